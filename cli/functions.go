@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rhumb-geo/rhumb/registry"
+)
+
+func functionsCommand(*registry.Registry) *cobra.Command { return &cobra.Command{Use: "functions"} }

@@ -1,0 +1,15 @@
+// Package limit holds the bounds on what one value or statement may ask for. They lie well above
+// real use, and keep a hostile input from exhausting the stack or the memory of the host process.
+// docs/limits.md states them for users.
+package limit
+
+const (
+	// Nesting bounds the depth of geometry collections, and of arrays and rows in a file.
+	Nesting = 100
+	// Vertices bounds the vertices of one geometry, and also its members, lines and rings.
+	Vertices = 16_000_000
+	// ValueBytes bounds one text or binary value.
+	ValueBytes = 1 << 30
+	// Tiles bounds the Bing tiles or S2 cells that one call returns. It is Presto's bound for tiles.
+	Tiles = 1_000_000
+)

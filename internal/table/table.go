@@ -1,0 +1,81 @@
+// Package table is the contract between the SQL host and whatever holds or receives rows.
+package table
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// A batch ends at BatchRows rows or near BatchVertices vertices, whichever comes first, so that it
+// stays in the processor's cache and threads share costly geometry evenly.
+const (
+	BatchRows     = 4096
+	BatchVertices = 32 << 10
+)
+
+// Source is a table that can be scanned any number of times, also at once.
+type Source interface {
+	Fields() []types.Field
+	// Estimate returns the rough number of rows and their size in memory, to choose a join's sides.
+	Estimate() (rows, bytes int64)
+	Scan(ctx context.Context, request Request) (Scan, error)
+}
+
+// Request says what a scan has to produce.
+type Request struct {
+	// Columns lists the wanted fields, in the order of the batches' columns. It may be empty.
+	Columns []int
+	// Windows lets the source skip rows. The host still filters those that it gets.
+	Windows []Window
+	// Threads is the number of readers that will be opened.
+	Threads int
+	// Stats is never nil.
+	Stats *Stats
+}
+
+// Window says that a row is only wanted if its geometry's box meets Box.
+type Window struct {
+	Field int
+	Box   types.Box
+}
+
+// Scan is one pass over a source, which its readers share out among themselves.
+type Scan interface {
+	// NewReader returns a reader for one goroutine.
+	NewReader() Reader
+	// Close ends the scan, finished or not, once no reader is in a call.
+	Close() error
+}
+
+// Reader yields its share of a scan's rows.
+type Reader interface {
+	// Next returns a batch that is valid until the next call, or io.EOF.
+	Next() (types.Batch, Place, error)
+}
+
+// Place orders batches as the source holds them. Parts (row groups, blocks of text) are numbered
+// from 0 and begun in that order; Row is the batch's first row within its part. Each reader's
+// places only grow, and several readers may share a part.
+type Place struct{ Part, Row int64 }
+
+// Stats counts a query's work. Goroutines add to it as they go.
+type Stats struct {
+	// RowsRead counts rows decoded from files, and RowsExpected those that open scans expect to decode.
+	RowsRead, RowsExpected          atomic.Int64
+	FilesRead, FilesSkipped         atomic.Int64
+	RowGroupsRead, RowGroupsSkipped atomic.Int64
+	SpilledBytes                    atomic.Int64
+}
+
+// Sink receives a result, from one goroutine at a time.
+type Sink interface {
+	// Write does not keep the batch.
+	Write(batch types.Batch) error
+	// Finish writes what remains after the last batch. It does not close the underlying writer.
+	Finish() error
+}
+
+// Warn receives a one-line notice for the user. It is safe for concurrent use.
+type Warn func(message string)

@@ -1,0 +1,73 @@
+package types
+
+// Builder gathers deep copies of values into a flat column that owns all its memory.
+// It is how rows outlive the batch that they came in.
+type Builder struct {
+	column       Column
+	arena        Arena
+	children     []*Builder // an array's elements, or a row's fields
+	childColumns []*Column
+}
+
+// NewBuilder returns an empty builder.
+func NewBuilder(t *Type) *Builder {
+	b := &Builder{column: *NewBuffer(t)}
+	if t.element != nil {
+		b.addChild(t.element)
+	}
+	for _, field := range t.fields {
+		b.addChild(field.Type)
+	}
+	return b
+}
+
+func (b *Builder) addChild(t *Type) {
+	child := NewBuilder(t)
+	b.children, b.childColumns = append(b.children, child), append(b.childColumns, child.Column())
+}
+
+// Append copies the given rows of source, which has the builder's type.
+func (b *Builder) Append(source *Column, rows []int32) {
+	if len(rows) > 0 {
+		b.column.typ.storage.keep(b, b.extend(len(rows)), source, rows)
+	}
+}
+
+// AppendNull adds a NULL row.
+func (b *Builder) AppendNull() { b.column.SetNull(int32(b.extend(1))) }
+
+func (b *Builder) extend(rows int) (start int) {
+	c := &b.column
+	start = c.rows
+	c.rows += rows
+	c.values = c.typ.storage.resize(c.values, c.rows)
+	if len(c.nulls) > 0 {
+		c.extendNulls()
+	}
+	return start
+}
+
+// Len returns the number of rows so far.
+func (b *Builder) Len() int { return b.column.rows }
+
+// Column returns the rows. It is the same column each time: it grows with Append, and its values
+// stay valid until Reset.
+func (b *Builder) Column() *Column { return &b.column }
+
+// Size returns the bytes that the builder holds.
+func (b *Builder) Size() int64 {
+	size := b.column.typ.storage.size(b.column.values) + int64(cap(b.column.nulls)) + b.arena.Size()
+	for _, child := range b.children {
+		size += child.Size()
+	}
+	return size
+}
+
+// Reset drops the rows and keeps their memory for new ones.
+func (b *Builder) Reset() {
+	b.column.Reset(0)
+	b.arena.Reset()
+	for _, child := range b.children {
+		child.Reset()
+	}
+}

@@ -1,0 +1,55 @@
+package types
+
+import "sync/atomic"
+
+// Memo holds what has been derived from a geometry that is used again and again, such as an index
+// of its edges. Goroutines share it. Its address identifies the geometry, so it can key a cache.
+type Memo struct{ head atomic.Pointer[memoEntry] }
+
+type memoEntry struct {
+	value any
+	next  *memoEntry
+}
+
+// Reuse notes a use of g, and returns its memo from the second use on. It returns nil for the
+// first use, which seldom repays an index, and for a point.
+//
+// This is how constants, dictionary entries and the sides of a join all get prepared once.
+func (g Geometry) Reuse() *Memo {
+	if g.detail == nil {
+		return nil
+	}
+	if memo := g.detail.memo.Load(); memo != nil {
+		return memo
+	}
+	return g.detail.noteUse()
+}
+
+func (d *detail) noteUse() *Memo {
+	if !d.used.Swap(true) {
+		return nil
+	}
+	d.memo.CompareAndSwap(nil, new(Memo))
+	return d.memo.Load()
+}
+
+// Derived returns the memo's value of type T, building it from g if there is none yet. Goroutines
+// that race may each build one, and all get the same. The value must be safe for them to share,
+// and may point into g's coordinates.
+func Derived[T any](memo *Memo, g Geometry, build func(Geometry) *T) *T {
+	var built *T
+	for {
+		head := memo.head.Load()
+		for entry := head; entry != nil; entry = entry.next {
+			if value, ok := entry.value.(*T); ok {
+				return value
+			}
+		}
+		if built == nil {
+			built = build(g)
+		}
+		if memo.head.CompareAndSwap(head, &memoEntry{built, head}) {
+			return built
+		}
+	}
+}

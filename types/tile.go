@@ -1,0 +1,24 @@
+package types
+
+// BingTile is a map tile, packed as Presto packs it: x<<32 | zoom<<26 | y.
+type BingTile int64
+
+// BingTileType holds [BingTile] values.
+var BingTileType = Define[BingTile]("BingTile", Bigint)
+
+// SQLType returns [BingTileType].
+func (BingTile) SQLType() *Type { return BingTileType }
+
+// NewBingTile packs a tile. The caller has checked that zoom is 0 to 23, and x and y below 2^zoom.
+func NewBingTile(x, y, zoom int32) BingTile {
+	return BingTile(int64(x)<<32 | int64(zoom)<<26 | int64(y))
+}
+
+// X returns the tile's column, counted from the west.
+func (t BingTile) X() int32 { return int32(t >> 32 & (1<<24 - 1)) }
+
+// Y returns the tile's row, counted from the north.
+func (t BingTile) Y() int32 { return int32(t & (1<<24 - 1)) }
+
+// Zoom returns the tile's zoom level.
+func (t BingTile) Zoom() int32 { return int32(t >> 26 & (1<<6 - 1)) }
