@@ -1,0 +1,149 @@
+package geos
+
+/*
+#cgo noescape rg_import
+#cgo nocallback rg_import
+#cgo noescape rg_collect
+#cgo nocallback rg_collect
+#cgo noescape rg_export
+#cgo nocallback rg_export
+#include "binding.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// MaxOrdinate bounds the size of the ordinates and distances that reach GEOS. Its arithmetic
+// multiplies up to three of them, and after an overflow it answers wrongly or never.
+const MaxOrdinate = 1e100
+
+var geosTypes = [...]C.int{
+	types.Point:              C.GEOS_POINT,
+	types.MultiPoint:         C.GEOS_MULTIPOINT,
+	types.LineString:         C.GEOS_LINESTRING,
+	types.MultiLineString:    C.GEOS_MULTILINESTRING,
+	types.Polygon:            C.GEOS_POLYGON,
+	types.MultiPolygon:       C.GEOS_MULTIPOLYGON,
+	types.GeometryCollection: C.GEOS_GEOMETRYCOLLECTION,
+}
+
+// Import copies g into GEOS, without its empty members. It refuses an ordinate that is NaN or beyond
+// [MaxOrdinate], a line of one vertex, and a ring that is open or has under three.
+func (c *Context) Import(g types.Geometry) (Geom, error) {
+	if err := c.ready(); err != nil {
+		return Geom{}, err
+	}
+	if err := CheckOrdinates(g); err != nil {
+		return Geom{}, err
+	}
+	return c.adopt(c.build(g))
+}
+
+// CheckOrdinates returns the error that [Context.Import] gives for an ordinate of g, if any.
+func CheckOrdinates(g types.Geometry) error {
+	xy := g.XY()
+	for i, v := range xy {
+		if !(math.Abs(v) <= MaxOrdinate) {
+			return fmt.Errorf("vertex %d of a %s is (%v %v), but ordinates must be finite and at most %v in size",
+				i/2+1, g.Kind(), xy[i&^1], xy[i|1], MaxOrdinate)
+		}
+	}
+	for _, member := range g.Members() {
+		if err := CheckOrdinates(member); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Context) build(g types.Geometry) *C.GEOSGeometry {
+	if g.Kind() == types.GeometryCollection {
+		return c.buildCollection(g.Members())
+	}
+	xy, pathEnds, polygonEnds := g.XY(), g.PathEnds(), g.PolygonEnds()
+	return C.rg_import(c.c, geosTypes[g.Kind()], (*C.double)(unsafe.SliceData(xy)), C.int(len(xy)/2),
+		(*C.int32_t)(unsafe.SliceData(pathEnds)), C.int(len(pathEnds)),
+		(*C.int32_t)(unsafe.SliceData(polygonEnds)), C.int(len(polygonEnds)))
+}
+
+func (c *Context) buildCollection(members []types.Geometry) *C.GEOSGeometry {
+	built := make([]*C.GEOSGeometry, 0, 16)
+	for _, member := range members {
+		if member.IsEmpty() {
+			continue
+		}
+		geometry := c.build(member)
+		if geometry == nil {
+			for _, geometry := range built {
+				C.rg_free(c.c, geometry, nil)
+			}
+			return nil
+		}
+		built = append(built, geometry)
+	}
+	return C.rg_collect(c.c, (*C.uintptr_t)(unsafe.Pointer(unsafe.SliceData(built))), C.int(len(built)))
+}
+
+// Export copies g into the arena. The result does not depend on g afterwards.
+func (g Geom) Export(arena *types.Arena) (types.Geometry, error) {
+	s, _, err := g.operands(g)
+	if err != nil {
+		return types.Geometry{}, err
+	}
+	c := g.context.c
+	if C.rg_export(c, s.geometry) == 0 {
+		return types.Geometry{}, g.context.failure()
+	}
+	flat := flattened{xy: contents[float64](c.xy), shape: contents[int32](c.shape)}
+	return flat.next(arena), nil
+}
+
+func contents[T any](buffer C.rg_buffer) []T {
+	return unsafe.Slice((*T)(buffer.data), uintptr(buffer.length)/unsafe.Sizeof(*new(T)))
+}
+
+// flattened is the unread rest of what export.c wrote.
+type flattened struct {
+	xy    []float64
+	shape []int32
+}
+
+func (f *flattened) next(arena *types.Arena) types.Geometry {
+	kind, count := types.Kind(slices.Index(geosTypes[:], C.int(f.shape[0]))), int(f.shape[1])
+	if kind == types.GeometryCollection {
+		f.shape = f.shape[2:]
+		members := arena.Geometries(count)
+		for i := range members {
+			members[i] = f.next(arena)
+		}
+		return arena.Collection(members)
+	}
+	xy, pathEnds, polygonEnds := arena.Floats(2*count), arena.Ints(int(f.shape[2])), arena.Ints(int(f.shape[3]))
+	f.xy = f.xy[copy(xy, f.xy):]
+	f.shape = f.shape[4:]
+	f.shape = f.shape[copy(pathEnds, f.shape):]
+	f.shape = f.shape[copy(polygonEnds, f.shape):]
+	switch {
+	case count == 0:
+		return types.Empty(kind)
+	case kind == types.Point:
+		return types.PointAt(xy)
+	case kind == types.MultiPoint:
+		return arena.MultiPoint(xy)
+	case kind == types.LineString:
+		return arena.LineString(xy)
+	case kind == types.MultiLineString:
+		return arena.MultiLineString(xy, pathEnds)
+	case kind == types.Polygon:
+		return arena.Polygon(xy, pathEnds)
+	default:
+		return arena.MultiPolygon(xy, pathEnds, polygonEnds)
+	}
+}

@@ -1,0 +1,112 @@
+// Package geosenv gives SQL functions the GEOS context of their evaluator:
+//
+//	scope, err := geosenv.Open(env)
+//	if err != nil { … }
+//	defer scope.Close()
+//	geom, err := scope.Import(g)
+//
+// Handles never outlive a scope. What passes between functions is always a view.
+package geosenv
+
+import (
+	"fmt"
+
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// state is what an env keeps between calls.
+type state struct {
+	context     *geos.Context
+	temporaries []geos.Geom // of the open scopes, the innermost last
+	open        int
+	prepared    cache
+}
+
+// Close frees the context, and reports geometries that no scope took charge of.
+func (s *state) Close() error {
+	if s.context == nil {
+		return nil
+	}
+	defer s.context.Close()
+	s.prepared.shrink(0)
+	if leaked := s.context.Live(); leaked != 0 {
+		return fmt.Errorf("%d GEOS geometries outlived their scope", leaked)
+	}
+	return nil
+}
+
+// Scope owns the GEOS geometries of one piece of work. Scopes nest, and close in reverse order.
+type Scope struct {
+	*state
+	arena *types.Arena
+	start int
+}
+
+// Open starts a scope, in which GEOS stops when env's context is done. Close it.
+func Open(env *registry.Env) (Scope, error) {
+	s := registry.Local[state](env)
+	if s.context == nil {
+		var err error
+		if s.context, err = geos.NewContext(); err != nil {
+			return Scope{}, types.Errorf(types.GenericInternalError, "%w", err)
+		}
+	}
+	s.context.Watch(env.Context())
+	s.open++
+	return Scope{s, env.Arena(), len(s.temporaries)}, nil
+}
+
+// Close frees the scope's geometries.
+func (s Scope) Close() {
+	for _, geom := range s.temporaries[s.start:] {
+		geom.Free()
+	}
+	s.temporaries = s.temporaries[:s.start]
+	// Only now can no handle from the cache be in use.
+	if s.open--; s.open == 0 {
+		s.prepared.shrink(preparedBudget)
+	}
+}
+
+// Import copies g into GEOS for the life of the scope.
+func (s Scope) Import(g types.Geometry) (geos.Geom, error) { return s.Keep(s.context.Import(g)) }
+
+// Keep puts an operation's result in the scope's charge, as in scope.Keep(a.Union(b)).
+func (s Scope) Keep(geom geos.Geom, err error) (geos.Geom, error) {
+	if err == nil {
+		s.temporaries = append(s.temporaries, geom)
+	}
+	return geom, err
+}
+
+// Export moves an operation's result into the env's arena, as in scope.Export(a.Union(b)).
+func (s Scope) Export(geom geos.Geom, err error) (types.Geometry, error) {
+	if err != nil {
+		return types.Geometry{}, err
+	}
+	defer geom.Free()
+	return geom.Export(s.arena)
+}
+
+// Prepared returns g prepared, from the env's cache if it is there. memo is what g.Reuse returned;
+// if that is nil, this is Import. The handle is valid until the scope closes, and must not be freed.
+func (s Scope) Prepared(g types.Geometry, memo *types.Memo) (geos.Geom, error) {
+	if memo == nil {
+		return s.Import(g)
+	}
+	if geom, ok := s.prepared.get(memo); ok {
+		return geom, nil
+	}
+	geom, err := s.context.Import(g)
+	if err != nil {
+		return geos.Geom{}, err
+	}
+	if err := geom.Prepare(); err != nil {
+		geom.Free()
+		return geos.Geom{}, err
+	}
+	s.prepared.put(memo, geom, g.NumVertices())
+	return geom, nil
+}
