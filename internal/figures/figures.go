@@ -1,0 +1,39 @@
+// Package figures gives functions the planar figure of a geometry: the shared and indexed one when
+// the geometry is used again and again, and otherwise a scratch one.
+package figures
+
+import (
+	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+type scratch [2]planar.Figure
+
+// Of returns the figure of g, which is no collection. It is valid until the next call with env.
+func Of(env *registry.Env, g types.Geometry) *planar.Figure { return inSlot(env, g, 0) }
+
+// Pair is [Of] for two geometries at once.
+func Pair(env *registry.Env, a, b types.Geometry) (aFigure, bFigure *planar.Figure) {
+	return inSlot(env, a, 0), inSlot(env, b, 1)
+}
+
+func inSlot(env *registry.Env, g types.Geometry, slot int) *planar.Figure {
+	if memo := g.Reuse(); memo != nil {
+		return types.Derived(memo, g, New)
+	}
+	figure := &registry.Local[scratch](env)[slot]
+	reset(figure, g)
+	return figure
+}
+
+// New returns a figure of g, which is no collection, that is valid while g is.
+func New(g types.Geometry) *planar.Figure {
+	figure := new(planar.Figure)
+	reset(figure, g)
+	return figure
+}
+
+func reset(figure *planar.Figure, g types.Geometry) {
+	figure.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
+}

@@ -1,0 +1,187 @@
+package planar
+
+import (
+	"math"
+	"sync/atomic"
+	"unsafe"
+)
+
+// grid locates points in an area. Most fall in a cell that no edge comes near, which has one answer;
+// the others try just the edges of their horizontal stripe.
+//
+// It is exact although cells are found in floating point: an axis never decreases, so the points of
+// a cell form a rectangle, and an edge that enters it has the cell within its own range of cells.
+type grid struct {
+	columns, rows axis
+	// cells holds two bits for each cell, row by row. A cell learns its answer from the first point in
+	// it or in the same clear run of its row, so that parts which nobody asks about cost nothing.
+	cells       []atomic.Uint32
+	stripes     axis
+	stripeStart []int32
+	edges       []int32 // by stripe, the first vertex of each edge that reaches it
+}
+
+const (
+	cellUnknown uint32 = iota
+	cellOutside
+	cellInside
+	cellNearEdge
+
+	cellsPerWord   = 16
+	cellsPerVertex = 16
+	edgesPerStripe = 4
+	// Long edges span many stripes and cells. Both get coarser until the entries are within this
+	// multiple of the vertices.
+	entriesPerVertex = 8
+)
+
+// axis divides an interval into equal steps.
+type axis struct {
+	origin, scale float64
+	steps         int
+}
+
+func newAxis(from, to float64, steps int) axis {
+	scale := float64(steps) / (to - from)
+	if !(scale > 0 && scale < math.MaxFloat64) {
+		return axis{steps: 1}
+	}
+	return axis{from, scale, steps}
+}
+
+func (a axis) step(v float64) int {
+	at := (v - a.origin) * a.scale
+	if at >= float64(a.steps) {
+		return a.steps - 1
+	}
+	if at > 0 {
+		return int(at)
+	}
+	return 0
+}
+
+func (a axis) span(v, w float64) (first, last int) {
+	first, last = a.step(v), a.step(w)
+	return min(first, last), max(first, last)
+}
+
+func newGrid(f *Figure) *grid {
+	g := new(grid)
+	vertices := len(f.xy) / 2
+	for stripes := vertices/edgesPerStripe + 1; !g.fillStripes(f, stripes); {
+		stripes = (stripes + 3) / 4
+	}
+	for cells := vertices * cellsPerVertex; !g.markCells(f, cells); {
+		cells = (cells + 3) / 4
+	}
+	return g
+}
+
+// fillStripes reports false if the stripes would hold too many entries.
+func (g *grid) fillStripes(f *Figure, stripes int) bool {
+	g.stripes = newAxis(f.box.YMin, f.box.YMax, stripes)
+	// Counted two places on, so that after the running sum and the filling each stripe has its start.
+	starts := make([]int32, g.stripes.steps+2)
+	entries := 0
+	for start, end := range f.paths {
+		for i := start; i < end-1; i++ {
+			first, last := g.stripes.span(f.xy[2*i+1], f.xy[2*i+3])
+			if entries += last - first + 1; entries > entriesPerVertex*len(f.xy)/2 {
+				return false
+			}
+			for stripe := first; stripe <= last; stripe++ {
+				starts[stripe+2]++
+			}
+		}
+	}
+	for stripe := 2; stripe < len(starts); stripe++ {
+		starts[stripe] += starts[stripe-1]
+	}
+	g.stripeStart, g.edges = starts, make([]int32, entries)
+	for start, end := range f.paths {
+		for i := start; i < end-1; i++ {
+			first, last := g.stripes.span(f.xy[2*i+1], f.xy[2*i+3])
+			for stripe := first; stripe <= last; stripe++ {
+				g.edges[starts[stripe+1]] = int32(i)
+				starts[stripe+1]++
+			}
+		}
+	}
+	return true
+}
+
+// markCells reports false if the edges' boxes would cover too many cells.
+func (g *grid) markCells(f *Figure, cells int) bool {
+	side := int(math.Sqrt(float64(cells)))
+	g.columns, g.rows = newAxis(f.box.XMin, f.box.XMax, side), newAxis(f.box.YMin, f.box.YMax, side)
+	words := make([]uint32, g.columns.steps*g.rows.steps/cellsPerWord+1)
+	budget := 2 * cellsPerVertex * len(f.xy) / 2
+	for start, end := range f.paths {
+		column, row := g.columns.step(f.xy[2*start]), g.rows.step(f.xy[2*start+1])
+		for i := start + 1; i < end; i++ {
+			nextColumn, nextRow := g.columns.step(f.xy[2*i]), g.rows.step(f.xy[2*i+1])
+			west, east, south, north := min(column, nextColumn), max(column, nextColumn), min(row, nextRow), max(row, nextRow)
+			if budget -= (east - west + 1) * (north - south + 1); budget < 0 {
+				return false
+			}
+			for r := south; r <= north; r++ {
+				for cell := uint(r*g.columns.steps + west); cell <= uint(r*g.columns.steps+east); cell++ {
+					words[cell/cellsPerWord] |= cellNearEdge << (cell % cellsPerWord * 2)
+				}
+			}
+			column, row = nextColumn, nextRow
+		}
+	}
+	// Marking used plain stores, which are many times cheaper, as nobody else can see the grid yet.
+	g.cells = unsafe.Slice((*atomic.Uint32)(unsafe.Pointer(&words[0])), len(words))
+	return true
+}
+
+func (g *grid) state(cell int) uint32 {
+	return g.cells[uint(cell)/cellsPerWord].Load() >> (uint(cell) % cellsPerWord * 2) & 3
+}
+
+func (g *grid) locate(xy []float64, p Point) Location {
+	rowStart := g.rows.step(p.Y) * g.columns.steps
+	cell := rowStart + g.columns.step(p.X)
+	state := g.state(cell)
+	if state == cellOutside || state == cellInside {
+		return Location(state - cellOutside)
+	}
+	location := g.castRay(xy, p)
+	if state == cellUnknown && location != OnBoundary {
+		g.learn(rowStart, cell, cellOutside+uint32(location))
+	}
+	return location
+}
+
+func (g *grid) castRay(xy []float64, p Point) Location {
+	stripe := g.stripes.step(p.Y)
+	location := Outside
+	for _, first := range g.edges[g.stripeStart[stripe]:g.stripeStart[stripe+1]] {
+		edge := xy[2*first : 2*first+4]
+		if isLevelWith(edge[1], edge[3], p.Y) {
+			effect := rayEffect(Point{edge[0], edge[1]}, Point{edge[2], edge[3]}, p)
+			if effect == OnBoundary {
+				return OnBoundary
+			}
+			location ^= effect
+		}
+	}
+	return location
+}
+
+// learn gives a cell's state to the run of unknown cells around it in its row. Goroutines that race
+// set the same bits.
+func (g *grid) learn(rowStart, cell int, state uint32) {
+	for cell > rowStart && g.state(cell-1) == cellUnknown {
+		cell--
+	}
+	for rowEnd := rowStart + g.columns.steps; cell < rowEnd && g.state(cell) == cellUnknown; {
+		word, bits := cell/cellsPerWord, uint32(0)
+		for ; cell < rowEnd && cell/cellsPerWord == word && g.state(cell) == cellUnknown; cell++ {
+			bits |= state << (uint(cell) % cellsPerWord * 2)
+		}
+		g.cells[word].Or(bits)
+	}
+}

@@ -1,0 +1,77 @@
+package planar
+
+// Location is where a point lies with respect to an area.
+type Location uint8
+
+// The three locations.
+const (
+	Outside Location = iota
+	Inside
+	OnBoundary
+)
+
+const (
+	// Building a grid costs about as much as this many scans of the edges.
+	scansBeforeGrid = 8
+	// A figure with fewer vertices is scanned as fast as a grid is read.
+	leastGridVertices = 12
+)
+
+// Locate returns where a point lies with respect to f, which is an area. It is exact.
+func (f *Figure) Locate(p Point) Location {
+	if !f.box.ContainsPoint(p.X, p.Y) {
+		return Outside
+	}
+	if g := f.grid.Load(); g != nil {
+		return g.locate(f.xy, p)
+	}
+	// Exactly one caller builds the grid, and the others go on scanning meanwhile.
+	if len(f.xy) >= 2*leastGridVertices && f.located.Add(1) == scansBeforeGrid {
+		f.grid.Store(newGrid(f))
+	}
+	return f.scan(p)
+}
+
+// scan locates a point by trying every edge.
+func (f *Figure) scan(p Point) Location {
+	location := Outside
+	for start, end := range f.paths {
+		ring := f.xy[2*start : 2*end]
+		for i := 3; i < len(ring); i += 2 {
+			if isLevelWith(ring[i-2], ring[i], p.Y) {
+				effect := rayEffect(Point{ring[i-3], ring[i-2]}, Point{ring[i-1], ring[i]}, p)
+				if effect == OnBoundary {
+					return OnBoundary
+				}
+				location ^= effect
+			}
+		}
+	}
+	return location
+}
+
+func isLevelWith(y0, y1, y float64) bool { return (y0 <= y || y1 <= y) && (y0 >= y || y1 >= y) }
+
+// rayEffect says what the edge from a to b, which is level with p, does to a ray from p to the east:
+// Inside if the ray crosses it, OnBoundary if p is on it, and otherwise Outside. An edge owns its
+// lower end and not its upper, so that a ray through a vertex counts once or not at all.
+func rayEffect(a, b, p Point) Location {
+	if a.X < p.X && b.X < p.X {
+		return Outside
+	}
+	if a.Y > b.Y {
+		a, b = b, a
+	}
+	if a.X <= p.X || b.X <= p.X {
+		switch Turn(a, b, p) {
+		case 0:
+			return OnBoundary
+		case -1:
+			return Outside
+		}
+	}
+	if p.Y < b.Y {
+		return Inside
+	}
+	return Outside
+}
