@@ -1,0 +1,41 @@
+WITH_GEOS := scripts/with-geos.sh
+GO := $(WITH_GEOS) go
+VENV := .cache/venv
+TOOLS := .cache/tools
+
+.PHONY: build demo test lint docs clean
+
+build:
+	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
+
+demo: build
+	bin/rhumb query "SELECT z.name, count(*) AS cities FROM 'examples/cities_small.csv' c \
+	  JOIN 'examples/countries_small.geojson' z ON ST_Contains(z.geometry, ST_Point(c.longitude, c.latitude)) \
+	  GROUP BY z.name ORDER BY 2 DESC LIMIT 10"
+
+test:
+	$(GO) test ./...
+
+docs: build
+	bin/rhumb functions --format markdown > docs/functions.md
+
+lint: $(TOOLS)/ready $(VENV)/ready
+	$(WITH_GEOS) $(TOOLS)/bin/golangci-lint run
+	$(TOOLS)/bin/shellcheck .ci/run $$(git ls-files '*.sh')
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+
+$(TOOLS)/ready:
+	micromamba create -y -q -p $(abspath $(TOOLS)) --override-channels -c conda-forge golangci-lint=2.12.2 shellcheck=0.11.0
+	touch $@
+
+$(VENV)/ready: requirements-dev.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install -q -r $<
+	touch $@
+
+clean:
+	rm -rf bin dist .cache
+
+# Each part of the project that has targets of its own keeps them beside its code.
+include $(wildcard */targets.mk)
