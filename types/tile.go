@@ -3,8 +3,8 @@ package types
 // BingTile is a map tile, packed as Presto packs it: x<<32 | zoom<<26 | y.
 type BingTile int64
 
-// BingTileType holds [BingTile] values.
-var BingTileType = Define[BingTile]("BingTile", Bigint)
+// BingTileType holds [BingTile] values. They are comparable, and have no order.
+var BingTileType = Define[BingTile]("BingTile", Bigint, Comparable())
 
 // SQLType returns [BingTileType].
 func (BingTile) SQLType() *Type { return BingTileType }

@@ -15,42 +15,60 @@ type Type struct {
 	box      func(c *Column, position int32) any
 	element  *Type
 	fields   []Field
+	keys     keyRules
 }
 
 // The physical types, each with the Go type of its values.
 var (
-	Boolean   = physical[bool]("boolean", nil)
-	Tinyint   = physical[int8]("tinyint", nil)
-	Smallint  = physical[int16]("smallint", nil)
-	Integer   = physical[int32]("integer", nil)
-	Bigint    = physical[int64]("bigint", nil)
-	Real      = physical[float32]("real", nil)
-	Double    = physical[float64]("double", nil)
-	Varchar   = physical("varchar", func(b *Builder, s string) string { return b.arena.copyString(s) })
-	Varbinary = physical("varbinary", func(b *Builder, v []byte) []byte { return b.arena.CopyBytes(v) })
+	Boolean  = physical[bool]("boolean", nil, Orderable(), withOrdinals(booleanOrdinals, hashBooleans))
+	Tinyint  = physical[int8]("tinyint", nil, Orderable(), WithOrdinals(integerOrdinals[int8]))
+	Smallint = physical[int16]("smallint", nil, Orderable(), WithOrdinals(integerOrdinals[int16]))
+	Integer  = physical[int32]("integer", nil, Orderable(), WithOrdinals(integerOrdinals[int32]))
+	Bigint   = physical[int64]("bigint", nil, Orderable(), WithOrdinals[int64](nil))
+	Real     = physical[float32]("real", nil, Orderable(), withOrdinals(floatOrdinals[float32], hashReals))
+	Double   = physical[float64]("double", nil, Orderable(), withOrdinals(floatOrdinals[float64], hashDoubles))
+	Varchar  = physical("varchar", func(b *Builder, s string) string { return b.arena.copyString(s) },
+		Orderable(), WithHooks(compareStrings, hashStrings))
+	Varbinary = physical("varbinary", func(b *Builder, v []byte) []byte { return b.arena.CopyBytes(v) },
+		Orderable(), WithHooks(compareBytes, hashBytes))
 	// GeometryType holds [Geometry] values.
 	GeometryType = physical("Geometry", func(b *Builder, g Geometry) Geometry { return b.arena.Clone(g) })
 	// Unknown is the type of a bare NULL. It has no values, and coerces to every type.
-	Unknown = physical[struct{}]("unknown", nil)
+	Unknown = physical[struct{}]("unknown", nil, Orderable(), WithOrdinals(func(_ []struct{}, out []int64) { clear(out) }))
 )
 
 // SphericalGeographyType holds [SphericalGeography] values.
 var SphericalGeographyType = Define[SphericalGeography]("SphericalGeography", GeometryType)
 
-func physical[T any](name string, clone func(*Builder, T) T) *Type {
+func physical[T any](name string, clone func(*Builder, T) T, options ...Option) *Type {
 	t := &Type{name: name, storage: sliceStorage[T]{clone}, box: boxValue[T]}
 	t.physical = t
+	return t.with(options)
+}
+
+func (t *Type) with(options []Option) *Type {
+	for _, option := range options {
+		option(t)
+	}
+	if t.keys.comparable && t.keys.newKernel == nil {
+		panic(fmt.Sprintf("type %s: %s cannot be compared as it is stored, so it needs hooks", t, t.physical))
+	}
 	return t
 }
 
 // Define returns a logical type stored as a physical one. T is a Go type defined on the physical
 // type's, as in `type Celsius float64`; give it a method `SQLType() *Type` that returns the result,
-// and functions can take and return it. Define panics if T does not fit the physical type.
-func Define[T any](name string, stored *Type) *Type {
+// and functions can take and return it. The options make it a key.
+// Define panics if T or a hook does not fit the physical type.
+func Define[T any](name string, stored *Type, options ...Option) *Type {
 	if !stored.storage.holds(reflect.TypeFor[T]()) {
 		panic(fmt.Sprintf("type %s: Go type %s cannot be stored as %s", name, reflect.TypeFor[T](), stored))
 	}
-	return &Type{name: name, physical: stored.physical, storage: stored.storage, box: boxValue[T]}
+	t := &Type{name: name, physical: stored.physical, storage: stored.storage, box: boxValue[T]}
+	if stored.Comparable() {
+		t.keys.newKernel = stored.keys.newKernel
+	}
+	return t.with(options)
 }
 
 func boxValue[T any](c *Column, position int32) any { return Values[T](c)[position] }
@@ -87,17 +105,19 @@ func TypeOf[T any]() *Type {
 func ArrayType(element *Type) *Type {
 	t := physical("array("+element.name+")", cloneArray)
 	t.element = element
+	t.keys = derivedKeys(func() keyKernel { return &arrayKernel{elements: NewKeys(element)} }, element)
 	return t
 }
 
 // RowType returns row(fields), whose values are [Row]. A field may have no name.
 func RowType(fields ...Field) *Type {
-	names := make([]string, len(fields))
+	names, parts := make([]string, len(fields)), make([]*Type, len(fields))
 	for i, field := range fields {
-		names[i] = strings.TrimSpace(field.Name + " " + field.Type.name)
+		names[i], parts[i] = strings.TrimSpace(field.Name+" "+field.Type.name), field.Type
 	}
 	t := physical("row("+strings.Join(names, ",")+")", cloneRow)
 	t.fields = fields
+	t.keys = derivedKeys(func() keyKernel { return newRowKernel(parts) }, parts...)
 	return t
 }
 

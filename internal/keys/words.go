@@ -1,0 +1,121 @@
+package keys
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Absent is the group of a key that a table does not hold.
+const Absent = -1
+
+// wordMap maps 64-bit words to groups, by open addressing with linear probing.
+type wordMap struct {
+	slots  []slot
+	shift  uint8 // 64 - log2(len(slots))
+	groups int32
+}
+
+type slot struct {
+	word  int64
+	entry int32 // the group plus one, so that a zeroed slot is free
+}
+
+const (
+	firstSlots = 16
+	// Up to sparseSlots the map fits the processor's cache, and is kept so empty that few words leave
+	// their home slot. A larger one is filled to half.
+	sparseSlots = 1 << 15
+	// stride is how many words are probed together: few enough that their slots stay in the cache.
+	stride = 512
+)
+
+func newWordMap() wordMap {
+	var m wordMap
+	m.resize(firstSlots)
+	return m
+}
+
+// home returns a word's first slot. It comes from the top bits, so resizing moves through both
+// arrays in order.
+func home(word int64, shift uint8) uint64 {
+	high, low := bits.Mul64(uint64(word), 0x9E3779B97F4A7C15)
+	return (high ^ low) * 0xD6E8FEB86659FD93 >> (shift & 63)
+}
+
+// probeHome sets groups[rows[i]] from the home slot of words[i], and returns each i for which that
+// was wrong. No branch depends on a slot, so the processor overlaps the cache misses.
+func (m *wordMap) probeHome(words []int64, rows, groups []int32, missed *[stride]uint16) []uint16 {
+	slots, shift, n := m.slots, m.shift, uint(0)
+	rows = rows[:len(words)]
+	for i, word := range words {
+		s := &slots[home(word, shift)]
+		group := s.entry - 1
+		groups[rows[i]] = group
+		missed[n%stride] = uint16(i)
+		if (s.word^word)|int64(group>>31) != 0 {
+			n++
+		}
+	}
+	return missed[:n]
+}
+
+// find returns the slot that holds word, or the free one where it belongs.
+func (m *wordMap) find(word int64) *slot {
+	for at := home(word, m.shift); ; at = (at + 1) & uint64(len(m.slots)-1) {
+		if s := &m.slots[at]; s.word == word || s.entry == 0 {
+			return s
+		}
+	}
+}
+
+// lookup sets groups[rows[i]] to the group of words[i], or to Absent.
+func (m *wordMap) lookup(words []int64, rows, groups []int32) {
+	var missed [stride]uint16
+	for start := 0; start < len(words); start += stride {
+		words, rows := words[start:min(start+stride, len(words))], rows[start:]
+		for _, i := range m.probeHome(words, rows, groups, &missed) {
+			groups[rows[i]] = m.find(words[i]).entry - 1
+		}
+	}
+}
+
+// insert is lookup, but gives each new word the next group, and appends its row to fresh.
+func (m *wordMap) insert(words []int64, rows, groups, fresh []int32) []int32 {
+	var missed [stride]uint16
+	for start := 0; start < len(words); start += stride {
+		words, rows := words[start:min(start+stride, len(words))], rows[start:]
+		for _, i := range m.probeHome(words, rows, groups, &missed) {
+			s := m.find(words[i])
+			if s.entry == 0 {
+				if m.isFull() {
+					m.resize(2 * len(m.slots))
+					s = m.find(words[i])
+				}
+				m.groups++
+				*s = slot{words[i], m.groups}
+				fresh = append(fresh, rows[i])
+			}
+			groups[rows[i]] = s.entry - 1
+		}
+	}
+	return fresh
+}
+
+func (m *wordMap) isFull() bool {
+	if len(m.slots) < sparseSlots {
+		return int(m.groups) >= len(m.slots)/8
+	}
+	return int(m.groups) >= len(m.slots)/2
+}
+
+func (m *wordMap) resize(slots int) {
+	old := m.slots
+	m.slots, m.shift = make([]slot, slots), uint8(64-bits.TrailingZeros(uint(slots)))
+	for _, s := range old {
+		if s.entry != 0 {
+			*m.find(s.word) = s
+		}
+	}
+}
+
+func (m *wordMap) size() int64 { return int64(len(m.slots)) * int64(unsafe.Sizeof(slot{})) }
