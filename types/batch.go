@@ -1,13 +1,22 @@
 package types
 
 // Field describes a column of a table, or a field of a row type.
+// A geometry column's edges are in its type: planar for Geometry, spherical for SphericalGeography.
 type Field struct {
 	Name string
 	Type *Type
 	// CRS is a geometry column's coordinate reference system, as its file gives it: PROJJSON,
 	// "AUTHORITY:CODE" or other text. It is empty when unknown.
 	CRS string
+	// Kinds holds the kinds that a geometry column's source declares. It is zero when unknown.
+	Kinds KindSet
+	// Stored is nil, unless the column is being copied between files and holds the raw bits of
+	// values that no SQL type could hold. It is then the arrow.Field that gives them their meaning.
+	Stored any
 }
+
+// IsSpatial reports whether the field holds Geometry or SphericalGeography values.
+func (f Field) IsSpatial() bool { return f.Type.Physical() == GeometryType }
 
 // Batch is some rows of a table. It may have rows and no columns.
 type Batch struct {
