@@ -13,3 +13,15 @@ const (
 	// Tiles bounds the Bing tiles or S2 cells that one call returns. It is Presto's bound for tiles.
 	Tiles = 1_000_000
 )
+
+// The bounds on one SQL statement.
+const (
+	// Parentheses bounds how deep parentheses and brackets nest, and with them subqueries and calls.
+	Parentheses = 200
+	// ExpressionDepth bounds the depth of an expression. A chain of ANDs or ORs counts as one level.
+	ExpressionDepth = 1000
+	// Relations bounds the tables, subqueries and joins, counting a WITH query each time it is used.
+	Relations = 1000
+	// Terms bounds the literals, names and calls, counted in the same way.
+	Terms = 2_000_000
+)

@@ -1,0 +1,105 @@
+package sql
+
+import "strings"
+
+// keyword returns the token of a word, in upper case, that is one wherever it stands, or else tName.
+func keyword(word string) int {
+	if kind, ok := reserved[word]; ok {
+		return kind
+	}
+	return tName
+}
+
+var reserved = map[string]int{
+	"ALL": tAll, "AND": tAnd, "AS": tAs, "ASC": tAsc, "BETWEEN": tBetween, "BY": tBy, "CASE": tCase, "CAST": tCast,
+	"CROSS": tCross, "DESC": tDesc, "DISTINCT": tDistinct, "ELSE": tElse, "END": tEnd, "ESCAPE": tEscape,
+	"EXPLAIN": tExplain, "FALSE": tFalse, "FROM": tFrom, "FULL": tFull, "GROUP": tGroup, "HAVING": tHaving,
+	"IN": tIn, "INNER": tInner, "IS": tIs, "JOIN": tJoin, "LEFT": tLeft, "LIKE": tLike, "LIMIT": tLimit,
+	"NOT": tNot, "NULL": tNull, "ON": tOn, "OR": tOr, "ORDER": tOrder, "OUTER": tOuter, "RIGHT": tRight,
+	"SELECT": tSelect, "THEN": tThen, "TRUE": tTrue, "TRY_CAST": tTryCast, "UNNEST": tUnnest, "USING": tUsing,
+	"VALUES": tValues, "WHEN": tWhen, "WHERE": tWhere, "WITH": tWith,
+
+	"CUBE": tUnsupported, "EXCEPT": tUnsupported, "EXISTS": tUnsupported, "EXTRACT": tUnsupported,
+	"GROUPING": tUnsupported, "INTERSECT": tUnsupported, "INTO": tUnsupported, "NATURAL": tUnsupported,
+	"RECURSIVE": tUnsupported, "ROLLUP": tUnsupported, "TABLESAMPLE": tUnsupported, "UNION": tUnsupported,
+}
+
+var otherStatements = map[string]bool{
+	"ALTER": true, "ANALYZE": true, "CALL": true, "COPY": true, "CREATE": true, "DELETE": true, "DESCRIBE": true,
+	"DROP": true, "GRANT": true, "INSERT": true, "MERGE": true, "PREPARE": true, "SET": true, "SHOW": true,
+	"TRUNCATE": true, "UPDATE": true, "USE": true,
+}
+
+// phrase is a word that is a keyword only before certain tokens, and otherwise names a column.
+type phrase struct {
+	then     []string // the tokens that follow; "'" stands for any string, "0" for any number, "a" for any name
+	kind     int
+	swallows bool   // whether those tokens are part of the keyword
+	name     string // what to call an unsupported construct
+}
+
+var phrases = map[string][]phrase{
+	"ARRAY":  {{then: []string{"["}, kind: tArray}},
+	"FILTER": {{then: []string{"(", "WHERE"}, kind: tFilter}},
+	"NULLS": {
+		{then: []string{"FIRST"}, kind: tNullsFirst, swallows: true},
+		{then: []string{"LAST"}, kind: tNullsLast, swallows: true},
+	},
+	"WITH":     {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}},
+	"ALL":      {unsupported("ALL (subquery)", "(", "SELECT")},
+	"ANY":      {unsupported("ANY (subquery)", "(", "SELECT")},
+	"AT":       {unsupported("AT TIME ZONE", "TIME", "ZONE")},
+	"EXPLAIN":  {unsupported("EXPLAIN ANALYZE", "ANALYZE"), unsupported("EXPLAIN with options", "(", "a")},
+	"FETCH":    {unsupported("FETCH", "FIRST"), unsupported("FETCH", "NEXT")},
+	"ILIKE":    {unsupported("ILIKE", "'")},
+	"INTERVAL": {unsupported("INTERVAL", "'")},
+	"LATERAL":  {unsupported("LATERAL", "(")},
+	"OFFSET":   {unsupported("OFFSET", "0")},
+	"OVER":     {unsupported("OVER (a window function)", "("), unsupported("OVER (a window function)", "a")},
+	"WINDOW":   {unsupported("WINDOW", "a", "AS")},
+}
+
+func unsupported(name string, then ...string) phrase {
+	return phrase{then: then, kind: tUnsupported, name: name}
+}
+
+// classify gives an unquoted word its kind.
+func (l *lexer) classify(t *token) {
+	word := strings.ToUpper(t.text)
+	if t.kind = keyword(word); t.kind == tUnsupported {
+		t.text = word
+	}
+	for _, p := range phrases[word] {
+		ahead := *l
+		if !ahead.skip(p.then) {
+			continue
+		}
+		if t.kind = p.kind; p.kind == tUnsupported {
+			t.text = p.name
+		}
+		if p.swallows {
+			*l = ahead
+		}
+		return
+	}
+}
+
+// skip reads past the tokens of a phrase, and reports whether they were there.
+func (l *lexer) skip(expected []string) bool {
+	for _, want := range expected {
+		t, err := l.scan()
+		found := strings.EqualFold(t.source, want)
+		switch want {
+		case "'":
+			found = t.kind == tString
+		case "0":
+			found = t.kind == tNumber
+		case "a":
+			found = t.kind == tName && keyword(strings.ToUpper(t.source)) == tName
+		}
+		if err != nil || !found {
+			return false
+		}
+	}
+	return true
+}
