@@ -1,5 +1,41 @@
 package functions
 
-import "github.com/rhumb-geo/rhumb/registry"
+import (
+	"github.com/rhumb-geo/rhumb/internal/relate"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
-func distancesFamily() []registry.Function { return nil }
+func distancesFamily() []registry.Function {
+	return registry.Family("measures", registry.Presto,
+		registry.Function{
+			Name: "ST_Distance", Parameters: "a, b", Spatial: registry.Distance,
+			Description: "The least distance between the two on the plane, in the units of their coordinates. " +
+				"NULL if either is empty.",
+			Example: "ST_Distance(ST_Point(0, 0), ST_Point(3, 4))", Result: "5.0",
+			Impl: registry.Binary(planarDistance),
+		},
+		registry.Function{
+			Name: "geometry_nearest_points", Parameters: "a, b",
+			Description: "A point of a and a point of b that are as near each other as any. NULL if either is empty.",
+			Example:     "geometry_nearest_points(ST_Point(1, 3), ST_LineFromText('LINESTRING (0 0, 4 0)'))",
+			Result:      "[POINT (1 3), POINT (1 0)]",
+			Impl:        registry.Binary(nearestPoints),
+		},
+	)
+}
+
+func planarDistance(env *registry.Env, a, b types.Geometry) (float64, error) {
+	if a.IsEmpty() || b.IsEmpty() {
+		return 0, registry.ErrNull
+	}
+	return relate.Distance(env, a, b)
+}
+
+func nearestPoints(env *registry.Env, a, b types.Geometry) (types.List[types.Geometry], error) {
+	if a.IsEmpty() || b.IsEmpty() {
+		return types.List[types.Geometry]{}, registry.ErrNull
+	}
+	xy, err := relate.NearestPoints(env, a, b)
+	return types.ListOf([]types.Geometry{env.Arena().Point(xy[0], xy[1]), env.Arena().Point(xy[2], xy[3])}), err
+}

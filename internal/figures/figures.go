@@ -11,15 +11,16 @@ import (
 type scratch [2]planar.Figure
 
 // Of returns the figure of g, which is no collection. It is valid until the next call with env.
-func Of(env *registry.Env, g types.Geometry) *planar.Figure { return inSlot(env, g, 0) }
+func Of(env *registry.Env, g types.Geometry) *planar.Figure { return InSlot(env, 0, g, g.Reuse()) }
 
 // Pair is [Of] for two geometries at once.
 func Pair(env *registry.Env, a, b types.Geometry) (aFigure, bFigure *planar.Figure) {
-	return inSlot(env, a, 0), inSlot(env, b, 1)
+	return InSlot(env, 0, a, a.Reuse()), InSlot(env, 1, b, b.Reuse())
 }
 
-func inSlot(env *registry.Env, g types.Geometry, slot int) *planar.Figure {
-	if memo := g.Reuse(); memo != nil {
+// InSlot is [Of] for a caller that has g's memo already. There are two scratch figures, 0 and 1.
+func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *planar.Figure {
+	if memo != nil {
 		return types.Derived(memo, g, New)
 	}
 	figure := &registry.Local[scratch](env)[slot]

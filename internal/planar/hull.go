@@ -58,6 +58,9 @@ func extremes(xy []float64) (west, south, east, north Point) {
 // Len returns the number of points held. Corners brings it down to the hull's.
 func (h *Hull) Len() int { return len(h.points) }
 
+// Size returns the bytes held.
+func (h *Hull) Size() int64 { return int64(cap(h.points)+cap(h.chain)) * 16 }
+
 // Reset drops the points.
 func (h *Hull) Reset() { h.points = h.points[:0] }
 

@@ -1,0 +1,129 @@
+package planar
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/rect"
+)
+
+func TestTurnIsExactNearALine(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		scale := rapid.SampledFrom([]float64{1, 1e-9, 1e9, 1e-160, 1e160, 1e-310, 1e300}).Draw(t, "scale")
+		ordinate := rapid.Float64Range(-200, 200)
+		a := Point{ordinate.Draw(t, "ax") * scale, ordinate.Draw(t, "ay") * scale}
+		b := Point{ordinate.Draw(t, "bx") * scale, ordinate.Draw(t, "by") * scale}
+		for step := range 20 {
+			along := float64(step) / 7
+			c := Point{a.X + along*(b.X-a.X), a.Y + along*(b.Y-a.Y)}
+			for _, y := range []float64{c.Y, math.Nextafter(c.Y, math.Inf(1)), math.Nextafter(c.Y, math.Inf(-1))} {
+				require.Equal(t, rationalTurn(a, b, Point{c.X, y}), Turn(a, b, Point{c.X, y}))
+			}
+		}
+	})
+}
+
+// scribble draws a closed ring that may cross itself, with short steps or long ones.
+func scribble(t *rapid.T) []float64 {
+	ordinate := rapid.SampledFrom([]*rapid.Generator[float64]{geomtest.Grid(), geomtest.Tenths()}).Draw(t, "grid")
+	n := 2 * rapid.IntRange(3, 200).Draw(t, "vertices")
+	xy := rapid.SliceOfN(ordinate, n, n).Draw(t, "xy")
+	if rapid.Bool().Draw(t, "round") {
+		for i := 0; i < n; i += 2 {
+			sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(n))
+			xy[i], xy[i+1] = xy[i]+math.Round(60*cos), xy[i+1]+math.Round(60*sin)
+		}
+	}
+	return append(xy, xy[0], xy[1])
+}
+
+func figureOf(xy []float64, isArea bool) *Figure {
+	f := new(Figure)
+	f.Reset(xy, []int32{int32(len(xy) / 2)}, isArea, rect.Of(xy))
+	return f
+}
+
+func TestGridAgreesWithScan(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := figureOf(scribble(t), true)
+		g := newGrid(f)
+		check := func(p Point) {
+			if want, got := f.scan(p), g.locate(f.xy, p); want != got {
+				t.Fatalf("%v: the scan gives %d and the grid %d", p, want, got)
+			}
+		}
+		for i := 1; i < len(f.xy)/2; i++ {
+			a, b := vertex(f.xy, i-1), vertex(f.xy, i)
+			check(a)
+			check(Point{(a.X + b.X) / 2, (a.Y + b.Y) / 2})
+			check(Point{a.X, b.Y})
+		}
+		for i := range 30 * 30 {
+			x, y := float64(i%30)/30, float64(i/30)/30
+			check(Point{f.box.XMin + x*(f.box.XMax-f.box.XMin), f.box.YMin + y*(f.box.YMax-f.box.YMin)})
+		}
+	})
+}
+
+func TestTreeAgreesWithTryingEveryPairOfEdges(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		a, b := scribble(rt), scribble(rt)
+		shift := float64(rapid.IntRange(0, 150).Draw(rt, "shift"))
+		for i := 0; i < len(b); i += 2 {
+			b[i] += shift
+		}
+		meet, nearest := false, math.Inf(1)
+		for i := 1; i < len(a)/2; i++ {
+			for j := 1; j < len(b)/2; j++ {
+				p, q, r, s := vertex(a, i-1), vertex(a, i), vertex(b, j-1), vertex(b, j)
+				meet = meet || segmentsMeet(p, q, r, s)
+				nearest = min(nearest, squaredSegmentDistance(p, r, s), squaredSegmentDistance(r, p, q))
+			}
+		}
+		if meet {
+			nearest = 0
+		}
+		require.Equal(rt, meet, EdgesMeet(t.Context(), figureOf(a, false), figureOf(b, false)))
+		require.InDelta(rt, math.Sqrt(nearest), Distance(t.Context(), figureOf(a, false), figureOf(b, false)), 1e-12)
+	})
+}
+
+func TestScatteredPointsAreFoundInTheTree(t *testing.T) {
+	var xy []float64
+	for i := range 1000 {
+		xy = append(xy, float64(i*7919%1000), float64(i*104729%1000))
+	}
+	var points, probe Figure
+	points.Reset(xy, nil, false, rect.Of(xy))
+	for i := 0; i < len(xy); i += 2 {
+		at := []float64{xy[i] + 0.25, xy[i+1]}
+		probe.Reset(at, nil, false, rect.Of(at))
+		require.InDelta(t, 0.25, Distance(t.Context(), &points, &probe), 0)
+	}
+}
+
+func TestHullIsConvexAndHoldsEveryVertex(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		xy := scribble(t)
+		var filtered, plain Hull
+		filtered.Add(xy)
+		for i := 0; i < len(xy); i += 2 {
+			plain.Add(xy[i : i+2])
+		}
+		corners := filtered.Corners()
+		require.Equal(t, plain.Corners(), corners)
+		for i, a := range corners {
+			b, c := corners[(i+1)%len(corners)], corners[(i+2)%len(corners)]
+			require.True(t, len(corners) < 3 || Turn(a, b, c) < 0)
+			for j := range len(xy) / 2 {
+				if Turn(a, b, vertex(xy, j)) > 0 {
+					t.Fatalf("%v is outside the edge from %v to %v", vertex(xy, j), a, b)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,107 @@
+package relate
+
+import (
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/geosenv"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+const (
+	// With fewer vertices, GEOS is no faster for having prepared a geometry.
+	leastPreparedVertices = 48
+	// Up to this many pairs of vertices, nearest points come from trying them all in order, which
+	// breaks ties as Presto does.
+	mostPairsTried = 1 << 22
+)
+
+// inGEOS calls f with the operands in GEOS, the one with more vertices prepared and first.
+// swapped says that b came first.
+func inGEOS[T any](p pair, f func(first, second geos.Geom, swapped bool) (T, error)) (result T, err error) {
+	scope, err := geosenv.Open(p.env)
+	if err != nil {
+		return result, err
+	}
+	defer scope.Close()
+	aVertices, bVertices := p.a.NumVertices(), p.b.NumVertices()
+	prepare := max(aVertices, bVertices) >= leastPreparedVertices
+	swapped := prepare && bVertices > aVertices
+	if swapped {
+		p.a, p.aMemo, p.b = p.b, p.bMemo, p.a
+	}
+	if !prepare {
+		p.aMemo = nil
+	}
+	first, err := scope.Prepared(p.a, p.aMemo)
+	if err == nil && prepare {
+		err = first.Prepare()
+	}
+	if err != nil {
+		return result, err
+	}
+	second, err := scope.Import(p.b)
+	if err != nil {
+		return result, err
+	}
+	return f(first, second, swapped)
+}
+
+func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
+	return inGEOS(p, func(first, second geos.Geom, swapped bool) (bool, error) {
+		if swapped {
+			predicate = predicate.Converse()
+		}
+		return first.Holds(predicate, second)
+	})
+}
+
+func (p pair) distanceInGEOS() (float64, error) {
+	return inGEOS(p, func(first, second geos.Geom, _ bool) (float64, error) { return first.Distance(second) })
+}
+
+// Matches reports whether the DE-9IM matrix of a and b fits a pattern of nine of T, F, *, 0, 1 and 2.
+func Matches(env *registry.Env, a, b types.Geometry, pattern string) (bool, error) {
+	return inGEOS(newPair(env, a, b), func(first, second geos.Geom, swapped bool) (bool, error) {
+		if swapped {
+			pattern = transpose(pattern)
+		}
+		return first.RelatePattern(second, pattern)
+	})
+}
+
+func transpose(pattern string) string {
+	if len(pattern) != 9 {
+		return pattern
+	}
+	m := pattern
+	return string([]byte{m[0], m[3], m[6], m[1], m[4], m[7], m[2], m[5], m[8]})
+}
+
+// NearestPoints returns x and y of a point of a, and then of a point of b, that are as near as any.
+// Neither geometry is empty.
+func NearestPoints(env *registry.Env, a, b types.Geometry) (xy [4]float64, err error) {
+	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
+	if a.NumVertices()*b.NumVertices() > mostPairsTried {
+		return inGEOS(newPair(env, a, b), func(first, second geos.Geom, swapped bool) ([4]float64, error) {
+			xy, err := first.NearestPoints(second)
+			if swapped {
+				xy = [4]float64{xy[2], xy[3], xy[0], xy[1]}
+			}
+			return xy, err
+		})
+	}
+	scope, err := geosenv.Open(env)
+	if err != nil {
+		return xy, err
+	}
+	defer scope.Close()
+	first, err := scope.Import(a)
+	if err != nil {
+		return xy, err
+	}
+	second, err := scope.Import(b)
+	if err != nil {
+		return xy, err
+	}
+	return first.NearestPoints(second)
+}

@@ -1,0 +1,46 @@
+package types_test
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func TestPartsAddUpToTheWhole(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var arena types.Arena
+		g := geomtest.Any(geomtest.Grid()).Draw(t, "g")
+		parts := make([]types.Geometry, g.NumParts())
+		for i := range parts {
+			parts[i] = arena.Part(arena.Clone(g), i)
+		}
+		whole := arena.Collection(parts)
+		require.Equal(t, g.NumVertices(), whole.NumVertices())
+		require.Equal(t, g.IsEmpty(), whole.IsEmpty())
+		require.Equal(t, g.Box(), whole.Box())
+	})
+}
+
+func TestOnlyShellsCountTowardsTheBox(t *testing.T) {
+	g := new(types.Arena).Polygon([]float64{0, 0, 0, 1, 1, 0, 0, 0, 5, 5, 6, 5, 5, 6, 5, 5}, []int32{4, 8})
+	require.Equal(t, types.Box{XMax: 1, YMax: 1}, g.Box())
+}
+
+func TestGoroutinesShareWhatIsDerived(t *testing.T) {
+	g := new(types.Arena).LineString([]float64{0, 0, 1, 1})
+	require.Nil(t, g.Reuse())
+	var group sync.WaitGroup
+	got := make([]*int, 8)
+	for i := range got {
+		group.Go(func() { got[i] = types.Derived(g.Reuse(), g, func(types.Geometry) *int { return new(i) }) })
+	}
+	group.Wait()
+	for _, value := range got {
+		require.Same(t, got[0], value)
+	}
+}
