@@ -1,0 +1,323 @@
+package serde
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+const (
+	wkbHeaderBytes = 5
+	// The flags that EWKB sets in the type code. ISO WKB adds 1000, 2000 or 3000 instead.
+	ewkbZ    = 0x80000000
+	ewkbM    = 0x40000000
+	ewkbSRID = 0x20000000
+)
+
+// wkbKinds lists the kinds by type code, from 1.
+var wkbKinds = [...]types.Kind{
+	types.Point, types.LineString, types.Polygon,
+	types.MultiPoint, types.MultiLineString, types.MultiPolygon, types.GeometryCollection,
+}
+
+var errTruncated = errors.New("the bytes end before the geometry does")
+
+// ReadWKB reads ISO or extended WKB of either byte order, and drops Z, M and the SRID. As Presto
+// does, it closes an open ring, repeats the vertex of a one-point line, and leaves out empty holes
+// and the empty members of multi-geometries. Nothing is allocated unless all the bytes are sound.
+func ReadWKB(arena *types.Arena, wkb []byte) (types.Geometry, error) {
+	if isPlainPoint(wkb) {
+		return arena.Point(littleFloat(wkb[5:]), littleFloat(wkb[13:])), nil
+	}
+	r := wkbReader{arena: arena, data: wkb}
+	return r.read()
+}
+
+func isPlainPoint(wkb []byte) bool {
+	return len(wkb) == wkbHeaderBytes+vertexBytes && wkb[0] == 1 && binary.LittleEndian.Uint32(wkb[1:]) == 1
+}
+
+// wkbReader passes over the bytes twice: the scan methods check and count, and then the take
+// methods copy without checking.
+type wkbReader struct {
+	arena       *types.Arena
+	data        []byte
+	at          int
+	keepEmpties bool
+	dropped     Decoder
+
+	// From the last header:
+	bigEndian bool
+	stride    int // bytes in a vertex
+}
+
+func (r *wkbReader) read() (types.Geometry, error) {
+	var total size
+	kind, err := r.scan(&total, 0)
+	if err == nil && r.at < len(r.data) {
+		err = fmt.Errorf("%d bytes follow the geometry", len(r.data)-r.at)
+	}
+	if err != nil {
+		return types.Geometry{}, invalid("WKB", r.at, err)
+	}
+	r.at = 0
+	if kind == types.GeometryCollection {
+		return r.takeAny(), nil
+	}
+	return r.takeLeaf(total), nil
+}
+
+func (r *wkbReader) has(bytes int) bool { return bytes <= len(r.data)-r.at }
+
+func (r *wkbReader) uint32() uint32 {
+	n := binary.LittleEndian.Uint32(r.data[r.at:])
+	r.at += countBytes
+	if r.bigEndian {
+		return bits.ReverseBytes32(n)
+	}
+	return n
+}
+
+func (r *wkbReader) vertex(at int) (x, y float64) {
+	b := r.data[at : at+vertexBytes]
+	if r.bigEndian {
+		return math.Float64frombits(binary.BigEndian.Uint64(b)), math.Float64frombits(binary.BigEndian.Uint64(b[8:]))
+	}
+	return littleFloat(b), littleFloat(b[8:])
+}
+
+func (r *wkbReader) header() (types.Kind, error) {
+	if !r.has(wkbHeaderBytes) {
+		return 0, errTruncated
+	}
+	order := r.data[r.at]
+	if order > 1 {
+		return 0, fmt.Errorf("the byte order is %d, not 0 or 1", order)
+	}
+	r.at++
+	r.bigEndian, r.stride = order == 0, vertexBytes
+	code := r.uint32()
+	if code-1 < uint32(len(wkbKinds)) {
+		return wkbKinds[code-1], nil
+	}
+	return r.extendedHeader(code)
+}
+
+func (r *wkbReader) extendedHeader(code uint32) (types.Kind, error) {
+	iso := code &^ (ewkbZ | ewkbM | ewkbSRID)
+	if iso >= 4000 || iso%1000-1 >= uint32(len(wkbKinds)) {
+		r.at -= countBytes
+		return 0, fmt.Errorf("type code %d is none of the seven kinds of geometry", code)
+	}
+	if code&ewkbZ != 0 || iso/1000&1 != 0 {
+		r.stride += floatBytes
+	}
+	if code&ewkbM != 0 || iso/1000&2 != 0 {
+		r.stride += floatBytes
+	}
+	r.dropped.DroppedZM = r.dropped.DroppedZM || r.stride > vertexBytes
+	if code&ewkbSRID != 0 {
+		if !r.has(countBytes) {
+			return 0, errTruncated
+		}
+		outermost := r.at == wkbHeaderBytes
+		if srid := int32(r.uint32()); outermost {
+			r.dropped.SRID = srid
+		}
+	}
+	return wkbKinds[iso%1000-1], nil
+}
+
+// count reads the number of items that follow, each of at least itemBytes.
+func (r *wkbReader) count(items string, itemBytes int) (int, error) {
+	if !r.has(countBytes) {
+		return 0, errTruncated
+	}
+	n := r.uint32()
+	if left := len(r.data) - r.at; uint64(n)*uint64(itemBytes) > uint64(left) {
+		return 0, fmt.Errorf("%d %s do not fit in the %d bytes that are left", n, items, left)
+	}
+	return int(n), nil
+}
+
+// scan checks one geometry, and adds the room that it needs to s.
+func (r *wkbReader) scan(s *size, depth int) (types.Kind, error) {
+	kind, err := r.header()
+	if err != nil {
+		return kind, err
+	}
+	switch kind {
+	case types.Point, types.LineString, types.Polygon:
+		err = r.scanSingle(s, kind)
+	default:
+		err = r.scanMembers(s, kind, depth)
+	}
+	if err != nil {
+		return kind, err
+	}
+	return kind, s.check()
+}
+
+func (r *wkbReader) scanMembers(s *size, kind types.Kind, depth int) error {
+	if kind == types.GeometryCollection && depth >= limit.Nesting {
+		return errTooDeep
+	}
+	n, err := r.count("members", wkbHeaderBytes+countBytes)
+	for i := 0; i < n && err == nil; i++ {
+		if kind == types.GeometryCollection {
+			s.members++
+			_, err = r.scan(s, depth+1)
+			continue
+		}
+		var member types.Kind
+		if member, err = r.header(); err != nil {
+			break
+		}
+		if member != singleOf(kind) {
+			return fmt.Errorf("a %s holds a %s", kind, member)
+		}
+		err = r.scanSingle(s, member)
+	}
+	return err
+}
+
+// singleOf returns the kind of a multi-geometry's members.
+func singleOf(multi types.Kind) types.Kind { return multi - 1 }
+
+func (r *wkbReader) scanSingle(s *size, kind types.Kind) error {
+	switch kind {
+	case types.Point:
+		if !r.has(r.stride) {
+			return errTruncated
+		}
+		r.at += r.stride
+		s.vertices++
+		return nil
+	case types.LineString:
+		n, err := r.count("vertices", r.stride)
+		r.at += n * r.stride
+		s.paths++
+		if s.vertices += n; n == 1 {
+			s.vertices++
+		}
+		return err
+	default:
+		s.polygons++
+		return r.scanRings(s)
+	}
+}
+
+func (r *wkbReader) scanRings(s *size) error {
+	rings, err := r.count("rings", countBytes)
+	if err != nil {
+		return err
+	}
+	shell := s.paths
+	for ring := range rings {
+		n, err := r.count("vertices", r.stride)
+		if err != nil {
+			return err
+		}
+		if n == 0 {
+			continue
+		}
+		x, y := r.vertex(r.at)
+		closed := n
+		if lastX, lastY := r.vertex(r.at + (n-1)*r.stride); x != lastX || y != lastY {
+			closed++
+		}
+		switch {
+		case math.IsNaN(x) || math.IsNaN(y):
+			return errOpenRing
+		case closed < minRingVertices:
+			return errShortRing
+		case ring > 0 && s.paths == shell:
+			return errHolesOnly
+		}
+		r.at += n * r.stride
+		s.vertices += closed
+		s.paths++
+	}
+	return nil
+}
+
+func (r *wkbReader) takeAny() types.Geometry {
+	start := r.at
+	if kind, _ := r.header(); kind == types.GeometryCollection {
+		members := r.arena.Geometries(int(r.uint32()))
+		for i := range members {
+			members[i] = r.takeAny()
+		}
+		return r.arena.Collection(members)
+	}
+	var s size
+	r.at = start
+	_, _ = r.scan(&s, 0) // only to count: these bytes have passed it once
+	r.at = start
+	return r.takeLeaf(s)
+}
+
+func (r *wkbReader) takeLeaf(s size) types.Geometry {
+	l := newLayout(r.arena, s)
+	kind, _ := r.header()
+	switch kind {
+	case types.Point, types.LineString, types.Polygon:
+		r.takeSingle(&l, kind)
+	default:
+		for range r.uint32() {
+			member, _ := r.header()
+			r.takeSingle(&l, member)
+		}
+	}
+	return l.view(r.arena, kind)
+}
+
+func (r *wkbReader) takeSingle(l *layout, kind types.Kind) {
+	switch kind {
+	case types.Point:
+		l.addPoint(r.vertex(r.at))
+		r.at += r.stride
+	case types.LineString:
+		line := r.takeVertices(l)
+		if len(line) == 2 {
+			l.xy = append(l.xy, line...)
+		}
+		if len(line) > 0 || r.keepEmpties {
+			l.endPath()
+		}
+	default:
+		for range r.uint32() {
+			if ring := r.takeVertices(l); len(ring) > 0 {
+				if !measure.IsClosed(ring) {
+					l.xy = append(l.xy, ring[:2]...)
+				}
+				l.endPath()
+			}
+		}
+		if l.openRings() > 0 || r.keepEmpties {
+			l.endPolygon()
+		}
+	}
+}
+
+// takeVertices adds a counted run of vertices to l, and returns it.
+func (r *wkbReader) takeVertices(l *layout) []float64 {
+	n, start := int(r.uint32()), len(l.xy)
+	l.xy = l.xy[:start+2*n]
+	xy := l.xy[start:]
+	if r.stride == vertexBytes && !r.bigEndian {
+		decodeFloats(xy, r.data[r.at:])
+	} else {
+		for i := range n {
+			xy[2*i], xy[2*i+1] = r.vertex(r.at + i*r.stride)
+		}
+	}
+	r.at += n * r.stride
+	return xy
+}
