@@ -1,0 +1,77 @@
+// Package overlay computes Presto's overlays and buffers. It tries the tracer of package outline
+// first, then GEOS, and gives the result the kind that Presto would: lines merged, parts grouped by
+// dimension, and Presto's kind of empty. An invalid operand is repaired, as in Presto.
+//
+// Results may point into the operands or the env's arena.
+package overlay
+
+import (
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/outline"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Intersection returns the points in both a and b.
+func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
+	arena := env.Arena()
+	switch {
+	case a.IsEnvelope() && b.IsEnvelope():
+		return boxGeometry(arena, a.Box().Intersection(b.Box())), nil
+	case a.IsEnvelope() && !b.IsEmpty() && a.Box().Contains(b.Box()):
+		return b, nil
+	case b.IsEnvelope() && !a.IsEmpty() && b.Box().Contains(a.Box()):
+		return a, nil
+	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()):
+		return emptyResult(2, a, b), nil
+	}
+	return compute(env, a, b, (*outline.Tracer).Intersection, geos.Geom.Intersection, emptyResult(2, a, b))
+}
+
+// Difference returns the points in a and not in b.
+func Difference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
+	empty := emptyResult(a.Dimension(), a, b)
+	switch {
+	case a.IsEmpty():
+		return empty, nil
+	case !isCollection(a) && (b.IsEmpty() || b.Dimension() < a.Dimension()):
+		return untouched(env.Arena(), a), nil
+	}
+	return compute(env, a, b, (*outline.Tracer).Difference, geos.Geom.Difference, empty)
+}
+
+// SymDifference returns the points in just one of a and b.
+func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
+	empty := emptyResult(max(a.Dimension(), b.Dimension()), a, b)
+	if only, ok := onlyOperand(a, b); ok {
+		return untouched(env.Arena(), only), nil
+	}
+	return compute(env, a, b, nil, geos.Geom.SymDifference, empty)
+}
+
+// Union returns the points in any of the geometries, of which there is at least one.
+func Union(env *registry.Env, geometries ...types.Geometry) (types.Geometry, error) {
+	if only, ok := onlyOperand(geometries...); ok {
+		return untouched(env.Arena(), only), nil
+	}
+	union, err := dissolve(env, geometries, 0)
+	if err == nil && union.IsEmpty() {
+		return emptyUnion(geometries), nil
+	}
+	return union, err
+}
+
+// compute overlays by tracing where that is possible, and otherwise by GEOS.
+func compute(
+	env *registry.Env, a, b types.Geometry, trace traceFunc, operate geosFunc, empty types.Geometry,
+) (result types.Geometry, err error) {
+	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
+	result, ok := traced(env, a, b, trace)
+	if !ok {
+		result, err = byGEOS(env, a, b, operate)
+	}
+	if err == nil && result.IsEmpty() {
+		return empty, nil
+	}
+	return result, err
+}

@@ -1,0 +1,52 @@
+package overlay
+
+import (
+	"github.com/rhumb-geo/rhumb/internal/outline"
+	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+type traceFunc func(t *outline.Tracer, a, b outline.Area, boxes [2]rect.Box) (outline.Area, bool)
+
+func tracer(env *registry.Env) *outline.Tracer { return registry.Local[outline.Tracer](env) }
+
+// traced overlays two areas without GEOS, or declines.
+func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geometry, bool) {
+	if trace == nil || !isArea(a) || !isArea(b) {
+		return types.Geometry{}, false
+	}
+	area, ok := trace(tracer(env), areaOf(a), areaOf(b), [2]rect.Box{boxOfRings(a), boxOfRings(b)})
+	return geometryOf(env.Arena(), area), ok
+}
+
+func areaOf(g types.Geometry) outline.Area {
+	return outline.Area{XY: g.XY(), PathEnds: g.PathEnds(), PolygonEnds: g.PolygonEnds()}
+}
+
+// boxOfRings is g's box with its holes, which in an invalid polygon may lie outside the shell.
+func boxOfRings(g types.Geometry) rect.Box {
+	box := g.Box()
+	for i := range g.NumPolygons() {
+		shell, end := g.Rings(i)
+		for hole := shell + 1; hole < end; hole++ {
+			box = box.Union(rect.Of(g.Path(hole)))
+		}
+	}
+	return box
+}
+
+// geometryOf copies a tracer's result into the arena.
+func geometryOf(arena *types.Arena, a outline.Area) types.Geometry {
+	xy := append(arena.Floats(len(a.XY))[:0], a.XY...)
+	pathEnds := append(arena.Ints(len(a.PathEnds))[:0], a.PathEnds...)
+	if len(a.PolygonEnds) <= 1 {
+		return arena.Polygon(xy, pathEnds)
+	}
+	return arena.MultiPolygon(xy, pathEnds, append(arena.Ints(len(a.PolygonEnds))[:0], a.PolygonEnds...))
+}
+
+// IsPlainlyValid reports whether g is an area whose validity needs no GEOS to see. False proves nothing.
+func IsPlainlyValid(env *registry.Env, g types.Geometry) bool {
+	return isArea(g) && tracer(env).IsPlainlyValid(areaOf(g))
+}
