@@ -109,6 +109,9 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 	}
 	o.smooth(1)
 	if isShell {
+		if _, turn := westmost(o.input); turn >= 0 {
+			return false
+		}
 		o.side = slices.Insert(o.side, 0, o.side[len(o.side)-2])
 		return o.alongSide() && len(o.curve) > 0
 	}

@@ -11,13 +11,12 @@ import (
 // where the turns of all their rings add up to one or more. Dropping two edges that run opposite
 // ways between the same vertices changes no point's sum, and leaves little of a coverage.
 
-// Dissolve returns the union of valid areas with clockwise shells and counter-clockwise holes, or
-// declines. Where what is left of the rings touches itself, the result is only a candidate: it is
-// the union if it is valid, which the caller must test.
+// Dissolve returns the union of valid areas, or declines. Where what is left of the rings touches
+// itself, the result is only a candidate: it is the union if it is valid, which the caller must test.
 func (t *Tracer) Dissolve(areas []Area) (union Area, isCandidate, ok bool) {
 	t.reset()
 	for _, a := range areas {
-		t.addRings(a, 0)
+		t.addWound(a)
 	}
 	if t.declined || !t.shared.mark(t.vertices, t.paths) {
 		return Area{}, false, false
@@ -32,6 +31,24 @@ func (t *Tracer) Dissolve(areas []Area) (union Area, isCandidate, ok bool) {
 	t.rings.XY, t.rings.PathEnds = append(t.rings.XY, loops.XY...), append(t.rings.PathEnds, loops.PathEnds...)
 	union, ok = t.polygons(true)
 	return union, true, ok
+}
+
+// addWound adds a's shells clockwise and its holes counter-clockwise. The sum by which Presto winds
+// rings will not do here, since it can have the wrong sign for a tiny one.
+func (t *Tracer) addWound(a Area) {
+	shell := int32(0)
+	for _, end := range a.PolygonEnds {
+		for i := shell; i < end; i++ {
+			start := len(t.vertices)
+			if t.addPath(a.ring(int(i)), 0, true); t.declined {
+				return
+			}
+			if _, turn := westmost(t.vertices[start:]); (turn > 0) == (i == shell) {
+				slices.Reverse(t.vertices[start:])
+			}
+		}
+		shell = end
+	}
 }
 
 type sharedEdges struct {
