@@ -12,6 +12,8 @@ const (
 	ValueBytes = 1 << 30
 	// Tiles bounds the Bing tiles or S2 cells that one call returns. It is Presto's bound for tiles.
 	Tiles = 1_000_000
+	// Sequence bounds the elements that one call of sequence returns. It is Presto's bound.
+	Sequence = 10_000
 )
 
 // The bounds on one SQL statement.
