@@ -1,0 +1,177 @@
+// Package exec runs a plan.
+//
+// Rows are pushed. A source (a scan, or the finished result of a sort or an aggregation) starts the
+// threads, and each of them carries its batches through the operators above, up to the next one
+// that has to see all rows. An operator is a method that sets up its state for each thread, runs its
+// input into itself, and cleans up when that returns.
+package exec
+
+import (
+	"context"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rhumb-geo/rhumb/internal/host/plan"
+	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Options says how to run. Only MemoryLimit and Partitions may be zero.
+type Options struct {
+	Threads     int
+	MemoryLimit int64
+	Partitions  int
+	Warn        table.Warn
+	Stats       *table.Stats
+}
+
+// execution is one run of a plan.
+type execution struct {
+	Options
+	plan   *plan.Plan
+	memory budget
+	// answers has, for each subquery that has run, what replaces a call of its placeholder.
+	answers map[*registry.Function]*registry.Expr
+}
+
+// sink is where an operator's rows go.
+type sink struct {
+	// push takes a batch that has rows and is valid during the call. Threads, numbered from 0, call it
+	// at once. ctx ends when any of them fails.
+	push func(ctx context.Context, thread int, batch types.Batch) error
+	// order is told where each thread is in the source.
+	order ordering
+	// windows tells scans which rows the operators above will reject. Each Field is a column's ID.
+	windows []table.Window
+}
+
+// ordering follows the threads through a source, for a sink that needs the source's order.
+type ordering interface {
+	// begin starts a pass of some threads, which comes after all earlier passes. Call end after it.
+	begin(ctx context.Context, threads int) (end func() bool)
+	// reach says that the thread's next batches come from a place, or with lastPlace that there are none.
+	reach(ctx context.Context, thread int, place table.Place) error
+}
+
+type anyOrder struct{}
+
+func (anyOrder) begin(context.Context, int) func() bool        { return func() bool { return true } }
+func (anyOrder) reach(context.Context, int, table.Place) error { return nil }
+
+// Run gives the plan's result to emit, from one goroutine at a time and never an empty batch.
+func Run(ctx context.Context, p *plan.Plan, options Options, emit func(types.Batch) error) (err error) {
+	defer RecoverAs(&err)
+	x := &execution{Options: options, plan: p, answers: map[*registry.Function]*registry.Expr{}}
+	x.memory.limit = options.MemoryLimit
+	for _, subquery := range p.Subqueries {
+		if x.answers[subquery.Placeholder], err = x.answer(ctx, subquery); err != nil {
+			return err
+		}
+	}
+	return x.query(ctx, p.Query, emit)
+}
+
+func (x *execution) query(ctx context.Context, q plan.Query, emit func(types.Batch) error) error {
+	return x.run(ctx, q.Root, picking(q.Output, q.Root.Columns, x.inOrder(q.Fields, emit)))
+}
+
+// run pushes all of n's rows into out.
+func (x *execution) run(ctx context.Context, n *plan.Node, out sink) error {
+	switch op := n.Operator.(type) {
+	case *plan.Scan:
+		return x.scan(ctx, n, op, out)
+	case *plan.Values:
+		return x.values(ctx, n, op, out)
+	case *plan.Filter:
+		return x.filter(ctx, n, op, out)
+	case *plan.Project:
+		return x.project(ctx, n, op, out)
+	case *plan.Join:
+		return x.join(ctx, n, op, out)
+	case *plan.Unnest:
+		return x.unnest(ctx, n, op, out)
+	case *plan.Aggregate:
+		return x.aggregate(ctx, n, op, out)
+	case *plan.Sort:
+		return x.sort(ctx, n, op, out)
+	case *plan.Limit:
+		return x.limit(ctx, n, op, out)
+	}
+	return types.Errorf(types.GenericInternalError, "cannot run a %T", n.Operator)
+}
+
+// parallel runs work on each of threads, and returns the first error once all have ended.
+func parallel(ctx context.Context, threads int, out sink, work func(ctx context.Context, thread int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	defer out.order.begin(ctx, threads)()
+	for thread := range threads {
+		group.Go(func() (err error) {
+			defer RecoverAs(&err)
+			if err := work(ctx, thread); err != nil {
+				return err
+			}
+			return out.order.reach(ctx, thread, lastPlace)
+		})
+	}
+	return group.Wait()
+}
+
+// RecoverAs, when deferred, turns a panic into an error.
+func RecoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = types.Errorf(types.GenericInternalError, "internal error: %v\n%s", cause, debug.Stack())
+	}
+}
+
+// picking returns a sink for batches of the given columns, which passes the wanted ones on to out.
+func picking(wanted, columns []int, out sink) sink {
+	places, push := plan.Places(wanted, columns), out.push
+	out.push = func(ctx context.Context, thread int, batch types.Batch) error {
+		return push(ctx, thread, pick(batch, places))
+	}
+	return out
+}
+
+func pick(batch types.Batch, places []int) types.Batch {
+	columns := make([]*types.Column, len(places))
+	for i, place := range places {
+		columns[i] = batch.Columns[place]
+	}
+	return types.Batch{Columns: columns, Rows: batch.Rows}
+}
+
+// bind readies e for batches of the given columns.
+func (x *execution) bind(e *registry.Expr, columns []int) *registry.Expr {
+	return plan.Bind(x.withAnswers(e), columns)
+}
+
+// evaluators has an evaluator of the same expressions for each thread, made when it first needs one.
+type evaluators struct {
+	exprs []*registry.Expr
+	made  []*registry.Evaluator
+}
+
+func (x *execution) evaluators(columns []int, exprs ...*registry.Expr) *evaluators {
+	e := &evaluators{made: make([]*registry.Evaluator, x.Threads)}
+	for _, expr := range exprs {
+		e.exprs = append(e.exprs, x.bind(expr, columns))
+	}
+	return e
+}
+
+func (e *evaluators) of(thread int) *registry.Evaluator {
+	if e.made[thread] == nil {
+		e.made[thread] = registry.NewEvaluator(e.exprs...)
+	}
+	return e.made[thread]
+}
+
+func (e *evaluators) Close() {
+	for _, evaluator := range e.made {
+		if evaluator != nil {
+			evaluator.Close()
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package plan
+
+import "github.com/rhumb-geo/rhumb/registry"
+
+// columnSet is a set of column IDs.
+type columnSet map[int]bool
+
+func setOf(ids []int) columnSet { return columnSet{}.add(ids...) }
+
+// columnsOf returns the columns that the expressions read.
+func columnsOf(exprs ...*registry.Expr) columnSet { return columnSet{}.addReadBy(exprs...) }
+
+func (s columnSet) add(ids ...int) columnSet {
+	for _, id := range ids {
+		s[id] = true
+	}
+	return s
+}
+
+func (s columnSet) addReadBy(exprs ...*registry.Expr) columnSet {
+	for _, e := range exprs {
+		if e.Op == registry.OpColumn {
+			s[e.Column] = true
+		}
+		s.addReadBy(e.Args...)
+	}
+	return s
+}
+
+// covers reports whether e reads no other columns than these.
+func (s columnSet) covers(e *registry.Expr) bool {
+	for _, arg := range e.Args {
+		if !s.covers(arg) {
+			return false
+		}
+	}
+	return e.Op != registry.OpColumn || s[e.Column]
+}
+
+// feeds reports whether e reads any of these columns.
+func (s columnSet) feeds(e *registry.Expr) bool {
+	for _, arg := range e.Args {
+		if s.feeds(arg) {
+			return true
+		}
+	}
+	return e.Op == registry.OpColumn && s[e.Column]
+}
+
+// split returns the conditions that pass a test, and the others.
+func split(conditions []*registry.Expr, test func(*registry.Expr) bool) (passed, others []*registry.Expr) {
+	for _, condition := range conditions {
+		if test(condition) {
+			passed = append(passed, condition)
+		} else {
+			others = append(others, condition)
+		}
+	}
+	return passed, others
+}

@@ -1,0 +1,208 @@
+package plan
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// NoLimit is the limit of a query that has none.
+const NoLimit = math.MaxInt64
+
+// selection is the clauses of a SELECT that come after WHERE, bound to the columns of FROM.
+type selection struct {
+	names   []string // empty for an item without one
+	items   []*registry.Expr
+	groupBy []*registry.Expr
+	having  []*registry.Expr
+	orderBy []SortKey
+	calls   []Call
+}
+
+func (b *binder) query(q *sql.Query, outer *names) (_ Query, err error) {
+	defer func(inSight *namedQuery) { b.with = inSight }(b.with)
+	declared := map[string]bool{}
+	for _, named := range q.With {
+		if declared[strings.ToLower(named.Alias)] {
+			return Query{}, named.Errorf("WITH names %s twice", named.Alias)
+		}
+		declared[strings.ToLower(named.Alias)], b.with = true, &namedQuery{named, b.with}
+	}
+	from := relation{oneRow(), &scope{}}
+	if q.From != nil {
+		if from, err = b.relation(q.From, outer); err != nil {
+			return Query{}, err
+		}
+	}
+	where, err := b.conditions(q.Where, &names{input: from.scope, outer: outer, clause: "WHERE"})
+	if err != nil {
+		return Query{}, err
+	}
+	s, err := b.selection(q, names{input: from.scope, outer: outer})
+	if err != nil {
+		return Query{}, err
+	}
+	node := filtered(from.node, where)
+	if len(s.groupBy) > 0 || len(s.calls) > 0 || q.Having != nil {
+		if node, err = b.group(node, s, s.groupBy, "must be in GROUP BY or inside an aggregate function"); err != nil {
+			return Query{}, err
+		}
+	}
+	if q.Distinct {
+		if node, err = b.group(node, s, s.items, "must be selected, to order a SELECT DISTINCT by it"); err != nil {
+			return Query{}, err
+		}
+	}
+	return b.finish(node, s, q.Limit)
+}
+
+func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
+	s := &selection{}
+	n.calls = &s.calls
+	for _, item := range q.Select {
+		if err := b.selectItem(s, item, &n); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; q.Distinct && i < len(s.items); i++ {
+		if err := checkComparable(q.Position, "DISTINCT", s.items[i].Type); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range q.GroupBy {
+		key, err := b.groupKey(s, e, n.without("GROUP BY"))
+		if err != nil {
+			return nil, err
+		}
+		s.groupBy = append(s.groupBy, key)
+	}
+	n.clause = "HAVING"
+	if s.having, err = b.conditions(q.Having, &n); err != nil {
+		return nil, err
+	}
+	n.selected = s
+	s.orderBy, err = sortKeys(q.OrderBy, func(e *sql.Expr) (*registry.Expr, error) { return b.ordinalOr(s, e, &n) })
+	return s, err
+}
+
+func (b *binder) selectItem(s *selection, item sql.Item, n *names) error {
+	if item.Expr.Kind == sql.Star {
+		return b.selectAll(s, item.Expr, n.input)
+	}
+	e, _, err := b.withCRS(item.Expr, n)
+	name := item.Alias
+	if name == "" && (item.Expr.Kind == sql.Name || item.Expr.Kind == sql.Field) {
+		name = item.Expr.Text
+	}
+	s.names, s.items = append(s.names, name), append(s.items, e)
+	return err
+}
+
+func (b *binder) selectAll(s *selection, star *sql.Expr, input *scope) error {
+	qualifier, before := "", len(s.items)
+	if len(star.Args) > 0 {
+		if qualifier = strings.Join(dottedName(star.Args[0]), "."); qualifier == "" {
+			return star.Errorf(".* must follow the name of a table")
+		}
+	}
+	for _, c := range input.columns {
+		if c.isIn(qualifier) {
+			s.names, s.items = append(s.names, c.name), append(s.items, b.reference(star.Position, c.name, c.id))
+		}
+	}
+	switch {
+	case len(s.items) > before:
+		return b.spend(star.Position, len(s.items)-before)
+	case qualifier != "":
+		return star.Errorf("FROM has no table %s", qualifier)
+	default:
+		return star.Errorf("SELECT * needs a FROM clause with columns")
+	}
+}
+
+// ordinalOr binds an element of GROUP BY or ORDER BY, where a whole number means a selected item.
+func (b *binder) ordinalOr(s *selection, e *sql.Expr, n *names) (*registry.Expr, error) {
+	ordinal, err := strconv.Atoi(e.Text)
+	if e.Kind != sql.Number || err != nil {
+		bound, _, err := b.withCRS(e, n)
+		return bound, err
+	}
+	if ordinal < 1 || ordinal > len(s.items) {
+		return nil, e.Errorf("position %d is not in the SELECT list, which has %d items", ordinal, len(s.items))
+	}
+	return s.items[ordinal-1], nil
+}
+
+func (b *binder) groupKey(s *selection, e *sql.Expr, n *names) (*registry.Expr, error) {
+	if e.Kind == sql.Name && len(n.input.find("", e.Text)) == 0 {
+		n.selected = s // a column comes first, but failing that an alias will do
+	}
+	key, err := b.ordinalOr(s, e, n)
+	if err != nil {
+		return nil, err
+	}
+	read := columnsOf(key)
+	if slices.ContainsFunc(s.calls, func(c Call) bool { return read[c.ID] }) {
+		return nil, e.Errorf("an aggregate function is not allowed in GROUP BY")
+	}
+	return key, checkComparable(e.Position, "GROUP BY", key.Type)
+}
+
+func sortKeys(written []sql.SortKey, bind func(*sql.Expr) (*registry.Expr, error)) ([]SortKey, error) {
+	var bound []SortKey
+	for _, key := range written {
+		e, err := bind(key.Expr)
+		if err != nil {
+			return nil, err
+		}
+		if err := keys.CheckOrder(e.Type, "ORDER BY"); err != nil {
+			return nil, key.Expr.Locate(err)
+		}
+		bound = append(bound, SortKey{e, key.Descending, key.NullsFirst})
+	}
+	return bound, nil
+}
+
+func checkComparable(at sql.Position, what string, t *types.Type) error {
+	return at.Locate(keys.Check(t, what))
+}
+
+// finish sorts, limits and computes the selected items.
+func (b *binder) finish(node *Node, s *selection, limit *sql.Expr) (_ Query, err error) {
+	rows := int64(NoLimit)
+	if limit != nil {
+		if rows, err = strconv.ParseInt(limit.Text, 10, 64); err != nil {
+			return Query{}, limit.Errorf("LIMIT needs a whole number that fits a bigint, not %s", limit.Text)
+		}
+	}
+	if len(s.orderBy) > 0 {
+		// Under a limit, items are computed after the sort, for the few rows that are left. Otherwise
+		// they are computed before it, which as a rule leaves less to hold.
+		var early []*registry.Expr
+		if limit == nil {
+			early = slices.Clone(s.items)
+		}
+		for _, key := range s.orderBy {
+			early = append(early, key.Expr)
+		}
+		node, _ = b.precompute(node, s, early)
+		node = above(node, &Sort{Keys: s.orderBy, Limit: rows})
+	}
+	node, ids := b.project(node, s.items)
+	if limit != nil && len(s.orderBy) == 0 {
+		node = above(node, &Limit{rows})
+	}
+	fields := b.plan.FieldsOf(ids)
+	for i, name := range s.names {
+		if fields[i].Name = name; name == "" {
+			fields[i].Name = "_col" + strconv.Itoa(i)
+		}
+	}
+	return Query{node, ids, fields}, nil
+}
