@@ -26,9 +26,7 @@ const (
 // by its coordinates, so that orienting it has one outcome however often and from whichever winding.
 func Winding(ring []float64) Direction {
 	sum, magnitude := trapezoids(ring)
-	// The reverse ring has the same terms negated, so only the additions can make the two disagree,
-	// each by at most 2^-53 of the magnitude.
-	if math.Abs(sum) > magnitude*float64(len(ring))*0x1p-52 {
+	if isSignCertain(sum, magnitude, len(ring)) {
 		return Direction(cmp.Compare(sum, 0))
 	}
 	reverseSum := 0.0
@@ -40,6 +38,12 @@ func Winding(ring []float64) Direction {
 		order = cmp.Or(cmp.Compare(ring[j], ring[i]), cmp.Compare(ring[j+1], ring[i+1]))
 	}
 	return Direction(order)
+}
+
+// isSignCertain reports whether a sum has its sign in whichever order the terms are added. magnitude is
+// the sum of their absolute values, and each addition errs by at most 2^-53 of it.
+func isSignCertain(sum, magnitude float64, terms int) bool {
+	return math.Abs(sum) > magnitude*float64(terms)*0x1p-52
 }
 
 // PrestoClockwise is the test by which Presto tells a shell from a hole in its serialized form.

@@ -1,0 +1,44 @@
+package measure
+
+import "math"
+
+// Area returns the area that a closed ring encloses. Its digits are the same for either winding,
+// since it always adds in the direction in which Presto stores a shell or a hole.
+func Area(ring []float64, isShell bool) float64 {
+	if len(ring) < 8 {
+		return 0
+	}
+	// Measuring x from the first vertex keeps the terms small far from the origin.
+	origin, sum, magnitude := ring[0], 0.0, 0.0
+	for rest := ring; len(rest) >= 6; rest = rest[2:] {
+		term := float64((rest[2] - origin) * (rest[1] - rest[5]))
+		sum += term
+		magnitude += math.Abs(term)
+	}
+	backwards := (sum > 0) != isShell
+	if !isSignCertain(sum, magnitude, len(ring)) {
+		backwards = IsBackwards(ring, isShell)
+	}
+	if backwards {
+		sum = 0
+		for i := len(ring) - 1; i >= 5; i -= 2 {
+			sum += float64((ring[i-3] - origin) * (ring[i] - ring[i-4]))
+		}
+	}
+	return math.Abs(sum / 2)
+}
+
+// Length returns the length of a line.
+func Length(xy []float64) float64 {
+	length := 0.0
+	for ; len(xy) >= 4; xy = xy[2:] {
+		length += norm(xy[2]-xy[0], xy[3]-xy[1])
+	}
+	return length
+}
+
+func norm(dx, dy float64) float64 { return math.Sqrt(dot(dx, dy, dx, dy)) }
+
+func dot(ax, ay, bx, by float64) float64 { return float64(ax*bx) + float64(ay*by) }
+
+func cross(ax, ay, bx, by float64) float64 { return float64(ax*by) - float64(bx*ay) }
