@@ -159,8 +159,8 @@ func appendBoxCorners(dst []types.Geometry, arena *types.Arena, g types.Geometry
 }
 
 func expandEnvelope(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
-	if math.IsNaN(distance) || distance < 0 {
-		return g, fmt.Errorf("the distance is %v, and must be zero or more", distance)
+	if err := requireNonNegative("distance", distance); err != nil {
+		return g, err
 	}
 	// Presto reads a box that reaches the lowest double as empty.
 	if box := g.Box().Expand(distance); min(box.XMin, box.YMin) > -math.MaxFloat64 {

@@ -102,7 +102,7 @@ func planarCentroid(env *registry.Env, g types.Geometry) (types.Geometry, error)
 		points.AddPoints(g.XY())
 	}
 	x, y, ok := lines.Place()
-	if !ok && !math.IsNaN(planarLength(g)) {
+	if !ok {
 		x, y, _ = points.Place()
 	}
 	return env.Arena().Point(x, y), nil
