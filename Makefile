@@ -24,6 +24,7 @@ lint: $(TOOLS)/ready $(VENV)/ready
 	$(TOOLS)/bin/shellcheck .ci/run $$(git ls-files '*.sh')
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
 
 $(TOOLS)/ready:
 	micromamba create -y -q -p $(abspath $(TOOLS)) --override-channels -c conda-forge golangci-lint=2.12.2 shellcheck=0.11.0
