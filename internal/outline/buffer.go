@@ -64,7 +64,6 @@ type offsetter struct {
 	distance    float64
 	curve       []point
 	input, side []point
-	places      []int // of side's vertices in input
 }
 
 func plus(a, b point) point          { return point{X: a.X + b.X, Y: a.Y + b.Y} }
@@ -131,29 +130,23 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 // smooth sets side to the input without its dents: the tiny corners that turn the given way.
 // Each pass leaves both neighbours of a dropped vertex, and the first edge stays.
 func (o *offsetter) smooth(turn int) {
-	o.side, o.places = append(o.side[:0], o.input...), o.places[:0]
-	for i := range o.side {
-		o.places = append(o.places, i)
-	}
+	o.side = append(o.side[:0], o.input...)
 	for dropped := len(o.side) > 3; dropped; {
 		kept, n := 2, len(o.side)
 		for i := 2; i < n; i++ {
-			if i+1 < n && o.isDent(o.side[kept-1], o.side[i], o.side[i+1], turn) &&
-				o.staysNear(o.side[i], o.places[kept-1], o.places[i+1]) {
+			if i+1 < n && o.isDent(o.side[kept-1], o.side[i], o.side[i+1], turn) {
 				i++
 			}
-			o.side[kept], o.places[kept] = o.side[i], o.places[i]
+			o.side[kept] = o.side[i]
 			kept++
 		}
-		o.side, o.places, dropped = o.side[:kept], o.places[:kept], kept < n
+		o.side, dropped = o.side[:kept], kept < n
 	}
 }
 
 func (o *offsetter) isDent(before, corner, after point, turn int) bool {
 	return o.areWithin(before, corner, leastDent) && planar.Turn(before, corner, after) == turn
 }
-
-func (o *offsetter) staysNear(corner point, from, to int) bool { return true }
 
 // alongSide adds the corners of the side's offset. It gives up where the side doubles back on itself.
 func (o *offsetter) alongSide() bool {

@@ -10,11 +10,15 @@ import (
 
 // Intersection returns the area in both a and b, or declines.
 func (t *Tracer) Intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
-	t.reset()
-	// Only the operand with more vertices is cut down, so every crossing of the other is found.
 	if len(a.XY) > len(b.XY) {
 		a, b, boxes = b, a, [2]rect.Box{boxes[1], boxes[0]}
 	}
+	return t.intersection(a, b, boxes)
+}
+
+// intersection takes all of a, but of b only the edges that come near it.
+func (t *Tracer) intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
+	t.reset()
 	scale := scaleOf(boxes[0].Union(boxes[1]))
 	t.addRings(a, 0)
 	for i := range b.PathEnds {
@@ -23,6 +27,24 @@ func (t *Tracer) Intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
 	t.declined = t.declined || !(scale <= largestScale)
 	return t.overlay(a, b, boxes, [2]planar.Location{planar.Inside, planar.Inside})
 }
+
+// Clip returns a valid part of a that is the same as a within the window, or declines. An edge that
+// may enter the window is kept whole, since cutting it would move it by a rounding error.
+func (t *Tracer) Clip(a Area, box, window rect.Box) (Area, bool) {
+	t.reset()
+	for i := range a.PathEnds {
+		t.addNear(a.ring(i), window)
+	}
+	for _, v := range t.vertices {
+		window = window.Union(boxOf(v, v))
+	}
+	// The odd share makes it unlikely that a side of the frame meets a vertex of a regular grid.
+	w := window.Expand(0.01237*halfPerimeter(window) + 64*relativeMargin*scaleOf(box.Union(window)))
+	t.frame = [...]float64{w.XMin, w.YMin, w.XMin, w.YMax, w.XMax, w.YMax, w.XMax, w.YMin, w.XMin, w.YMin}
+	return t.intersection(Area{XY: t.frame[:], PathEnds: frameEnds}, a, [2]rect.Box{w, box})
+}
+
+var frameEnds = []int32{5}
 
 // Difference returns the area in a and not in b, or declines.
 func (t *Tracer) Difference(a, b Area, boxes [2]rect.Box) (Area, bool) {

@@ -7,6 +7,7 @@ package outline
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/planar"
@@ -68,6 +69,7 @@ type Tracer struct {
 	result Area
 
 	operands [2]planar.Figure
+	frame    [10]float64
 	nesting  []nesting
 	hits     []hit
 	shared   sharedEdges
@@ -95,12 +97,9 @@ func (t *Tracer) spend(steps int) bool {
 
 func (t *Tracer) addPath(vertices []point, operand uint8, closed bool) {
 	start := len(t.vertices)
-	for i, v := range vertices {
-		if i == 0 || v != vertices[i-1] {
-			t.vertices = append(t.vertices, v)
-		}
-	}
-	added := t.vertices[start:]
+	t.vertices = append(t.vertices, vertices...)
+	added := slices.Compact(t.vertices[start:])
+	t.vertices = t.vertices[:start+len(added)]
 	if closed && !isRing(added) || len(added) < 2 {
 		t.declined = true
 	}

@@ -12,6 +12,20 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+// operation is an overlay of two geometries.
+type operation struct {
+	trace  traceFunc // nil if its outlines always touch themselves
+	byGEOS geosFunc
+	// clips says for each operand whether only its part near the other one matters.
+	clips [2]bool
+}
+
+var (
+	intersection  = operation{(*outline.Tracer).Intersection, geos.Geom.Intersection, [2]bool{true, true}}
+	difference    = operation{(*outline.Tracer).Difference, geos.Geom.Difference, [2]bool{false, true}}
+	symDifference = operation{byGEOS: geos.Geom.SymDifference}
+)
+
 // Intersection returns the points in both a and b.
 func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
 	arena := env.Arena()
@@ -25,7 +39,7 @@ func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error
 	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()):
 		return emptyResult(2, a, b), nil
 	}
-	return compute(env, a, b, (*outline.Tracer).Intersection, geos.Geom.Intersection, emptyResult(2, a, b))
+	return compute(env, a, b, intersection, emptyResult(2, a, b))
 }
 
 // Difference returns the points in a and not in b.
@@ -37,7 +51,7 @@ func Difference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) 
 	case !isCollection(a) && (b.IsEmpty() || b.Dimension() < a.Dimension()):
 		return untouched(env.Arena(), a), nil
 	}
-	return compute(env, a, b, (*outline.Tracer).Difference, geos.Geom.Difference, empty)
+	return compute(env, a, b, difference, empty)
 }
 
 // SymDifference returns the points in just one of a and b.
@@ -46,7 +60,7 @@ func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, erro
 	if only, ok := onlyOperand(a, b); ok {
 		return untouched(env.Arena(), only), nil
 	}
-	return compute(env, a, b, nil, geos.Geom.SymDifference, empty)
+	return compute(env, a, b, symDifference, empty)
 }
 
 // Union returns the points in any of the geometries, of which there is at least one.
@@ -62,16 +76,22 @@ func Union(env *registry.Env, geometries ...types.Geometry) (types.Geometry, err
 }
 
 // compute overlays by tracing where that is possible, and otherwise by GEOS.
-func compute(
-	env *registry.Env, a, b types.Geometry, trace traceFunc, operate geosFunc, empty types.Geometry,
-) (result types.Geometry, err error) {
+func compute(env *registry.Env, a, b types.Geometry, op operation, empty types.Geometry) (types.Geometry, error) {
 	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
-	result, ok := traced(env, a, b, trace)
+	result, ok := traced(env, a, b, op.trace)
 	if !ok {
-		result, err = byGEOS(env, a, b, operate)
+		if op.clips[0] && a.NumVertices() > b.NumVertices() {
+			a = clipped(env, a, b)
+		} else if op.clips[1] {
+			b = clipped(env, b, a)
+		}
+		var err error
+		if result, err = byGEOS(env, a, b, op.byGEOS); err != nil {
+			return types.Geometry{}, err
+		}
 	}
-	if err == nil && result.IsEmpty() {
+	if result.IsEmpty() {
 		return empty, nil
 	}
-	return result, err
+	return result, nil
 }

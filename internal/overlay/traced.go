@@ -20,6 +20,21 @@ func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geom
 	return geometryOf(env.Arena(), area), ok
 }
 
+// leastClipped is the number of vertices from which clipping an operand saves more than it costs.
+const leastClipped = 48
+
+// clipped returns g, or if that pays, just as much of it as can matter within other's box.
+func clipped(env *registry.Env, g, other types.Geometry) types.Geometry {
+	window := boxOfRings(other)
+	if !isArea(g) || g.NumVertices() < leastClipped || isCollection(other) || window.Contains(g.Box()) {
+		return g
+	}
+	if area, ok := tracer(env).Clip(areaOf(g), boxOfRings(g), window); ok {
+		return geometryOf(env.Arena(), area)
+	}
+	return g
+}
+
 func areaOf(g types.Geometry) outline.Area {
 	return outline.Area{XY: g.XY(), PathEnds: g.PathEnds(), PolygonEnds: g.PolygonEnds()}
 }
