@@ -19,6 +19,7 @@ const (
 	// Offsets that miss each other at an inner corner are joined by way of points this far towards it.
 	innerDetour = 1.0 / 81
 
+	mostPasses     = 64
 	circleSegments = 32
 	arcStep        = 2 * math.Pi / circleSegments
 )
@@ -41,6 +42,9 @@ func (t *Tracer) Buffer(xy []float64, pathEnds []int32, areShells bool, distance
 	t.reset()
 	o := &t.offset
 	o.distance = distance
+	if !(smallestScale <= distance && distance <= largestScale) {
+		return Area{}, false
+	}
 	parts := len(pathEnds)
 	if parts == 0 {
 		parts = len(xy) / 2
@@ -106,7 +110,9 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 	if n < 2 || isShell != (o.input[0] == o.input[n-1]) || isShell && n < 4 {
 		return false
 	}
-	o.smooth(1)
+	if !o.smooth(1) {
+		return false
+	}
 	if isShell {
 		if _, turn := westmost(o.input); turn >= 0 {
 			return false
@@ -118,9 +124,8 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 		return false
 	}
 	o.aroundEnd()
-	o.smooth(-1)
-	slices.Reverse(o.side)
-	if !o.alongSide() {
+	smoothed := o.smooth(-1)
+	if slices.Reverse(o.side); !smoothed || !o.alongSide() {
 		return false
 	}
 	o.aroundEnd()
@@ -128,10 +133,11 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 }
 
 // smooth sets side to the input without its dents: the tiny corners that turn the given way.
-// Each pass leaves both neighbours of a dropped vertex, and the first edge stays.
-func (o *offsetter) smooth(turn int) {
+// Each pass leaves both neighbours of a dropped vertex, and the first edge stays. It gives up
+// rather than take quadratic time.
+func (o *offsetter) smooth(turn int) bool {
 	o.side = append(o.side[:0], o.input...)
-	for dropped := len(o.side) > 3; dropped; {
+	for range mostPasses {
 		kept, n := 2, len(o.side)
 		for i := 2; i < n; i++ {
 			if i+1 < n && o.isDent(o.side[kept-1], o.side[i], o.side[i+1], turn) {
@@ -140,8 +146,11 @@ func (o *offsetter) smooth(turn int) {
 			o.side[kept] = o.side[i]
 			kept++
 		}
-		o.side, dropped = o.side[:kept], kept < n
+		if o.side = o.side[:kept]; kept == n {
+			return true
+		}
 	}
+	return false
 }
 
 func (o *offsetter) isDent(before, corner, after point, turn int) bool {
@@ -175,7 +184,7 @@ func (o *offsetter) outerCorner(corner, in, out point) {
 	// An angle of under one and a half steps gets no vertex in between. Most are, and need no trigonometry.
 	if cosine := dot(in, out); cosine < 0.96*o.distance*o.distance {
 		angle := math.Atan2(math.Abs(cross(in, out)), cosine)
-		segments := int(angle/arcStep + 0.5)
+		segments := min(max(int(angle/arcStep+0.5), 1), circleSegments) // whatever a NaN converts to
 		sin, cos := math.Sincos(-angle / float64(segments))
 		for range segments - 1 {
 			in = turned(in, point{X: cos, Y: sin})

@@ -12,29 +12,37 @@ import (
 type geosFunc func(a, b geos.Geom) (geos.Geom, error)
 
 // byGEOS overlays any two geometries.
-func byGEOS(env *registry.Env, a, b types.Geometry, operate geosFunc) (types.Geometry, error) {
+func byGEOS(env *registry.Env, a, b types.Geometry, op *operation) (result types.Geometry, err error) {
+	if a, err = repaired(env, a); err != nil {
+		return result, err
+	}
+	if b, err = repaired(env, b); err != nil {
+		return result, err
+	}
+	if isCollection(a) || isCollection(b) {
+		return byLayers(env, a, b, op)
+	}
+	if result, err = applyToPair(env, a, b, op.plain); err != nil {
+		return result, err
+	}
+	return regrouped(env, result)
+}
+
+func applyToPair(env *registry.Env, a, b types.Geometry, operate geosFunc) (types.Geometry, error) {
 	scope, err := geosenv.Open(env)
 	if err != nil {
 		return types.Geometry{}, err
 	}
 	defer scope.Close()
-	var operands [2]geos.Geom
-	for i, g := range [...]types.Geometry{a, b} {
-		if g, err = repaired(env, g); err == nil && isCollection(g) {
-			g, err = apply(env, g, geos.Geom.UnaryUnion)
-		}
-		if err == nil {
-			operands[i], err = scope.Import(g)
-		}
-		if err != nil {
-			return types.Geometry{}, err
-		}
-	}
-	result, err := scope.Export(operate(operands[0], operands[1]))
+	left, err := scope.Import(a)
 	if err != nil {
 		return types.Geometry{}, err
 	}
-	return regrouped(env, result)
+	right, err := scope.Import(b)
+	if err != nil {
+		return types.Geometry{}, err
+	}
+	return scope.Export(operate(left, right))
 }
 
 // apply takes g through GEOS operations of one operand, in order.

@@ -14,16 +14,24 @@ import (
 
 // operation is an overlay of two geometries.
 type operation struct {
-	trace  traceFunc // nil if its outlines always touch themselves
-	byGEOS geosFunc
+	trace traceFunc // nil if its outlines always touch themselves
+	// plain is for operands of one dimension each, and layered for collections.
+	plain   geosFunc
+	layered func(p *pieces, a, b layers)
 	// clips says for each operand whether only its part near the other one matters.
 	clips [2]bool
 }
 
 var (
-	intersection  = operation{(*outline.Tracer).Intersection, geos.Geom.Intersection, [2]bool{true, true}}
-	difference    = operation{(*outline.Tracer).Difference, geos.Geom.Difference, [2]bool{false, true}}
-	symDifference = operation{byGEOS: geos.Geom.SymDifference}
+	intersection = &operation{
+		trace: (*outline.Tracer).Intersection, plain: geos.Geom.Intersection, layered: (*pieces).addIntersection,
+		clips: [2]bool{true, true},
+	}
+	difference = &operation{
+		trace: (*outline.Tracer).Difference, plain: geos.Geom.Difference, layered: (*pieces).addDifference,
+		clips: [2]bool{false, true},
+	}
+	symDifference = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifference}
 )
 
 // Intersection returns the points in both a and b.
@@ -36,7 +44,7 @@ func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error
 		return b, nil
 	case b.IsEnvelope() && !a.IsEmpty() && b.Box().Contains(a.Box()):
 		return a, nil
-	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()):
+	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()) && !boxOfRings(a).Intersects(boxOfRings(b)):
 		return emptyResult(2, a, b), nil
 	}
 	return compute(env, a, b, intersection, emptyResult(2, a, b))
@@ -75,8 +83,8 @@ func Union(env *registry.Env, geometries ...types.Geometry) (types.Geometry, err
 	return union, err
 }
 
-// compute overlays by tracing where that is possible, and otherwise by GEOS.
-func compute(env *registry.Env, a, b types.Geometry, op operation, empty types.Geometry) (types.Geometry, error) {
+// compute returns an overlay with Presto's structure, or the given empty geometry.
+func compute(env *registry.Env, a, b types.Geometry, op *operation, empty types.Geometry) (types.Geometry, error) {
 	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
 	result, ok := traced(env, a, b, op.trace)
 	if !ok {
@@ -86,7 +94,7 @@ func compute(env *registry.Env, a, b types.Geometry, op operation, empty types.G
 			b = clipped(env, b, a)
 		}
 		var err error
-		if result, err = byGEOS(env, a, b, op.byGEOS); err != nil {
+		if result, err = byGEOS(env, a, b, op); err != nil {
 			return types.Geometry{}, err
 		}
 	}

@@ -95,8 +95,12 @@ func requireSameShape(t require.TestingT, env *registry.Env, want, got types.Geo
 }
 
 func areaSize(g types.Geometry) (size float64) {
-	for leaf := range g.Leaves {
-		size += measure.Area(leaf.XY(), leaf.PathEnds(), leaf.PolygonEnds())
+	for leaf := range new(types.Arena).Oriented(g).Leaves {
+		for i := range leaf.NumPaths() {
+			for ring := leaf.Path(i); leaf.Dimension() == 2 && len(ring) >= 4; ring = ring[2:] {
+				size += (ring[2] - ring[0]) * (ring[3] + ring[1]) / 2
+			}
+		}
 	}
 	return size
 }
@@ -143,8 +147,8 @@ func TestTracingAndClippingAgreeWithGEOS(t *testing.T) {
 			a = geomtest.Any(ordinate).Draw(t, "a")
 		}
 		a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
-		for _, op := range []operation{intersection, difference} {
-			want, err := byGEOS(env, a, b, op.byGEOS)
+		for _, op := range []*operation{intersection, difference} {
+			want, err := byGEOS(env, a, b, op)
 			require.NoError(t, err)
 			if got, ok := traced(env, a, b, op.trace); ok {
 				tracedCount++
@@ -153,7 +157,7 @@ func TestTracingAndClippingAgreeWithGEOS(t *testing.T) {
 			}
 			if part := clipped(env, b, a); part != b {
 				clippedCount++
-				got, err := byGEOS(env, a, part, op.byGEOS)
+				got, err := byGEOS(env, a, part, op)
 				require.NoError(t, err)
 				requireSameShape(t, env, want, got, a, b)
 			}
@@ -290,7 +294,7 @@ func TestOverlaysMeetTheirDefinitions(t *testing.T) {
 				inA, inB := holds(t, a, xy), holds(t, b, xy)
 				for i, want := range []bool{inA && inB, inA && !inB, inA != inB, inA || inB} {
 					// A result is closed, so it may keep a point that both operands have.
-					if closure := inA && inB && !want; !closure && leaf.Dimension() < 2 && a.Box() == boxOfRings(a) {
+					if closure := inA && inB && !want; !closure && leaf.Dimension() < 2 {
 						require.Equal(t, want, holds(t, results[i], xy), "%d at %v\n%s\n%s\n%s", i, xy, text(a), text(b), text(results[i]))
 					}
 				}

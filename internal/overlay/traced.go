@@ -26,7 +26,7 @@ const leastClipped = 48
 // clipped returns g, or if that pays, just as much of it as can matter within other's box.
 func clipped(env *registry.Env, g, other types.Geometry) types.Geometry {
 	window := boxOfRings(other)
-	if !isArea(g) || g.NumVertices() < leastClipped || isCollection(other) || window.Contains(g.Box()) {
+	if !isArea(g) || g.NumVertices() < leastClipped || other.IsEmpty() || window.Contains(g.Box()) {
 		return g
 	}
 	if area, ok := tracer(env).Clip(areaOf(g), boxOfRings(g), window); ok {
@@ -42,6 +42,9 @@ func areaOf(g types.Geometry) outline.Area {
 // boxOfRings is g's box with its holes, which in an invalid polygon may lie outside the shell.
 func boxOfRings(g types.Geometry) rect.Box {
 	box := g.Box()
+	for _, member := range g.Members() {
+		box = box.Union(boxOfRings(member))
+	}
 	for i := range g.NumPolygons() {
 		shell, end := g.Rings(i)
 		for hole := shell + 1; hole < end; hole++ {

@@ -1,0 +1,211 @@
+package geos_test
+
+import (
+	"context"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func TestMain(m *testing.M) { geostest.Main(m) }
+
+const square, bowTie = "POLYGON ((0 0, 0 4, 4 4, 4 0, 0 0))", "POLYGON ((0 0, 4 4, 4 0, 0 4, 0 0))"
+
+func load(t *testing.T, c *geos.Context, wkt string) geos.Geom {
+	t.Helper()
+	g, err := serde.ReadWKT(new(types.Arena), wkt)
+	require.NoError(t, err)
+	geom, err := c.Import(g)
+	require.NoError(t, err)
+	t.Cleanup(geom.Free)
+	return geom
+}
+
+func text(t require.TestingT, geom geos.Geom) string {
+	g, err := geom.Export(new(types.Arena))
+	require.NoError(t, err)
+	return string(serde.AppendExactWKT(nil, g))
+}
+
+func TestRoundTrip(t *testing.T) {
+	c := geostest.Context(t)
+	rapid.Check(t, func(t *rapid.T) {
+		g := geomtest.Any(geomtest.Tenths()).Draw(t, "g")
+		geom, err := c.Import(g)
+		require.NoError(t, err)
+		defer geom.Free()
+		require.Equal(t, string(serde.AppendExactWKT(nil, withoutEmptyMembers(g))), text(t, geom))
+	})
+	assert.Equal(t, "MULTILINESTRING ((1 2, 3 4))", text(t, load(t, c, "MULTILINESTRING (EMPTY, (1 2, 3 4))")))
+	assert.Equal(t, "MULTIPOLYGON EMPTY", text(t, load(t, c, "MULTIPOLYGON (EMPTY)")))
+}
+
+func withoutEmptyMembers(g types.Geometry) types.Geometry {
+	if g.Kind() != types.GeometryCollection {
+		return g
+	}
+	var members []types.Geometry
+	for _, member := range g.Members() {
+		if !member.IsEmpty() {
+			members = append(members, withoutEmptyMembers(member))
+		}
+	}
+	return new(types.Arena).Collection(members)
+}
+
+func TestImportRefusesWhatGEOSCannotHold(t *testing.T) {
+	c, a := geostest.Context(t), new(types.Arena)
+	open := a.Polygon([]float64{0, 0, 0, 1, 1, 1, 1, 0}, []int32{4})
+	for want, g := range map[string]types.Geometry{
+		"vertex 2 of a LineString is (NaN 1)": a.LineString([]float64{0, 0, math.NaN(), 1}),
+		"(1e+300 0)":                          a.Collection([]types.Geometry{a.Point(1e300, 0)}),
+		"0 or >1 elements":                    a.MultiLineString([]float64{0, 0, 1, 1, 2, 2}, []int32{2, 3}),
+		"closed linestring":                   a.Collection([]types.Geometry{a.Point(1, 2), open}),
+		"Invalid number of points":            a.Polygon([]float64{0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0}, []int32{4, 6}),
+	} {
+		_, err := c.Import(g)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAnswersPlainAndPrepared(t *testing.T) {
+	c := geostest.Context(t)
+	area, line, far := load(t, c, square), load(t, c, "LINESTRING (0 0, 0 4)"), load(t, c, "POINT (7 8)")
+	for range 2 {
+		for p, want := range map[geos.Predicate]bool{
+			geos.Intersects: true, geos.Disjoint: false, geos.Contains: false, geos.Within: false, geos.Covers: true,
+			geos.CoveredBy: false, geos.Crosses: false, geos.Overlaps: false, geos.Touches: true, geos.Equals: false,
+		} {
+			got, err := area.Holds(p, line)
+			require.NoError(t, err)
+			converse, err := line.Holds(p.Converse(), area)
+			require.NoError(t, err)
+			assert.Equal(t, [2]bool{want, want}, [2]bool{got, converse}, p)
+		}
+		matrix, err := area.Relate(line)
+		require.NoError(t, err)
+		assert.Equal(t, "FF2101FF2", matrix)
+		matches, err := area.RelatePattern(line, "F*2T*****")
+		assert.True(t, matches && err == nil)
+		_, err = area.RelatePattern(line, "F*2X*****")
+		require.ErrorContains(t, err, "F*2X")
+		distance, err := area.Distance(far)
+		assert.True(t, distance == 5 && err == nil)
+		xy, err := area.NearestPoints(far)
+		require.NoError(t, err)
+		assert.Equal(t, [4]float64{4, 4, 7, 8}, xy)
+		require.NoError(t, area.Prepare())
+	}
+}
+
+func TestFlawsAndFailuresCarryGEOSsWords(t *testing.T) {
+	c := geostest.Context(t)
+	valid, flaw, err := load(t, c, bowTie).IsValid()
+	assert.False(t, valid || err != nil)
+	assert.Equal(t, geos.Flaw{Reason: "Self-intersection", X: 2, Y: 2}, flaw)
+	simple, flaw, err := load(t, c, "MULTIPOINT ((1 2), (1 2))").IsSimple()
+	assert.False(t, simple || err != nil)
+	assert.Equal(t, geos.Flaw{X: 1, Y: 2}, flaw)
+	_, err = load(t, c, bowTie).Union(load(t, c, square))
+	require.ErrorAs(t, err, new(geos.Error))
+	assert.ErrorContains(t, err, "TopologyException")
+}
+
+func TestHandlesOutliveTheirGeometriesSafely(t *testing.T) {
+	before := geos.Live()
+	c, err := geos.NewContext()
+	require.NoError(t, err)
+	stale := load(t, c, square)
+	stale.Free()
+	kept := load(t, c, "POINT (1 2)")
+	require.NoError(t, kept.Prepare())
+	stale.Free()
+	assert.Equal(t, [2]int{1, before + 2}, [2]int{c.Live(), geos.Live()})
+	_, err = stale.Buffer(1)
+	require.ErrorIs(t, err, geos.ErrFreed)
+	c.Close()
+	c.Close()
+	assert.Equal(t, before, geos.Live())
+	_, err = kept.Export(new(types.Arena))
+	require.ErrorIs(t, err, geos.ErrFreed)
+	_, err = c.Import(types.Geometry{})
+	require.ErrorIs(t, err, geos.ErrFreed)
+	_, err = load(t, geostest.Context(t), square).Union(load(t, geostest.Context(t), square))
+	require.ErrorIs(t, err, geos.ErrFreed)
+}
+
+func TestCancellationStopsARunningOperation(t *testing.T) {
+	c := geostest.Context(t)
+	// A million crossings take GEOS many seconds.
+	var xy []float64
+	for i := range 2000 {
+		sin, cos := math.Sincos(float64(i) * 2.9)
+		xy = append(xy, cos, sin)
+	}
+	tangle, err := c.Import(new(types.Arena).LineString(xy))
+	require.NoError(t, err)
+	defer tangle.Free()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	c.Watch(ctx)
+	_, err = tangle.UnaryUnion()
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	c.Watch(t.Context())
+	assert.Equal(t, square, text(t, load(t, c, square)))
+}
+
+// The assertions are few because the point is that the process survives and nothing leaks.
+func TestNoOperationCrashes(t *testing.T) {
+	c := geostest.Context(t)
+	wild := rapid.SampledFrom([]float64{0, 1, 2, 3, geos.MaxOrdinate, -geos.MaxOrdinate, 1e17, 1e-200, 5e-324, -1e-17})
+	rapid.Check(t, func(t *rapid.T) {
+		ordinate := []*rapid.Generator[float64]{wild, geomtest.Tenths()}[rapid.IntRange(0, 1).Draw(t, "tame")]
+		a, err := c.Import(geomtest.Any(ordinate).Draw(t, "a"))
+		require.NoError(t, err)
+		defer a.Free()
+		b, err := c.Import(geomtest.Any(ordinate).Draw(t, "b"))
+		require.NoError(t, err)
+		defer b.Free()
+		distance := rapid.OneOf(wild, rapid.SampledFrom([]float64{math.NaN(), math.Inf(1)})).Draw(t, "distance")
+		for _, operate := range []func(a, b geos.Geom) (geos.Geom, error){
+			geos.Geom.Intersection, geos.Geom.Difference, geos.Geom.SymDifference, geos.Geom.Union,
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.UnaryUnion() },
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.LineMerge() },
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.MakeValid() },
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.ConvexHull() },
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.Buffer(distance) },
+			func(a, _ geos.Geom) (geos.Geom, error) { return a.Simplify(distance) },
+		} {
+			if result, err := operate(a, b); err == nil {
+				require.NotEmpty(t, text(t, result))
+				result.Free()
+			}
+		}
+		askEverything(a, b)
+		require.NoError(t, a.Prepare())
+		askEverything(a, b)
+		require.Equal(t, 2, c.Live())
+	})
+}
+
+func askEverything(a, b geos.Geom) {
+	for p := range geos.Equals + 1 {
+		_, _ = a.Holds(p, b)
+	}
+	_, _ = a.Relate(b)
+	_, _ = a.RelatePattern(b, "T********")
+	_, _ = a.Distance(b)
+	_, _ = a.NearestPoints(b)
+	_, _, _ = a.IsValid()
+	_, _, _ = a.IsSimple()
+}
