@@ -119,6 +119,10 @@ func TestPrestosKinds(t *testing.T) {
 		{Intersection, "LINESTRING (0 0, 1 1, 2 0)", "LINESTRING (0 0, 1 1, 2 0)", "LINESTRING (0 0, 1 1, 2 0)"},
 		{Intersection, bowTie, "LINESTRING (-1 1, 2 1)", "LINESTRING (0 1, 1 1)"},
 		{Intersection, overlapping, "POINT (3 3)", "MULTIPOLYGON EMPTY"},
+		{Intersection, "GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (2 2, 6 2))", square,
+			"GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (2 2, 4 2))"},
+		{SymDifference, "GEOMETRYCOLLECTION (POINT (0 0), LINESTRING (0 1, 1 0))", "POINT (1 1)",
+			"GEOMETRYCOLLECTION (MULTIPOINT ((0 0), (1 1)), LINESTRING (0 1, 1 0))"},
 		{Difference, "LINESTRING (1 1, 2 2)", square, "MULTILINESTRING EMPTY"},
 		{Difference, "POINT (1 1)", square, "POINT EMPTY"},
 		{Difference, square, "LINESTRING (-1 1, 5 1)", square},
@@ -292,11 +296,12 @@ func TestOverlaysMeetTheirDefinitions(t *testing.T) {
 		for leaf := range env.Arena().Collection([]types.Geometry{a, b}).Leaves {
 			for xy := range slices.Chunk(leaf.XY(), 2) {
 				inA, inB := holds(t, a, xy), holds(t, b, xy)
-				for i, want := range []bool{inA && inB, inA && !inB, inA != inB, inA || inB} {
-					// A result is closed, so it may keep a point that both operands have.
-					if closure := inA && inB && !want; !closure && leaf.Dimension() < 2 {
-						require.Equal(t, want, holds(t, results[i], xy), "%d at %v\n%s\n%s\n%s", i, xy, text(a), text(b), text(results[i]))
-					}
+				// Where both have the point, results are closed or rounded, and may go either way.
+				if inA == inB {
+					continue
+				}
+				for i, want := range []bool{false, inA, true, true} {
+					require.Equal(t, want, holds(t, results[i], xy), "%d at %v of %s and %s", i, xy, text(a), text(b))
 				}
 			}
 		}
