@@ -53,8 +53,7 @@ char rg_relate_pattern(rg_context *c, const GEOSGeometry *a, const GEOSPreparedG
 	const GEOSGeometry *b, const char *pattern);
 char rg_distance(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared, const GEOSGeometry *b,
 	double *distance);
-char rg_nearest_points(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared,
-	const GEOSGeometry *b, double *xy);
+char rg_nearest_points(rg_context *c, const GEOSGeometry *a, const GEOSGeometry *b, double *xy);
 
 // validity.c. Each returns 1 for a sound geometry, 0 with the flaw's place in xy, and 2 on failure.
 // rg_valid leaves the reason in c->message.

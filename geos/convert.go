@@ -93,16 +93,24 @@ func (c *Context) buildCollection(members []types.Geometry) *C.GEOSGeometry {
 
 // Export copies g into the arena. The result does not depend on g afterwards.
 func (g Geom) Export(arena *types.Arena) (types.Geometry, error) {
-	s, _, err := g.operands(g)
+	flat, err := g.flatten()
 	if err != nil {
 		return types.Geometry{}, err
 	}
+	return flat.next(arena), nil
+}
+
+// flatten returns g in the context's buffers, which the next call overwrites.
+func (g Geom) flatten() (flattened, error) {
+	s, _, err := g.operands(g)
+	if err != nil {
+		return flattened{}, err
+	}
 	c := g.context.c
 	if C.rg_export(c, s.geometry) == 0 {
-		return types.Geometry{}, g.context.failure()
+		return flattened{}, g.context.failure()
 	}
-	flat := flattened{xy: contents[float64](c.xy), shape: contents[int32](c.shape)}
-	return flat.next(arena), nil
+	return flattened{xy: contents[float64](c.xy), shape: contents[int32](c.shape)}, nil
 }
 
 func contents[T any](buffer C.rg_buffer) []T {

@@ -2,6 +2,7 @@ package geos_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -164,10 +165,40 @@ func TestCancellationStopsARunningOperation(t *testing.T) {
 	assert.Equal(t, square, text(t, load(t, c, square)))
 }
 
+func TestInputsThatOnceCrashedOrHung(t *testing.T) {
+	c := geostest.Context(t)
+	line := load(t, c, "LINESTRING (1 1, 1 2)")
+	require.NoError(t, line.Prepare())
+	xy, err := line.NearestPoints(load(t, c, "LINESTRING (0 0, 0 0)"))
+	require.NoError(t, err)
+	assert.Equal(t, [4]float64{1, 1, 0, 0}, xy)
+	_, err = load(t, c, "LINESTRING (0 0, 1 1, 2 0, 1e-200 0)").Simplify(3)
+	assert.ErrorContains(t, err, "1e-200 is too small")
+}
+
+func TestPreparingChangesNoAnswer(t *testing.T) {
+	c := geostest.Context(t)
+	rapid.Check(t, func(t *rapid.T) {
+		var geoms [2]geos.Geom
+		for i := range geoms {
+			drawn, err := c.Import(geomtest.Any(geomtest.Grid()).Draw(t, "g"))
+			require.NoError(t, err)
+			defer drawn.Free()
+			if valid, _, _ := drawn.IsValid(); !valid {
+				return
+			}
+			geoms[i] = drawn
+		}
+		want := askEverything(geoms[0], geoms[1])
+		require.NoError(t, geoms[0].Prepare())
+		require.Equal(t, want, askEverything(geoms[0], geoms[1]), "%s and %s", text(t, geoms[0]), text(t, geoms[1]))
+	})
+}
+
 // The assertions are few because the point is that the process survives and nothing leaks.
 func TestNoOperationCrashes(t *testing.T) {
 	c := geostest.Context(t)
-	wild := rapid.SampledFrom([]float64{0, 1, 2, 3, geos.MaxOrdinate, -geos.MaxOrdinate, 1e17, 1e-200, 5e-324, -1e-17})
+	wild := rapid.SampledFrom([]float64{0, 1, 2, 3, geos.MaxOrdinate, -geos.MaxOrdinate, 1e17, 1e-100, 5e-324, -1e-17})
 	rapid.Check(t, func(t *rapid.T) {
 		ordinate := []*rapid.Generator[float64]{wild, geomtest.Tenths()}[rapid.IntRange(0, 1).Draw(t, "tame")]
 		a, err := c.Import(geomtest.Any(ordinate).Draw(t, "a"))
@@ -198,14 +229,17 @@ func TestNoOperationCrashes(t *testing.T) {
 	})
 }
 
-func askEverything(a, b geos.Geom) {
+func askEverything(a, b geos.Geom) (answers []string) {
+	note := func(values ...any) { answers = append(answers, fmt.Sprint(values...)) }
 	for p := range geos.Equals + 1 {
-		_, _ = a.Holds(p, b)
+		note(a.Holds(p, b))
 	}
-	_, _ = a.Relate(b)
-	_, _ = a.RelatePattern(b, "T********")
-	_, _ = a.Distance(b)
-	_, _ = a.NearestPoints(b)
-	_, _, _ = a.IsValid()
-	_, _, _ = a.IsSimple()
+	note(a.Relate(b))
+	note(a.RelatePattern(b, "T********"))
+	distance, err := a.Distance(b)
+	note(float32(distance), err)
+	note(a.NearestPoints(b))
+	note(a.IsValid())
+	note(a.IsSimple())
+	return answers
 }

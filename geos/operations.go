@@ -46,7 +46,17 @@ func (g Geom) ConvexHull() (Geom, error) { return g.operate(C.RG_CONVEX_HULL, g,
 func (g Geom) Buffer(distance float64) (Geom, error) { return g.operate(C.RG_BUFFER, g, distance) }
 
 // Simplify drops vertices that lie within the tolerance of what remains, and preserves topology.
+// It refuses an ordinate other than 0 that is under 1/[MaxOrdinate] in size, on which GEOS may never end.
 func (g Geom) Simplify(tolerance float64) (Geom, error) {
+	flat, err := g.flatten()
+	if err != nil {
+		return Geom{}, err
+	}
+	for _, v := range flat.xy {
+		if v != 0 && math.Abs(v) < 1/MaxOrdinate {
+			return Geom{}, fmt.Errorf("the ordinate %v is too small to simplify: the least is %v", v, 1/MaxOrdinate)
+		}
+	}
 	return g.operate(C.RG_SIMPLIFY, g, tolerance)
 }
 

@@ -51,11 +51,11 @@ char rg_distance(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometr
 	return GEOSDistance_r(c->handle, a, b, distance) ? 1 : 2;
 }
 
-char rg_nearest_points(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared,
-	const GEOSGeometry *b, double *xy) {
+// The prepared form is of no use: in 3.14 it crashes on a line of no length.
+char rg_nearest_points(rg_context *c, const GEOSGeometry *a, const GEOSGeometry *b, double *xy) {
 	GEOSContextHandle_t h = c->handle;
 	rg_fail(c, "there are no nearest points"); // GEOS can return NULL without a message
-	GEOSCoordSequence *pair = prepared ? GEOSPreparedNearestPoints_r(h, prepared, b) : GEOSNearestPoints_r(h, a, b);
+	GEOSCoordSequence *pair = GEOSNearestPoints_r(h, a, b);
 	if (!pair) return 2;
 	unsigned size = 0;
 	int done = GEOSCoordSeq_getSize_r(h, pair, &size) && size == 2 && GEOSCoordSeq_copyToBuffer_r(h, pair, xy, 0, 0);

@@ -55,7 +55,7 @@ func (p Predicate) Converse() Predicate {
 }
 
 // Prepare makes g keep the indexes that it builds as the receiver of [Geom.Holds], [Geom.Relate],
-// [Geom.RelatePattern], [Geom.Distance] and [Geom.NearestPoints]. They are freed with g.
+// [Geom.RelatePattern] and [Geom.Distance]. They are freed with g.
 func (g Geom) Prepare() error {
 	s, _, err := g.operands(g)
 	if err != nil || s.prepared != nil {
@@ -128,6 +128,6 @@ func (g Geom) NearestPoints(other Geom) (xy [4]float64, err error) {
 	if err != nil {
 		return xy, err
 	}
-	_, err = g.context.answer(C.rg_nearest_points(g.context.c, a.geometry, a.prepared, b.geometry, (*C.double)(&xy[0])))
+	_, err = g.context.answer(C.rg_nearest_points(g.context.c, a.geometry, b.geometry, (*C.double)(&xy[0])))
 	return xy, err
 }
