@@ -13,6 +13,7 @@ const (
 	cellsPerBox   = 8
 	entriesPerBox = 4
 	smallSet      = 1 << 14
+	mostCells     = 1 << 22
 	// crowded is the longest list that is scanned. Beyond it the tree is faster.
 	crowded = 96
 )
@@ -56,7 +57,7 @@ func (a *axis) cell(v float32) int {
 func NewGrid(t *Tree) *Grid {
 	g, extent, boxes := &Grid{tree: t}, t.usualExtent(), max(t.Len(), smallSet)
 	width, height := float64(extent.xMax-extent.xMin), float64(extent.yMax-extent.yMin)
-	for cells := cellsPerBox * boxes; ; cells /= 2 {
+	for cells := min(cellsPerBox*boxes, mostCells); ; cells /= 2 {
 		columns := 1
 		if square := math.Sqrt(float64(cells) * width / height); square > 1 {
 			columns = int(min(square, float64(cells), 1<<20))
