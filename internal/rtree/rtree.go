@@ -147,6 +147,9 @@ func bit(b bool) uint32 {
 // Len returns the number of boxes.
 func (t *Tree) Len() int { return len(t.ids) }
 
+// IsFlat reports whether the boxes are in a flat list.
+func (t *Tree) IsFlat() bool { return len(t.levels) == 1 }
+
 // Size returns the bytes held.
 func (t *Tree) Size() int64 {
 	size := 4 * len(t.ids)

@@ -1,0 +1,106 @@
+package join
+
+import (
+	"context"
+
+	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/rtree"
+	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// smallGroup is the most rows of one key that are proposed without a look at their boxes.
+const smallGroup = 4
+
+// keyIndex proposes the build rows whose equality keys are the probe's. With a spatial conjunct as
+// well, each key has an index of boxes, so the join is fast whichever of the two is the selective one.
+type keyIndex struct {
+	equalities int
+	table      *keys.Table
+	// Group g has rows[starts[g]:starts[g+1]].
+	starts, rows []int32
+	space        *space
+	probe        Side
+	trees        []*rtree.Tree // by group; nil for a small one
+}
+
+func (p *Plan) newKeyIndex(ctx context.Context, columns []*types.Column, rows []int32) (Index, error) {
+	x := &keyIndex{equalities: p.equalities, space: p.space, probe: p.build.Other()}
+	x.table = keys.NewTable(typesOf(columns[:x.equalities])...)
+	groups := make([]int32, columns[0].Len())
+	for start := 0; start < len(rows); start += table.BatchRows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		x.table.Insert(columns[:x.equalities], rows[start:min(start+table.BatchRows, len(rows))], groups)
+	}
+	x.starts, x.rows = sortByGroup(rows, groups, x.table.Len())
+	if x.space == nil {
+		return x, nil
+	}
+	x.trees = make([]*rtree.Tree, x.table.Len())
+	var boxes []types.Box
+	for group := range x.trees {
+		if rows := x.group(int32(group)); len(rows) > smallGroup {
+			boxes = x.space.boxes(boxes, p.build, columns[x.equalities:], rows)
+			x.trees[group] = newTree(boxes, rows)
+		}
+	}
+	return x, ctx.Err()
+}
+
+func typesOf(columns []*types.Column) []*types.Type {
+	result := make([]*types.Type, len(columns))
+	for i, column := range columns {
+		result[i] = column.Type()
+	}
+	return result
+}
+
+// sortByGroup is a stable counting sort of rows by groups[row].
+func sortByGroup(rows, groups []int32, count int) (starts, sorted []int32) {
+	next, sorted := make([]int32, count+2), make([]int32, len(rows))
+	for _, row := range rows {
+		next[groups[row]+2]++
+	}
+	for i := 1; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	for _, row := range rows {
+		sorted[next[groups[row]+1]] = row
+		next[groups[row]+1]++
+	}
+	return next[:count+1], sorted
+}
+
+func (x *keyIndex) group(group int32) []int32 { return x.rows[x.starts[group]:x.starts[group+1]] }
+
+func (x *keyIndex) NewSearcher() Searcher { return &keySearcher{index: x, finder: x.table.NewFinder()} }
+
+type keySearcher struct {
+	index        *keyIndex
+	finder       *keys.Finder
+	rows, groups []int32
+	boxes        []types.Box
+}
+
+func (s *keySearcher) Begin(_ context.Context, columns []*types.Column, rows []int32) error {
+	x := s.index
+	s.rows, s.groups = rows, fill(resize(s.groups, columns[0].Len()), keys.Absent)
+	s.finder.Find(columns[:x.equalities], s.finder.Definite(columns[:x.equalities], rows), s.groups)
+	if x.space != nil {
+		s.boxes = x.space.boxes(s.boxes, x.probe, columns[x.equalities:], rows)
+	}
+	return nil
+}
+
+func (s *keySearcher) Search(found []int32, i int) ([]int32, error) {
+	switch x, group := s.index, s.groups[s.rows[i]]; {
+	case group == keys.Absent:
+		return found, nil
+	case x.trees != nil && x.trees[group] != nil:
+		return x.trees[group].Search(found, s.boxes[i]), nil
+	default:
+		return append(found, x.group(group)...), nil
+	}
+}

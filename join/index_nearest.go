@@ -1,0 +1,187 @@
+package join
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/relate"
+	"github.com/rhumb-geo/rhumb/internal/rtree"
+	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// nearestIndex proposes exactly the k build rows of least ST_Distance, nearest first. Of rows equally
+// near, the earlier wins. Empty geometries have no distance, and so are in no pair.
+type nearestIndex struct {
+	name     string
+	onSphere bool
+	tree     *rtree.Tree // its ids are places in rows, which are in order
+	rows     []int32
+	shapes   *types.Column
+}
+
+func (p *Plan) newNearestIndex(shapes *types.Column, rows []int32) (Index, error) {
+	x := &nearestIndex{name: p.on, onSphere: shapes.Type() == types.SphericalGeographyType, rows: rows, shapes: shapes}
+	if err := x.check(shapes, rows); err != nil {
+		return nil, err
+	}
+	x.tree = newTree(plainBoxes(nil, shapes, rows), types.AllRows(len(rows)))
+	return x, nil
+}
+
+// plainBoxes returns the planar boxes that a distance is measured from.
+func plainBoxes(buffer []types.Box, shapes *types.Column, rows []int32) []types.Box {
+	return (&space{hasRadius: true, radiusSide: Left}).boxes(buffer, Right, []*types.Column{shapes}, rows)
+}
+
+func (x *nearestIndex) check(shapes *types.Column, rows []int32) error {
+	for i := 0; x.onSphere && i < len(rows); i++ {
+		if g := types.At[types.Geometry](shapes, rows[i]); g.Kind() != types.Point && !g.IsEmpty() {
+			return types.Errorf(types.InvalidFunctionArgument, "%s: on the sphere it takes points, not a %s", x.name, g.Kind())
+		}
+	}
+	return nil
+}
+
+func (x *nearestIndex) NewSearcher() Searcher {
+	return &nearestSearcher{index: x, shapes: types.Values[types.Geometry](x.shapes), at: x.shapes.Positions()}
+}
+
+type neighbour struct {
+	distance float64
+	place    int32
+}
+
+func (a neighbour) compare(b neighbour) int {
+	return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.place, b.place))
+}
+
+type nearestSearcher struct {
+	index  *nearestIndex
+	shapes []types.Geometry
+	at     []int32
+	env    registry.Env
+	ctx    context.Context
+	keys   []*types.Column
+	rows   []int32
+	boxes  []types.Box
+
+	// The search under way.
+	probe  types.Geometry
+	box    types.Box
+	cosine float64 // of the probe's latitude
+	k      int
+	best   []neighbour // a heap with the worst first
+	err    error
+}
+
+func (s *nearestSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
+	s.ctx, s.keys, s.rows, s.boxes = ctx, keys, rows, plainBoxes(s.boxes, keys[0], rows)
+	return s.index.check(keys[0], rows)
+}
+
+func (s *nearestSearcher) Search(found []int32, i int) ([]int32, error) {
+	k := types.At[int64](s.keys[1], s.rows[i])
+	if k < 1 {
+		return nil, types.Errorf(types.InvalidFunctionArgument, "%s: k must be at least 1, not %d", s.index.name, k)
+	}
+	if s.box = s.boxes[i]; s.box.IsEmpty() {
+		return found, nil
+	}
+	s.probe, s.k, s.best, s.err = types.At[types.Geometry](s.keys[0], s.rows[i]), int(k), s.best[:0], s.ctx.Err()
+	if s.index.onSphere {
+		s.cosine = math.Cos(sphere.Radians(s.box.YMin))
+	}
+	s.index.tree.Nearest(s)
+	slices.SortFunc(s.best, neighbour.compare)
+	for _, n := range s.best {
+		found = append(found, s.index.rows[n.place])
+	}
+	return found, s.err
+}
+
+// Bound returns a squared distance on the plane, and a haversine on the sphere.
+func (s *nearestSearcher) Bound(b types.Box) float64 {
+	dx, dy := gap(b.XMin-s.box.XMax, s.box.XMin-b.XMax), gap(b.YMin-s.box.YMax, s.box.YMin-b.YMax)
+	if !s.index.onSphere {
+		return dx*dx + dy*dy
+	}
+	// Going the other way round leads to the box's far side.
+	dx = min(dx, gap(360-dx-(b.XMax-b.XMin), 0))
+	across, along := lowSine(dx/2), lowSine(dy/2)
+	return along*along + s.cosine*lowSine(gap(90-gap(b.YMax, -b.YMin), 0))*across*across
+}
+
+// gap returns the greatest of a, b and 0, passing over NaN.
+func gap(a, b float64) (greatest float64) {
+	if a > 0 {
+		greatest = a
+	}
+	if b > greatest {
+		return b
+	}
+	return greatest
+}
+
+// lowSine is at most the sine of 0 to 90 degrees, and within 0.0002 of it: its series, cut after a negative term.
+func lowSine(degrees float64) float64 {
+	x := degrees * (math.Pi / 180)
+	square := x * x
+	return x * (1 - square*(1.0/6-square*(1.0/120-square*(1.0/5040))))
+}
+
+// Visit measures a row, and returns the distance of the k-th nearest so far in the units of Bound.
+func (s *nearestSearcher) Visit(place int32) (limit float64) {
+	shape := s.shapes[s.at[s.index.rows[place]]]
+	var distance float64
+	if from, to := s.probe.XY(), shape.XY(); s.index.onSphere {
+		distance = 1000 * sphere.Kilometres(from[1], from[0], to[1], to[0])
+	} else if s.err == nil {
+		distance, s.err = relate.Distance(&s.env, s.probe, shape)
+	}
+	if s.err != nil {
+		return -1
+	}
+	if !math.IsNaN(distance) {
+		s.offer(neighbour{distance, place})
+	}
+	if len(s.best) < s.k {
+		return math.Inf(1)
+	}
+	if s.index.onSphere {
+		limit = math.Sin(min(s.best[0].distance/sphere.RadiusMetres+sphere.Radians(slackDegrees), math.Pi) / 2)
+		return limit * limit * (1 + 1e-12)
+	}
+	limit = padded(s.best[0].distance, s.box)
+	return limit * limit
+}
+
+// offer keeps n if it is among the k best.
+func (s *nearestSearcher) offer(n neighbour) {
+	if i := len(s.best); i < s.k {
+		for s.best = append(s.best, n); i > 0 && s.best[(i-1)/2].compare(n) < 0; i = (i - 1) / 2 {
+			s.best[i] = s.best[(i-1)/2]
+		}
+		s.best[i] = n
+		return
+	}
+	if n.compare(s.best[0]) > 0 {
+		return
+	}
+	i := 0
+	for child := 1; child < len(s.best); i, child = child, 2*child+1 {
+		if child+1 < len(s.best) && s.best[child+1].compare(s.best[child]) > 0 {
+			child++
+		}
+		if s.best[child].compare(n) < 0 {
+			break
+		}
+		s.best[i] = s.best[child]
+	}
+	s.best[i] = n
+}
+
+func (s *nearestSearcher) Close() error { return s.env.Close() }

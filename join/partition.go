@@ -1,0 +1,129 @@
+package join
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Cell is one partition of a tree. A join with a cell gives only the pairs that this partition owns,
+// so that the joins of all partitions together give each pair once.
+//
+// No partition can tell alone that a row is in no pair, so such a join is Inner. For the other kinds,
+// carry a row id through the shuffle and join the matched ids back to their table.
+type Cell struct {
+	Tree      types.KdbTree
+	Partition int
+}
+
+// Partitioner offers the steps of a partitioned spatial join singly, for an engine that shuffles rows
+// itself: Sample some batches, make a Tree, Assign the rows of both sides, and join each partition with
+// its [Cell]. Every step must use the same [Spec] but for Cell, since Build decides whose boxes a
+// constant radius widens. A Partitioner belongs to one goroutine, and must be closed.
+type Partitioner struct {
+	carriers [2]*carrier
+	router   router
+	sample   kdb.Sample
+	text     types.KdbTree
+	tree     *kdb.Tree
+}
+
+// NewPartitioner fails unless the plan is a spatial join other than ST_KNN.
+func (p *Plan) NewPartitioner() (*Partitioner, error) {
+	if p.space == nil {
+		return nil, p.notPartitionable()
+	}
+	return &Partitioner{
+		carriers: [2]*carrier{Left: p.newCarrier(Left), Right: p.newCarrier(Right)},
+		router:   router{plan: p}, sample: kdb.Sample{Capacity: sampleBoxes},
+	}, nil
+}
+
+func (p *Plan) notPartitionable() error {
+	return types.Errorf(types.NotSupported, "only a spatial predicate or a distance limit can be partitioned, not this %s", p)
+}
+
+// Sample takes in a batch of either side. Memory stays bounded however many it gets.
+func (p *Partitioner) Sample(ctx context.Context, side Side, batch types.Batch) error {
+	carried, err := p.carriers[side].carry(ctx, batch)
+	if err != nil {
+		return err
+	}
+	_, boxes := p.router.locate(side, carried)
+	addToSample(&p.sample, boxes)
+	return nil
+}
+
+// Tree cuts the plane into cells that share the sample about evenly, and returns their number. That
+// is up to twice the partitions asked for, and fewer if the rows lie on few spots or span many cells.
+func (p *Partitioner) Tree(ctx context.Context, partitions int) (tree types.KdbTree, cells int, err error) {
+	built, err := newPartitioning(ctx, p.sample.Boxes, partitions)
+	if err != nil {
+		return "", 0, err
+	}
+	leaves, _ := built.Leaves()
+	return types.KdbTree(built.String()), len(leaves), nil
+}
+
+// Assign says that row rows[i] of the batch goes to partitions[i]. Rows ascend; one may go to several
+// partitions, or to none if it cannot match. [types.Batch.Take] then selects a partition's rows without
+// copying them. The results are valid until the next call.
+func (p *Partitioner) Assign(
+	ctx context.Context, tree types.KdbTree, side Side, batch types.Batch,
+) (rows, partitions []int32, err error) {
+	if p.tree == nil || tree != p.text {
+		if p.tree, _, err = parseTiling(tree); err != nil {
+			return nil, nil, err
+		}
+		p.text = tree
+	}
+	carried, err := p.carriers[side].carry(ctx, batch)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, partitions = p.router.byCell(p.tree, side, carried)
+	return rows, partitions, nil
+}
+
+// Close frees what the keys' functions hold.
+func (p *Partitioner) Close() error {
+	return errors.Join(p.carriers[Left].close(), p.carriers[Right].close())
+}
+
+// parseTiling refuses a tree with gaps or overlaps, which would lose or repeat pairs.
+func parseTiling(text types.KdbTree) (*kdb.Tree, []kdb.Leaf, error) {
+	tree, err := kdb.Parse(string(text))
+	if err != nil {
+		return nil, nil, types.Errorf(types.InvalidFunctionArgument, "the KDB tree is not valid: %w", err)
+	}
+	if tree != nil {
+		if leaves, tiled := tree.Leaves(); tiled {
+			return tree, leaves, nil
+		}
+	}
+	return nil, nil, types.Errorf(types.InvalidFunctionArgument,
+		"the KDB tree's leaves must tile the whole plane and be numbered in order from 0")
+}
+
+func (p *Plan) restrictToCell() error {
+	cell := p.spec.Cell
+	switch {
+	case cell == nil:
+		return nil
+	case p.space == nil:
+		return p.notPartitionable()
+	case p.spec.Kind != Inner:
+		return types.Errorf(types.NotSupported, "the join of one partition is inner, not %s", p.spec.Kind)
+	}
+	_, leaves, err := parseTiling(cell.Tree)
+	if err != nil {
+		return err
+	}
+	if cell.Partition < 0 || cell.Partition >= len(leaves) {
+		return types.Errorf(types.InvalidFunctionArgument, "the KDB tree has %d partitions, so none is number %d", len(leaves), cell.Partition)
+	}
+	p.cell = &leaves[cell.Partition]
+	return nil
+}

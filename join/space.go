@@ -1,0 +1,111 @@
+package join
+
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// coordinates says what a spatial conjunct's keys hold.
+type coordinates uint8
+
+const (
+	planar            coordinates = iota // a Geometry
+	spherical                            // a SphericalGeography, with a radius in metres
+	latitudeLongitude                    // two doubles, with a radius in kilometres
+)
+
+// space gives each row one box, such that two rows can only match if their boxes meet. Indexes,
+// partitions and windows need to know nothing more of the conjunct, on the plane or on the sphere.
+type space struct {
+	coordinates  coordinates
+	emptiesMatch bool
+	// The last key of radiusSide widens that side's boxes.
+	hasRadius  bool
+	radiusSide Side
+}
+
+// Boxes are finite, so that half-open cells hold all their corners.
+const far = math.MaxFloat64
+
+var (
+	// everywhere is the box of a row that cannot be placed, which the condition then has to judge.
+	everywhere = types.Box{XMin: -far, YMin: -far, XMax: far, YMax: far}
+	// emptyPlace is where empty geometries go when they match each other.
+	emptyPlace = types.Box{XMin: far, YMin: far, XMax: far, YMax: far}
+)
+
+// boxes returns the box of each of rows, which is empty if the row cannot match. It overwrites buffer.
+func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
+	boxes := resize(buffer, len(rows))
+	var radius func(i int) float64
+	if s.hasRadius && side == s.radiusSide {
+		radii, at := types.Values[float64](keys[len(keys)-1]), keys[len(keys)-1].Positions()
+		radius = func(i int) float64 { return max(radii[at[rows[i]]], 0) }
+	}
+	if s.coordinates == latitudeLongitude {
+		latitudes, latitudeAt := types.Values[float64](keys[0]), keys[0].Positions()
+		longitudes, longitudeAt := types.Values[float64](keys[1]), keys[1].Positions()
+		for i, row := range rows {
+			x, y := longitudes[longitudeAt[row]], latitudes[latitudeAt[row]]
+			boxes[i] = widenOnSphere(types.Box{XMin: x, YMin: y, XMax: x, YMax: y}, angle(radius, i, sphere.RadiusKilometres))
+		}
+		return boxes
+	}
+	geometries, at := types.Values[types.Geometry](keys[0]), keys[0].Positions()
+	for i, row := range rows {
+		switch g := geometries[at[row]]; {
+		case len(g.XY()) == 0 && g.IsEmpty():
+			if boxes[i] = rect.Empty(); s.emptiesMatch {
+				boxes[i] = emptyPlace
+			}
+		case s.coordinates == spherical:
+			boxes[i] = widenOnSphere(boxOnSphere(g), angle(radius, i, sphere.RadiusMetres))
+		case radius != nil:
+			boxes[i] = finite(widen(boxOfVertices(g), radius(i)))
+		case s.hasRadius && g.Kind() != types.Point:
+			boxes[i] = finite(boxOfVertices(g))
+		default:
+			boxes[i] = finite(g.Box())
+		}
+	}
+	return boxes
+}
+
+// angle returns a row's radius in degrees, on a sphere of the given radius.
+func angle(radius func(int) float64, i int, sphereRadius float64) float64 {
+	if radius == nil {
+		return 0
+	}
+	return sphere.Degrees(radius(i) / sphereRadius)
+}
+
+func finite(b types.Box) types.Box {
+	if -far <= b.XMin && b.XMin <= b.XMax && b.XMax <= far && -far <= b.YMin && b.YMin <= b.YMax && b.YMax <= far {
+		return b
+	}
+	return everywhere
+}
+
+// boxOfVertices is g's box with any hole that strays outside its shell, which a distance can reach.
+func boxOfVertices(g types.Geometry) types.Box {
+	box := g.Box()
+	if g.NumPaths() > g.NumPolygons() && g.NumPolygons() > 0 {
+		return rect.Of(g.XY())
+	}
+	for _, member := range g.Members() {
+		box = box.Union(boxOfVertices(member))
+	}
+	return box
+}
+
+func widen(b types.Box, radius float64) types.Box { return b.Expand(padded(radius, b)) }
+
+// padded returns a little more than a distance from b, since a computed distance may fall short of the
+// true one: by rounding in proportion to it and to the coordinates, or when a square underflows.
+func padded(distance float64, b types.Box) float64 {
+	magnitude := math.Abs(b.XMin) + math.Abs(b.XMax) + math.Abs(b.YMin) + math.Abs(b.YMax)
+	return distance*(1+1e-9) + magnitude*1e-14 + 1e-150
+}
