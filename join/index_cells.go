@@ -135,7 +135,9 @@ type cellIndex struct {
 	boxes []types.Box // by row
 }
 
-func (x *cellIndex) NewSearcher() Searcher { return &cellSearcher{inner: x.Index.NewSearcher(), index: x} }
+func (x *cellIndex) NewSearcher() Searcher {
+	return &cellSearcher{inner: x.Index.NewSearcher(), index: x}
+}
 
 type cellSearcher struct {
 	inner Searcher

@@ -85,7 +85,9 @@ func (p *Plan) newCarrier(side Side) *carrier {
 
 // carry returns the carried batch, which has all of batch's rows and is valid until the next call.
 func (c *carrier) carry(ctx context.Context, batch types.Batch) (_ types.Batch, err error) {
-	fits := func(column *types.Column, field types.Field) bool { return column == nil || column.Type().Equal(field.Type) }
+	fits := func(column *types.Column, field types.Field) bool {
+		return column == nil || column.Type().Equal(field.Type)
+	}
 	if !slices.EqualFunc(batch.Columns, c.fields, fits) {
 		return types.Batch{}, types.Errorf(types.GenericUserError, "a batch's columns are not those of its side of the join")
 	}

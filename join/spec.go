@@ -33,7 +33,9 @@ const (
 )
 
 // String returns a word such as "left".
-func (k Kind) String() string { return [...]string{"inner", "left", "right", "full", "semi", "anti"}[k] }
+func (k Kind) String() string {
+	return [...]string{"inner", "left", "right", "full", "semi", "anti"}[k]
+}
 
 func (k Kind) givesPairs() bool { return k != Semi && k != Anti }
 
