@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/rhumb-geo/rhumb/cli"
 	"github.com/rhumb-geo/rhumb/functions"
+	"github.com/rhumb-geo/rhumb/functions/extra"
 )
 
-func main() { cli.Main(functions.Registry()) }
+func main() { cli.Main(functions.Registry().With(extra.Functions()...)) }

@@ -1,0 +1,8 @@
+// Package extra holds rhumb's additions to Presto's functions. A worker that must offer only what
+// Presto does leaves it out; others add it with functions.Registry().With(extra.Functions()...).
+package extra
+
+import "github.com/rhumb-geo/rhumb/registry"
+
+// Functions returns the additions.
+func Functions() []registry.Function { return nearestFamily() }
