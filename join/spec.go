@@ -2,7 +2,7 @@
 // condition. The index only proposes pairs and the condition decides, so a join gives what the
 // filtered cross join gives.
 //
-// [Run] joins two streams of Arrow batches in one call. An engine with threads of its own makes a
+// [Plan.Run] joins two streams of Arrow batches in one call. An engine with threads of its own makes a
 // [Plan], starts a [Join] from it, and gives each goroutine a [Worker]. A distributed engine shuffles
 // rows by a [Partitioner].
 package join

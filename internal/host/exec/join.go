@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/host/join"
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

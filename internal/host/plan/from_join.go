@@ -3,9 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/host/join"
 	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/host/join"
+	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

@@ -6,9 +6,9 @@
 package plan
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/host/join"
 	"github.com/rhumb-geo/rhumb/internal/sql"
 	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
