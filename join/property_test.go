@@ -168,7 +168,9 @@ func TestNearestEqualsBruteForce(t *testing.T) {
 					return
 				}
 				rows := slices.DeleteFunc(slices.Clone(types.AllRows(right.Rows)), distances.IsNull)
-				slices.SortStableFunc(rows, func(b, c int32) int { return cmp.Compare(types.At[float64](distances, b), types.At[float64](distances, c)) })
+				slices.SortStableFunc(rows, func(b, c int32) int {
+					return cmp.Compare(types.At[float64](distances, b), types.At[float64](distances, c))
+				})
 				for _, b := range rows[:min(len(rows), 2*int(types.At[int64](left.Columns[3], a))-1)] {
 					if b != 3 {
 						inner = append(inner, pair{int64(a), int64(b)})
