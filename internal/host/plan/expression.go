@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/functions/standard"
@@ -130,6 +131,8 @@ func (b *binder) call(e *sql.Expr, args []*registry.Expr) (*registry.Expr, error
 		return b.functions.Case(args[:1], args[1:])
 	case name == "try" || name == "coalesce" || name == "if":
 		return nil, types.Errorf(types.SyntaxError, "%s cannot take %d arguments", name, len(args))
+	case name == "subscript" && len(args) == 2 && args[0].Type.Fields() != nil:
+		return fieldAt(args[0], e.Args[1])
 	case name == "row":
 		return b.functions.Call("row_constructor", args...)
 	case name == "st_geomfrombinary" && len(args) == 1 && args[0].Op == registry.OpColumn && args[0].Type == types.GeometryType:
@@ -208,4 +211,13 @@ func field(row *registry.Expr, name string) (*registry.Expr, error) {
 		}
 	}
 	return nil, types.Errorf(types.SyntaxError, "%s has no field %s%s", row.Type, name, hint(name, candidates))
+}
+
+// fieldAt binds row[number], which counts from 1.
+func fieldAt(row *registry.Expr, number *sql.Expr) (*registry.Expr, error) {
+	i, err := strconv.Atoi(number.Text)
+	if number.Kind != sql.Number || err != nil || i < 1 || i > len(row.Type.Fields()) {
+		return nil, types.Errorf(types.SyntaxError, "the subscript of %s must be a number from 1 to %d", row.Type, len(row.Type.Fields()))
+	}
+	return standard.Field(row, i-1)
 }
