@@ -33,7 +33,7 @@ func outline(t *testing.T, statement string, all tables) string {
 		name, rest, _ := strings.Cut(trimmed, ": ")
 		if name == "Scan" {
 			name = rest
-		} else if name == "Join" && !strings.Contains(rest, "all pairs") && !strings.Contains(rest, "all-pairs") {
+		} else if name == "Join" && !strings.Contains(rest, "all pairs") {
 			name = "Indexed"
 		}
 		operators = append(operators, strings.Repeat(".", (len(line)-len(trimmed))/2)+name)

@@ -24,6 +24,10 @@ const (
 	ExpressionDepth = 1000
 	// Relations bounds the tables, subqueries and joins, counting a WITH query each time it is used.
 	Relations = 1000
+	// Columns bounds the items of one SELECT, and Keys those of GROUP BY and of ORDER BY, and also the
+	// aggregate calls of one SELECT.
+	Columns = 10_000
+	Keys    = 1000
 	// Terms bounds the literals, names and calls, counted in the same way.
 	Terms = 2_000_000
 )

@@ -156,7 +156,8 @@ func (l *lexer) number() (string, error) {
 			end = skipDigits(l.rest, exponent)
 		}
 	}
-	at, number := l.at, l.take(end)
+	at := l.at
+	number := l.take(end)
 	if suffix := l.takeWhile(isWordCharacter); suffix != "" {
 		return "", at.Errorf("%s is not a number; a name that starts with a digit needs double quotes",
 			abbreviate(number+suffix))

@@ -60,6 +60,7 @@ func (p *parser) Lex(value *yySymType) int {
 // Error words the generated parser's complaint, which is always about the last token.
 func (p *parser) Error(string) {
 	switch t := p.last; {
+	case p.err != nil:
 	case t.kind == 0:
 		p.fail(t.Errorf("the statement ends too soon"))
 	case t.kind == tUnsupported:

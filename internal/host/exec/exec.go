@@ -32,6 +32,7 @@ type execution struct {
 	Options
 	plan   *plan.Plan
 	memory budget
+	joins  int64 // in the query that is running
 	// answers has, for each subquery that has run, what replaces a call of its placeholder.
 	answers map[*registry.Function]*registry.Expr
 }
@@ -74,6 +75,7 @@ func Run(ctx context.Context, p *plan.Plan, options Options, emit func(types.Bat
 }
 
 func (x *execution) query(ctx context.Context, q plan.Query, emit func(types.Batch) error) error {
+	x.joins = countJoins(q.Root)
 	return x.run(ctx, q.Root, picking(q.Output, q.Root.Columns, x.inOrder(q.Fields, emit)))
 }
 

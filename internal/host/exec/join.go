@@ -18,7 +18,12 @@ func (o Options) PlanJoin(spec join.Spec) (*join.Plan, error) {
 }
 
 func (x *execution) join(ctx context.Context, n *plan.Node, op *plan.Join, out sink) error {
-	planned, err := x.PlanJoin(x.plan.JoinSpec(n, x.bind))
+	options := x.Options
+	if options.MemoryLimit > 0 {
+		// In a chain of joins, all build sides are held at once.
+		options.MemoryLimit = max(options.MemoryLimit/x.joins, 1)
+	}
+	planned, err := options.PlanJoin(x.plan.JoinSpec(n, x.bind))
 	if err != nil {
 		return err
 	}
@@ -98,4 +103,14 @@ func (t *placeTracker) reach(_ context.Context, thread int, place table.Place) e
 func (t *placeTracker) within(place table.Place) table.Place {
 	const partBits = 40
 	return table.Place{Part: t.pass<<partBits + place.Part, Row: place.Row}
+}
+
+func countJoins(n *plan.Node) (joins int64) {
+	for _, input := range n.Inputs {
+		joins += countJoins(input)
+	}
+	if _, ok := n.Operator.(*plan.Join); ok {
+		joins++
+	}
+	return joins
 }

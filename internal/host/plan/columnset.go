@@ -37,16 +37,6 @@ func (s columnSet) covers(e *registry.Expr) bool {
 	return e.Op != registry.OpColumn || s[e.Column]
 }
 
-// feeds reports whether e reads any of these columns.
-func (s columnSet) feeds(e *registry.Expr) bool {
-	for _, arg := range e.Args {
-		if s.feeds(arg) {
-			return true
-		}
-	}
-	return e.Op == registry.OpColumn && s[e.Column]
-}
-
 // split returns the conditions that pass a test, and the others.
 func split(conditions []*registry.Expr, test func(*registry.Expr) bool) (passed, others []*registry.Expr) {
 	for _, condition := range conditions {

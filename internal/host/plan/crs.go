@@ -34,8 +34,8 @@ func (b *binder) originOf(e *registry.Expr) (origin types.Field, _ error) {
 		}
 		return origin, nil
 	}
-	for _, subquery := range b.plan.Subqueries {
-		if e.Function == subquery.Placeholder && len(e.Args) == 0 {
+	for i := 0; e.Op == registry.OpCall && len(e.Args) == 0 && i < len(b.plan.Subqueries); i++ {
+		if subquery := b.plan.Subqueries[i]; e.Function == subquery.Placeholder {
 			return subquery.Fields[0], nil
 		}
 	}

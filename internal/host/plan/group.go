@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -35,6 +36,9 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	}
 	if i := slices.IndexFunc(*n.calls, call.same); i >= 0 {
 		return b.reference(e.Position, e.Text, (*n.calls)[i].ID), nil
+	}
+	if len(*n.calls) == limit.Keys {
+		return nil, e.Errorf("SELECT is beyond the limit of %d aggregate calls", limit.Keys)
 	}
 	call.ID = b.addColumn(types.Field{Type: result.Type, CRS: crs})
 	*n.calls = append(*n.calls, call)

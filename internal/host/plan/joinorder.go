@@ -7,100 +7,126 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-// joinInput is one of the tables in a run of inner joins.
-type joinInput struct {
-	node    *Node
-	columns columnSet
-	// nearest is the ST_KNN condition that searches this table, or nil. The search sees all of the
-	// table's rows, and other conditions apply to what it finds.
-	nearest *registry.Expr
+// joinGraph is a run of inner joins, taken apart into its tables and conditions.
+type joinGraph struct {
+	inputs     []*Node
+	conditions []*joinCondition
+	inputOf    map[int]int // by column
+	// nearest has the ST_KNN condition that searches an input, or nil. The search sees all of the
+	// input's rows, and other conditions apply to what it finds.
+	nearest []*joinCondition
+}
+
+type joinCondition struct {
+	*registry.Expr
+	// missing lists the inputs that the condition reads and that are not joined yet.
+	missing []int
 }
 
 // orderJoins rebuilds a run of inner joins. The largest table streams through all of them, and each
 // next table is one that a condition ties to those before it.
-func (p *Plan) orderJoins(n *Node, above []*registry.Expr) *Node {
-	var inputs []joinInput
-	conditions := append(gatherJoins(n, &inputs), above...)
-	for i := range inputs {
-		in := &inputs[i]
-		var own []*registry.Expr
-		if at := slices.IndexFunc(conditions, in.isSearchedBy); at >= 0 {
-			in.nearest = conditions[at]
-		} else {
-			own, conditions = split(conditions, in.columns.covers)
-		}
-		in.node = p.pushDown(in.node, own)
+func (p *Plan) orderJoins(n *Node, conditions []*registry.Expr) *Node {
+	g := &joinGraph{inputOf: map[int]int{}}
+	g.connect(append(g.gather(n), conditions...))
+	for i, input := range g.inputs {
+		g.inputs[i] = p.pushDown(input, g.take(func(c *joinCondition) bool {
+			return g.nearest[i] == nil && (len(c.missing) == 0 || c.waitsOnlyFor(i))
+		}))
 	}
-	first := largest(inputs)
-	result, available := inputs[first].node, inputs[first].columns
-	inputs = slices.Delete(inputs, first, first+1)
-	for len(inputs) > 0 {
-		next := nextInput(inputs, available, conditions)
-		var ready []*registry.Expr
-		ready, conditions = split(conditions, available.add(inputs[next].node.Columns...).covers)
-		result = joined(join.Inner, result, inputs[next].node, ready)
-		inputs = slices.Delete(inputs, next, next+1)
+	result, ready := g.add(g.largest())
+	result = filtered(result, ready)
+	for range len(g.inputs) - 1 {
+		next, ready := g.add(g.next())
+		result = joined(join.Inner, result, next, ready)
 	}
 	return result
 }
 
-// gatherJoins appends the tables under n's inner joins to inputs, and returns the joins' conditions.
-func gatherJoins(n *Node, inputs *[]joinInput) []*registry.Expr {
-	op, ok := n.Operator.(*Join)
-	if !ok || op.Kind != join.Inner {
-		*inputs = append(*inputs, joinInput{node: n, columns: setOf(n.Columns)})
-		return nil
+// gather notes the tables under n's inner joins, and returns the joins' conditions.
+func (g *joinGraph) gather(n *Node) []*registry.Expr {
+	if op, ok := n.Operator.(*Join); ok && op.Kind == join.Inner {
+		return slices.Concat(g.gather(n.Inputs[0]), g.gather(n.Inputs[1]), op.Conditions)
 	}
-	var conditions []*registry.Expr
-	for _, input := range n.Inputs {
-		conditions = append(conditions, gatherJoins(input, inputs)...)
+	for _, id := range n.Columns {
+		g.inputOf[id] = len(g.inputs)
 	}
-	return append(conditions, op.Conditions...)
+	g.inputs = append(g.inputs, n)
+	return nil
 }
 
-func (in joinInput) isSearchedBy(condition *registry.Expr) bool {
-	return join.IsNearest(condition) && in.columns.feeds(condition.Args[1]) && !in.columns.feeds(condition.Args[0])
+func (g *joinGraph) connect(conditions []*registry.Expr) {
+	g.nearest = make([]*joinCondition, len(g.inputs))
+	for _, e := range conditions {
+		c := &joinCondition{e, g.readBy(e)}
+		g.conditions = append(g.conditions, c)
+		if join.IsNearest(e) && len(c.missing) > 1 {
+			for _, searched := range g.readBy(e.Args[1]) {
+				g.nearest[searched] = c
+			}
+		}
+	}
 }
 
-func largest(inputs []joinInput) int {
+func (g *joinGraph) readBy(e *registry.Expr) (inputs []int) {
+	for id := range columnsOf(e) {
+		inputs = append(inputs, g.inputOf[id])
+	}
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
+}
+
+func (c *joinCondition) waitsOnlyFor(input int) bool {
+	return len(c.missing) == 1 && c.missing[0] == input
+}
+
+// take removes and returns the conditions that pass a test.
+func (g *joinGraph) take(test func(*joinCondition) bool) (taken []*registry.Expr) {
+	g.conditions = slices.DeleteFunc(g.conditions, func(c *joinCondition) bool {
+		passes := test(c)
+		if passes {
+			taken = append(taken, c.Expr)
+		}
+		return passes
+	})
+	return taken
+}
+
+// add counts an input as joined, and returns it with the conditions that it completes.
+func (g *joinGraph) add(i int) (*Node, []*registry.Expr) {
+	input := g.inputs[i]
+	g.inputs[i] = nil
+	return input, g.take(func(c *joinCondition) bool {
+		c.missing = slices.DeleteFunc(c.missing, func(other int) bool { return other == i })
+		return len(c.missing) == 0
+	})
+}
+
+func (g *joinGraph) largest() int {
 	best, most := 0, -1.0
-	for i, in := range inputs {
-		if weight := in.node.weight(); in.nearest == nil && weight > most {
+	for i, input := range g.inputs {
+		if weight := input.weight(); g.nearest[i] == nil && weight > most {
 			best, most = i, weight
 		}
 	}
 	return best
 }
 
-// nextInput prefers a table that an equality or a spatial function ties to the available columns,
-// then one that any condition does, and then the first.
-func nextInput(inputs []joinInput, available columnSet, conditions []*registry.Expr) int {
-	best, highest := 0, -1
-	for i, in := range inputs {
-		ties := func(e *registry.Expr) bool {
-			return in.columns.feeds(e) && available.feeds(e) && readsOnly(e, available, in.columns)
-		}
-		if in.nearest != nil && !ties(in.nearest) {
-			continue
-		}
-		score := 0
-		for _, condition := range conditions {
-			if ties(condition) {
-				score = max(score, selectivityRank(condition))
-			}
-		}
-		if score > highest {
-			best, highest = i, score
+// next returns the first of the inputs with the most telling condition.
+func (g *joinGraph) next() int {
+	ranks := make([]int, len(g.inputs))
+	for _, c := range g.conditions {
+		if len(c.missing) == 1 {
+			ranks[c.missing[0]] = max(ranks[c.missing[0]], selectivityRank(c.Expr))
 		}
 	}
-	return best
-}
-
-func readsOnly(e *registry.Expr, a, b columnSet) bool {
-	if e.Op == registry.OpColumn {
-		return a[e.Column] || b[e.Column]
+	for i, input := range g.inputs {
+		if input == nil {
+			ranks[i] = -2
+		} else if g.nearest[i] != nil && !g.nearest[i].waitsOnlyFor(i) {
+			ranks[i] = -1
+		}
 	}
-	return !slices.ContainsFunc(e.Args, func(arg *registry.Expr) bool { return !readsOnly(arg, a, b) })
+	return slices.Index(ranks, slices.Max(ranks))
 }
 
 // selectivityRank is 2 for a condition that an index can probably serve, and otherwise 1.
@@ -113,47 +139,6 @@ func selectivityRank(condition *registry.Expr) int {
 		return 2
 	}
 	return 1
-}
-
-// weight is the cost of indexing the node's rows. A row counts as much as a kilobyte, since few
-// large geometries are better to index than many small ones.
-func (n *Node) weight() float64 {
-	rows, bytes := n.estimate()
-	return rows + bytes/1024
-}
-
-// estimate guesses the node's size. Files have no statistics of values, so the factors are crude.
-func (n *Node) estimate() (rows, bytes float64) {
-	if len(n.Inputs) > 0 {
-		rows, bytes = n.Inputs[0].estimate()
-	}
-	factor := 1.0
-	switch op := n.Operator.(type) {
-	case *Scan:
-		r, b := op.Source.Estimate()
-		return float64(r), float64(b)
-	case *Values:
-		return float64(len(op.Rows)), 0
-	case *Join:
-		otherRows, otherBytes := n.Inputs[1].estimate()
-		if len(op.Conditions) == 0 {
-			return rows * otherRows, bytes*otherRows + otherBytes*rows
-		}
-		return max(rows, otherRows), bytes + otherBytes
-	case *Filter:
-		factor = 0.25
-	case *Unnest:
-		factor = 10
-	case *Aggregate:
-		if factor = 0.1; len(op.Keys) == 0 {
-			return 1, 0
-		}
-	case *Sort:
-		factor = min(1, float64(op.Limit)/max(rows, 1))
-	case *Limit:
-		factor = min(1, float64(op.Rows)/max(rows, 1))
-	}
-	return rows * factor, bytes * factor
 }
 
 // JoinSpec describes a join node to package join, which picks the index. bind turns the IDs in an

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -63,11 +64,17 @@ func (b *binder) query(q *sql.Query, outer *names) (_ Query, err error) {
 }
 
 func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
+	if max(len(q.GroupBy), len(q.OrderBy)) > limit.Keys {
+		return nil, q.Errorf("GROUP BY or ORDER BY is beyond the limit of %d keys", limit.Keys)
+	}
 	s := &selection{}
 	n.calls = &s.calls
 	for _, item := range q.Select {
 		if err := b.selectItem(s, item, &n); err != nil {
 			return nil, err
+		}
+		if len(s.items) > limit.Columns {
+			return nil, q.Errorf("SELECT is beyond the limit of %d columns", limit.Columns)
 		}
 	}
 	for i := 0; q.Distinct && i < len(s.items); i++ {
@@ -174,18 +181,18 @@ func checkComparable(at sql.Position, what string, t *types.Type) error {
 }
 
 // finish sorts, limits and computes the selected items.
-func (b *binder) finish(node *Node, s *selection, limit *sql.Expr) (_ Query, err error) {
+func (b *binder) finish(node *Node, s *selection, count *sql.Expr) (_ Query, err error) {
 	rows := int64(NoLimit)
-	if limit != nil {
-		if rows, err = strconv.ParseInt(limit.Text, 10, 64); err != nil {
-			return Query{}, limit.Errorf("LIMIT needs a whole number that fits a bigint, not %s", limit.Text)
+	if count != nil {
+		if rows, err = strconv.ParseInt(count.Text, 10, 64); err != nil {
+			return Query{}, count.Errorf("LIMIT needs a whole number that fits a bigint, not %s", count.Text)
 		}
 	}
 	if len(s.orderBy) > 0 {
 		// Under a limit, items are computed after the sort, for the few rows that are left. Otherwise
 		// they are computed before it, which as a rule leaves less to hold.
 		var early []*registry.Expr
-		if limit == nil {
+		if count == nil {
 			early = slices.Clone(s.items)
 		}
 		for _, key := range s.orderBy {
@@ -195,7 +202,7 @@ func (b *binder) finish(node *Node, s *selection, limit *sql.Expr) (_ Query, err
 		node = above(node, &Sort{Keys: s.orderBy, Limit: rows})
 	}
 	node, ids := b.project(node, s.items)
-	if limit != nil && len(s.orderBy) == 0 {
+	if count != nil && len(s.orderBy) == 0 {
 		node = above(node, &Limit{rows})
 	}
 	fields := b.plan.FieldsOf(ids)
