@@ -1,0 +1,207 @@
+package serde
+
+import (
+	"math"
+	"math/big"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/decimal256"
+	"github.com/apache/arrow-go/v18/arrow/float16"
+	"github.com/google/uuid"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// leaves decodes the types that have no children.
+func (d *decoder) leaves(field arrow.Field, s span, rows []int32) (*types.Column, error) {
+	storage := s.layoutType()
+	natural := naturalType(storage)
+	if d.verbatim {
+		natural = rawType(storage)
+	} else if name, _ := extensionOf(field); name == uuidExtension && d.typ == types.Varchar {
+		return d.byteRuns(s, d.begin(s, rows), func(b []byte) []byte {
+			return d.arena.CopyBytes([]byte(uuid.UUID(b).String()))
+		}), nil
+	}
+	if len(fieldsOf(storage)) > 0 || !d.typ.Equal(natural) && !d.typ.Physical().Equal(natural) {
+		return nil, mismatch(storage, d.typ)
+	}
+	rows = d.begin(s, rows)
+	switch {
+	case storage.ID() == arrow.BOOL:
+		out, bits := types.Values[bool](d.out), s.bytes(1)
+		for _, row := range rows {
+			out[row] = bitutil.BitIsSet(bits, s.offset+int(row))
+		}
+		return d.out, nil
+	case natural == types.Varbinary || isText(storage):
+		return d.byteRuns(s, rows, nil), nil
+	case d.verbatim || isStoredAsItIs(storage.ID()):
+		return d.inPlace(s, natural.Physical()), nil
+	default:
+		d.convert(storage, s, rows)
+		return d.out, nil
+	}
+}
+
+func isStoredAsItIs(id arrow.Type) bool {
+	return arrow.IsSignedInteger(id) || id == arrow.FLOAT32 || id == arrow.FLOAT64 ||
+		id == arrow.DATE32 || id == arrow.DURATION
+}
+
+func (d *decoder) inPlace(s span, physical *types.Type) *types.Column {
+	switch physical {
+	case types.Tinyint:
+		return types.NewColumn(d.typ, slots[int8](s, 1), d.out.Nulls())
+	case types.Smallint:
+		return types.NewColumn(d.typ, slots[int16](s, 1), d.out.Nulls())
+	case types.Integer:
+		return types.NewColumn(d.typ, slots[int32](s, 1), d.out.Nulls())
+	case types.Real:
+		return types.NewColumn(d.typ, slots[float32](s, 1), d.out.Nulls())
+	case types.Double:
+		return types.NewColumn(d.typ, slots[float64](s, 1), d.out.Nulls())
+	default:
+		return types.NewColumn(d.typ, slots[int64](s, 1), d.out.Nulls())
+	}
+}
+
+// byteRuns fills a column of strings or of bytes. change may be nil.
+func (d *decoder) byteRuns(s span, rows []int32, change func([]byte) []byte) *types.Column {
+	var texts []string
+	var blobs [][]byte
+	if d.typ.Physical() == types.Varchar {
+		texts = types.Values[string](d.out)
+	} else {
+		blobs = types.Values[[]byte](d.out)
+	}
+	values := s.binaries()
+	for _, row := range rows {
+		value, err := values.at(row)
+		if err != nil {
+			d.fail(row, err)
+			continue
+		}
+		if change != nil {
+			value = change(value)
+		}
+		if texts != nil {
+			texts[row] = asString(value)
+		} else {
+			blobs[row] = value
+		}
+	}
+	return d.out
+}
+
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+const millisInDay = 24 * 60 * 60 * 1000
+
+// convert fills the output buffer from values that SQL holds in another form.
+func (d *decoder) convert(storage arrow.DataType, s span, rows []int32) {
+	switch t := storage.(type) {
+	case *arrow.Uint8Type:
+		mapSlots(d, s, rows, func(v uint8) int16 { return int16(v) })
+	case *arrow.Uint16Type:
+		mapSlots(d, s, rows, func(v uint16) int32 { return int32(v) })
+	case *arrow.Uint32Type:
+		mapSlots(d, s, rows, func(v uint32) int64 { return int64(v) })
+	case *arrow.Uint64Type:
+		mapSlots(d, s, rows, func(v int64) int64 {
+			if v < 0 {
+				d.notice = "unsigned values past 2^63 - 1 keep their bits, and so are negative as a bigint"
+			}
+			return v
+		})
+	case *arrow.Float16Type:
+		mapSlots(d, s, rows, float16.Num.Float32)
+	case *arrow.Date64Type:
+		mapSlots(d, s, rows, func(v int64) int32 { return int32(floorDivide(v, millisInDay)) })
+	case *arrow.Decimal32Type:
+		mapSlots(d, s, rows, func(v int32) float64 { return smallDecimal(int64(v), t.Scale) })
+	case *arrow.Decimal64Type:
+		mapSlots(d, s, rows, func(v int64) float64 { return smallDecimal(v, t.Scale) })
+	case *arrow.Decimal128Type:
+		mapSlots(d, s, rows, func(v decimal128.Num) float64 {
+			if low := int64(v.LowBits()); v.HighBits() == low>>63 {
+				return smallDecimal(low, t.Scale)
+			}
+			return largeDecimal(v.BigInt(), t.Scale)
+		})
+	case *arrow.Decimal256Type:
+		mapSlots(d, s, rows, func(v decimal256.Num) float64 { return largeDecimal(v.BigInt(), t.Scale) })
+	case *arrow.TimestampType:
+		d.timestamps(t, slots[int64](s, 1), rows)
+	default:
+		values, out := array.MakeFromData(s.data), types.Values[string](d.out)
+		defer values.Release()
+		for _, row := range rows {
+			out[row] = values.ValueStr(s.offset - s.data.Offset() + int(row))
+		}
+	}
+}
+
+func mapSlots[From, To any](d *decoder, s span, rows []int32, convert func(From) To) {
+	from, to := slots[From](s, 1), types.Values[To](d.out)
+	for _, row := range rows {
+		to[row] = convert(from[row])
+	}
+}
+
+// smallDecimal returns the nearest double. One division is exact enough while both operands are exact.
+func smallDecimal(unscaled int64, scale int32) float64 {
+	if -1<<53 <= unscaled && unscaled <= 1<<53 && 0 <= scale && scale <= 22 {
+		return float64(unscaled) / math.Pow10(int(scale))
+	}
+	return largeDecimal(big.NewInt(unscaled), scale)
+}
+
+func largeDecimal(unscaled *big.Int, scale int32) float64 {
+	const pastAnyDouble = 500
+	exponent := min(max(int64(scale), -int64(scale)), pastAnyDouble)
+	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(exponent), nil)
+	if scale < 0 {
+		unscaled, power = unscaled.Mul(unscaled, power), big.NewInt(1)
+	}
+	nearest, _ := new(big.Rat).SetFrac(unscaled, power).Float64()
+	return nearest
+}
+
+// timestamps rounds down to Presto's milliseconds.
+func (d *decoder) timestamps(t *arrow.TimestampType, values []int64, rows []int32) {
+	var zoned types.ZonedTimestamp
+	if t.TimeZone != "" {
+		var err error
+		if zoned, err = types.NewZonedTimestamp(0, t.TimeZone); err != nil {
+			d.notice = "the time zone " + t.TimeZone + " is unknown, so its instants are shown in UTC"
+		}
+	}
+	out, inSecond := types.Values[int64](d.out), int64(arrow.Second.Multiplier()/t.Unit.Multiplier())
+	for _, row := range rows {
+		millis := values[row] * 1000
+		if inSecond > 1 {
+			millis = floorDivide(values[row], inSecond/1000)
+		} else if millis/1000 != values[row] {
+			d.fail(row, types.Errorf(types.NumericValueOutOfRange, "a timestamp of %d s is out of range", values[row]))
+		}
+		out[row] = millis
+		if t.TimeZone != "" {
+			instant, err := zoned.WithMillis(millis)
+			if out[row] = int64(instant); err != nil {
+				d.fail(row, types.Errorf(types.NumericValueOutOfRange, "%w", err))
+			}
+		}
+	}
+}
+
+func floorDivide(n, divisor int64) int64 {
+	if n%divisor < 0 {
+		return n/divisor - 1
+	}
+	return n / divisor
+}

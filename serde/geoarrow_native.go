@@ -1,0 +1,123 @@
+package serde
+
+import (
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// nativeReader reads lists of lists of coordinates.
+type nativeReader struct {
+	arena  *types.Arena
+	kind   types.Kind
+	lists  [3]offsets
+	counts [3]int // of the elements of each list
+	// The ordinates of vertex i are x[i*stride] and y[i*stride].
+	x, y   []float64
+	stride int
+}
+
+func (d *decoder) nativeReader(kind types.Kind, s span) *nativeReader {
+	r := &nativeReader{arena: &d.arena, kind: kind, stride: 1}
+	for depth := range listNames[kind] {
+		r.lists[depth], s = s.offsets(), spanOf(s.data.Children()[0])
+		r.counts[depth] = s.length
+	}
+	ordinates := func(child int) []float64 {
+		start, end := s.offset*r.stride, (s.offset+s.length)*r.stride
+		all := slots[float64](spanOf(s.data.Children()[child]), 1)
+		return all[:len(all):len(all)][start:end]
+	}
+	dimensions := len(s.data.Children())
+	if t, separate := s.layoutType().(*arrow.StructType); separate {
+		x, y := axisFields(t)
+		r.x, r.y = ordinates(x), ordinates(y)
+	} else {
+		dimensions = int(s.layoutType().(*arrow.FixedSizeListType).Len())
+		r.stride = dimensions
+		r.x = ordinates(0)
+		r.y = r.x[min(1, len(r.x)):]
+	}
+	if dimensions > 2 {
+		d.files.DroppedZM = true
+	}
+	return r
+}
+
+// vertices returns interleaved coordinates, in place if that is how they are stored.
+func (r *nativeReader) vertices(start, end int) []float64 {
+	if r.stride == 2 {
+		return r.x[2*start : 2*end : 2*end]
+	}
+	xy := r.arena.Floats(2 * (end - start))
+	for i, at := 1, start*r.stride; i < len(xy); i, at = i+2, at+r.stride {
+		xy[i-1], xy[i] = r.x[at], r.y[at]
+	}
+	return xy
+}
+
+func (r *nativeReader) read(slot int) (types.Geometry, error) {
+	if r.kind == types.Point {
+		return types.PointAt(r.vertices(slot, slot+1)), nil
+	}
+	start, end, err := r.lists[0].within(slot, r.counts[0])
+	var ends [3][]int32
+	depth := len(listNames[r.kind])
+	for level := 1; level < depth && err == nil; level++ {
+		ends[level], start, end, err = r.descend(level, start, end)
+	}
+	if err != nil {
+		return types.Geometry{}, err
+	}
+	if end-start > limit.Vertices {
+		return types.Geometry{}, errTooLarge
+	}
+	l := layout{xy: r.vertices(start, end), pathEnds: ends[depth-1]}
+	if r.kind == types.MultiPolygon {
+		l.polygonEnds = ends[1]
+	}
+	g := l.view(r.arena, r.kind)
+	if !isRegular(g) {
+		// What is mended and what is refused must not depend on the encoding, so WKB's reader decides.
+		return new(Decoder).ReadWKB(r.arena, AppendExactWKB(nil, g))
+	}
+	return g, nil
+}
+
+// descend returns the range of elements in the slots from start up to end of a list, and where each
+// slot ends within that range.
+func (r *nativeReader) descend(level, start, end int) (ends []int32, first, last int, err error) {
+	if end-start > limit.Vertices {
+		return nil, 0, 0, errTooLarge
+	}
+	if start == end {
+		return nil, 0, 0, nil
+	}
+	ends, first = r.arena.Ints(end-start), r.lists[level].at(start)
+	for i := range ends {
+		if _, last, err = r.lists[level].within(start+i, r.counts[level]); err != nil {
+			return nil, 0, 0, err
+		}
+		ends[i] = int32(last - first)
+	}
+	return ends, first, last, nil
+}
+
+// isRegular reports whether g has the structure that every reader guarantees.
+func isRegular(g types.Geometry) bool {
+	if g.Kind() == types.MultiPoint {
+		return !slices.ContainsFunc(g.XY(), math.IsNaN)
+	}
+	for i := range g.NumPaths() {
+		path := g.Path(i)
+		if len(path) == 2 || g.Dimension() == 2 && (len(path) < 2*minRingVertices || !measure.IsClosed(path)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,172 @@
+package serde
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func (w *ArrowWriter) geometries(field arrow.Field, column *types.Column) (arrow.ArrayData, error) {
+	values, at := types.Values[types.Geometry](column), column.Positions()
+	serialize, l := AppendPresto, layoutOf(field)
+	switch l {
+	case prestoLayout:
+	case wkbLayout:
+		serialize = AppendExactWKB
+	case wktLayout:
+		serialize = AppendExactWKT
+	default:
+		builder := newNativeBuilder(l, field.Type)
+		for row, position := range at {
+			if column.IsNull(int32(row)) {
+				builder.addNull()
+			} else if g := values[position]; !builder.add(g) {
+				return nil, types.Errorf(types.GenericUserError,
+					"row %d holds a %s that the column's declared kinds leave no place for", row+1, g.Kind())
+			}
+		}
+		return builder.finish(w), nil
+	}
+	return w.byteRuns(field.Type, column, func(dst []byte, row int) []byte { return serialize(dst, values[at[row]]) })
+}
+
+// nativeBuilder gathers geometries in one of the native layouts.
+type nativeBuilder struct {
+	layout  arrowLayout
+	storage arrow.DataType
+	nulls   []bool
+	hasNull bool
+	lists   [][]int32 // the offsets of each list, from the outermost
+	xy      []float64
+	// A union has a child for each kind, and a collection has the union of its members.
+	children  []*nativeBuilder
+	codes     []int8
+	positions []int32
+}
+
+func newNativeBuilder(l arrowLayout, storage arrow.DataType) *nativeBuilder {
+	b := &nativeBuilder{layout: l, storage: storage}
+	switch l {
+	case mixedLayout:
+		union := storage.(*arrow.DenseUnionType)
+		for i, field := range union.Fields() {
+			b.children = append(b.children, newNativeBuilder(arrowLayout(unionKinds[union.TypeCodes()[i]-1]), field.Type))
+		}
+	case arrowLayout(types.GeometryCollection):
+		b.lists = [][]int32{{0}}
+		b.children = append(b.children, newNativeBuilder(mixedLayout, storage.(*arrow.ListType).Elem()))
+	default:
+		for range listNames[l] {
+			b.lists = append(b.lists, []int32{0})
+		}
+	}
+	return b
+}
+
+func (b *nativeBuilder) addNull() {
+	if b.layout == mixedLayout {
+		b.choose(0).addNull()
+		return
+	}
+	b.add(types.Empty(types.Kind(b.layout)))
+	b.nulls[len(b.nulls)-1], b.hasNull = true, true
+}
+
+// choose points a union's next slot at the next slot of a child.
+func (b *nativeBuilder) choose(child int) *nativeBuilder {
+	b.codes = append(b.codes, b.storage.(*arrow.DenseUnionType).TypeCodes()[child])
+	b.positions = append(b.positions, int32(len(b.children[child].nulls)))
+	return b.children[child]
+}
+
+// add reports false if the layout cannot hold g.
+func (b *nativeBuilder) add(g types.Geometry) bool {
+	if b.layout == mixedLayout {
+		for i, child := range b.children {
+			if child.layout == arrowLayout(g.Kind()) {
+				return b.choose(i).add(g)
+			}
+		}
+	}
+	if b.layout != arrowLayout(g.Kind()) {
+		return false
+	}
+	b.nulls = append(b.nulls, false)
+	switch g.Kind() {
+	case types.Point:
+		if g.IsEmpty() {
+			b.xy = append(b.xy, math.NaN(), math.NaN())
+		}
+	case types.MultiPoint, types.LineString:
+		b.extend(0, g.NumVertices())
+	case types.MultiLineString, types.Polygon:
+		b.extend(0, g.NumPaths())
+		b.extendByEnds(1, g.PathEnds())
+	case types.MultiPolygon:
+		b.extend(0, g.NumPolygons())
+		b.extendByEnds(1, g.PolygonEnds())
+		b.extendByEnds(2, g.PathEnds())
+	case types.GeometryCollection:
+		b.extend(0, len(g.Members()))
+		for _, member := range g.Members() {
+			if !b.children[0].add(member) {
+				return false
+			}
+		}
+	}
+	b.xy = append(b.xy, g.XY()...)
+	return true
+}
+
+func (b *nativeBuilder) extend(level, elements int) {
+	list := b.lists[level]
+	b.lists[level] = append(list, list[len(list)-1]+int32(elements))
+}
+
+func (b *nativeBuilder) extendByEnds(level int, ends []int32) {
+	start := int32(0)
+	for _, end := range ends {
+		b.extend(level, int(end-start))
+		start = end
+	}
+}
+
+func (b *nativeBuilder) finish(w *ArrowWriter) arrow.ArrayData {
+	if b.layout == mixedLayout {
+		var children []arrow.ArrayData
+		for _, child := range b.children {
+			children = append(children, child.finish(w))
+		}
+		return w.assemble(b.storage, len(b.codes), nil, children, copyToBuffer(w, b.codes), copyToBuffer(w, b.positions))
+	}
+	if !b.hasNull {
+		return b.finishLevel(w, b.storage, 0, nil)
+	}
+	return b.finishLevel(w, b.storage, 0, b.nulls)
+}
+
+func (b *nativeBuilder) finishLevel(w *ArrowWriter, t arrow.DataType, level int, nulls []bool) arrow.ArrayData {
+	if level < len(b.lists) {
+		elements := []arrow.ArrayData{b.finishLevel(w, t.(*arrow.ListType).Elem(), level+1, nil)}
+		return w.assemble(t, len(b.lists[level])-1, nulls, elements, copyToBuffer(w, b.lists[level]))
+	}
+	if len(b.children) > 0 {
+		return b.children[0].finish(w)
+	}
+	vertices, double := len(b.xy)/2, arrow.PrimitiveTypes.Float64
+	if t.ID() == arrow.FIXED_SIZE_LIST {
+		ordinates := w.assemble(double, len(b.xy), nil, nil, copyToBuffer(w, b.xy))
+		return w.assemble(t, vertices, nulls, []arrow.ArrayData{ordinates})
+	}
+	axes := make([]arrow.ArrayData, 2)
+	for axis := range axes {
+		buffer, ordinates := newBuffer[float64](w, vertices)
+		for i := range ordinates {
+			ordinates[i] = b.xy[2*i+axis]
+		}
+		axes[axis] = w.assemble(double, vertices, nil, nil, buffer)
+	}
+	return w.assemble(t, vertices, nulls, axes)
+}
