@@ -1,0 +1,156 @@
+package textfile
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// feature is a feature's parts as JSON text. A bare geometry is a feature with nothing else.
+type feature struct {
+	offset       int64
+	id, geometry string // empty when absent or null
+	properties   []property
+}
+
+// property has its name without quotes and escapes. Its value is empty for null.
+type property struct{ name, value string }
+
+// featureParser takes features apart. What it returns lasts as long as the block and the arena's contents.
+type featureParser struct {
+	json    jsontext.Decoder
+	input   bytes.Buffer
+	text    []byte
+	arena   types.Arena
+	feature feature
+}
+
+// each calls visit for the features of a block.
+func (p *featureParser) each(b *block, visit func(row int32, f *feature) error) error {
+	p.arena.Reset()
+	start := 0
+	for row, span := range b.features {
+		p.feature = feature{offset: span.offset, properties: p.feature.properties[:0]}
+		if err := p.parse(b.data[start:span.end]); err != nil {
+			return jsonFault(err, span.offset)
+		}
+		if err := visit(int32(row), &p.feature); err != nil {
+			return err
+		}
+		start = span.end
+	}
+	return nil
+}
+
+func (p *featureParser) parse(text []byte) error {
+	f := &p.feature
+	if text[0] != '{' {
+		return faultAt(f.offset, "%s is not a GeoJSON feature", quote(view(text)))
+	}
+	p.text, p.input = text, *bytes.NewBuffer(text)
+	p.json.Reset(&p.input)
+	var kind, oddProperties string
+	err := p.members(func(name string) (err error) {
+		switch name {
+		case "type":
+			kind, err = p.value()
+		case "id":
+			f.id, err = p.value()
+		case "geometry":
+			f.geometry, err = p.value()
+		case "properties":
+			if p.json.PeekKind() == '{' {
+				return p.members(p.addProperty)
+			}
+			oddProperties, err = p.value()
+		default:
+			err = p.json.SkipValue()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if oddProperties != "" && oddProperties != "[]" { // PHP writes an empty object as []
+		return faultAt(f.offset, `the feature's "properties" are %s, not an object`, quote(oddProperties))
+	}
+	return p.checkKind(p.plain(kind))
+}
+
+func (p *featureParser) checkKind(kind string) error {
+	switch kind {
+	case "Feature":
+		return nil
+	case "Point", "MultiPoint", "LineString", "MultiLineString", "Polygon", "MultiPolygon", "GeometryCollection":
+		p.feature.geometry = view(p.text)
+		return nil
+	case "FeatureCollection":
+		return faultAt(p.feature.offset, `a FeatureCollection must stand at the top level and have an array of "features"`)
+	case "":
+		return faultAt(p.feature.offset, `the object has no "type", so it is not GeoJSON`)
+	}
+	return faultAt(p.feature.offset, `the "type" is %s; it must be exactly "Feature" or a geometry's, such as "Point"`,
+		quote(kind))
+}
+
+// members reads an object. visit must read the member's value.
+func (p *featureParser) members(visit func(name string) error) error {
+	_, err := p.json.ReadToken()
+	for err == nil && p.json.PeekKind() != '}' {
+		var name string
+		if name, err = p.value(); err == nil {
+			err = visit(p.plain(name))
+		}
+	}
+	if err == nil {
+		_, err = p.json.ReadToken()
+	}
+	return err
+}
+
+func (p *featureParser) addProperty(name string) error {
+	value, err := p.value()
+	p.feature.properties = append(p.feature.properties, property{name, value})
+	return err
+}
+
+// value reads any value and returns its text, which is empty for null.
+func (p *featureParser) value() (string, error) {
+	value, err := p.json.ReadValue()
+	if err != nil || value[0] == 'n' {
+		return "", err
+	}
+	end := int(p.json.InputOffset())
+	return view(p.text[end-len(value) : end]), nil
+}
+
+// plain returns a JSON string's content, and any other value's text.
+func (p *featureParser) plain(value string) string {
+	if value == "" || value[0] != '"' {
+		return value
+	}
+	if strings.IndexByte(value, '\\') < 0 {
+		return value[1 : len(value)-1]
+	}
+	content, _ := jsontext.AppendUnquote(p.arena.Bytes(len(value))[:0], value) // the decoder has checked it
+	return view(content)
+}
+
+// classifyJSON returns the class of a value that is not null. Arrays and objects are text.
+func classifyJSON(value string) class {
+	switch value[0] {
+	case 't', 'f':
+		return classBoolean
+	case '[', '{':
+		return classText
+	case '"':
+		if value == `"NaN"` || value == `"Infinity"` || value == `"-Infinity"` {
+			return classNonFinite
+		}
+		return classText
+	}
+	return classify(value)
+}

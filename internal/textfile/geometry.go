@@ -1,0 +1,179 @@
+package textfile
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+var wktKinds = []string{
+	"POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION",
+}
+
+// looksLikeGeometry goes by a value's start. Whether the rest is sound is found when it is decoded.
+func looksLikeGeometry(value string) bool {
+	switch value[0] | 0x20 {
+	case '0':
+		_, ok := hexHeader(value)
+		return ok
+	case 's':
+		srid, rest := cutSRID(value)
+		return srid != "" && looksLikeWKT(rest)
+	case 'p', 'l', 'm', 'g':
+		return looksLikeWKT(value)
+	}
+	return false
+}
+
+// looksLikeWKT tells POINT (1 2) from names such as Point Pleasant and Point (north).
+func looksLikeWKT(value string) bool {
+	for _, kind := range wktKinds {
+		rest, ok := cutWord(value, kind)
+		if !ok {
+			continue
+		}
+		if strings.EqualFold(rest, "EMPTY") {
+			return true
+		}
+		rest, _ = cutWord(rest, "Z")
+		rest, _ = cutWord(rest, "M")
+		inside, hasBracket := strings.CutPrefix(rest, "(")
+		inside = strings.TrimLeft(inside, " \t\r\n")
+		return strings.EqualFold(rest, "EMPTY") || hasBracket && (kind != "POINT" || beginsWithOrdinate(inside))
+	}
+	return false
+}
+
+func beginsWithOrdinate(text string) bool {
+	_, isInfinite := cutWord(text, "Inf")
+	_, isNaN := cutWord(text, "NaN")
+	return isInfinite || isNaN || text != "" && strings.IndexByte("0123456789+-.", text[0]) >= 0
+}
+
+// cutWord removes a word in any letter case, and the spaces after it.
+func cutWord(text, word string) (string, bool) {
+	if len(text) < len(word) || !strings.EqualFold(text[:len(word)], word) {
+		return text, false
+	}
+	return strings.TrimLeft(text[len(word):], " \t\r\n"), true
+}
+
+func cutSRID(value string) (srid, rest string) {
+	if rest, ok := cutWord(value, "SRID="); ok {
+		srid, rest, _ = strings.Cut(rest, ";")
+		return srid, strings.TrimLeft(rest, " ")
+	}
+	return "", value
+}
+
+// hexHeader returns the SRID of hex WKB, or 0, and whether the value begins as hex WKB does.
+// No WKB is shorter than these nine bytes: byte order, type, and a count or an SRID.
+func hexHeader(value string) (srid int, ok bool) {
+	var header [9]byte
+	if len(value) < 2*len(header) || value[1] != '0' && value[1] != '1' {
+		return 0, false
+	}
+	if _, err := hex.Decode(header[:], []byte(value[:2*len(header)])); err != nil {
+		return 0, false
+	}
+	code, next := binary.BigEndian.Uint32(header[1:]), binary.BigEndian.Uint32(header[5:])
+	if header[0] == 1 {
+		code, next = bits.ReverseBytes32(code), bits.ReverseBytes32(next)
+	}
+	const hasSRID, flags, pointBytes = 1 << 29, 7 << 29, 21
+	kind, dimensions := code&^flags%1000, code&^flags/1000
+	// A code such as 000000000100000042 is too short for the point or the members that it would announce.
+	needed := len(header) + 4*int(next)
+	if code&hasSRID != 0 {
+		srid, needed = int(int32(next)), len(header)+4
+	}
+	if kind == 1 {
+		needed = pointBytes
+	}
+	return srid, 1 <= kind && kind <= 7 && dimensions <= 3 && len(value)/2 >= needed
+}
+
+// sridOf returns the SRID of a value that looks like a geometry, or 0.
+func sridOf(value string) int {
+	if value[0] == '0' {
+		srid, _ := hexHeader(value)
+		return srid
+	}
+	text, _ := cutSRID(value)
+	if text == "" {
+		return 0
+	}
+	srid, _ := strconv.Atoi(text)
+	return srid
+}
+
+// srids holds a column's first SRID, and the first that differs from it.
+type srids struct{ first, other sridAt }
+
+type sridAt struct {
+	srid   int
+	offset int64
+}
+
+func (s *srids) add(srid int, offset int64) {
+	switch at := (sridAt{srid, offset}); {
+	case srid <= 0: // unknown
+	case s.first.srid == 0 || offset < s.first.offset && srid == s.first.srid:
+		s.first = at
+	case offset < s.first.offset:
+		s.first, s.other = at, s.first
+	case srid != s.first.srid && (s.other.srid == 0 || offset < s.other.offset):
+		s.other = at
+	}
+}
+
+func (s *srids) merge(other srids) {
+	s.add(other.first.srid, other.first.offset)
+	s.add(other.other.srid, other.other.offset)
+}
+
+func (s *srids) crs(column string) (string, error) {
+	switch {
+	case s.other.srid != 0:
+		return "", faultAt(s.other.offset, "%s has the SRID %d here and %d above; a column has one CRS, so reproject them",
+			quote(column), s.other.srid, s.first.srid)
+	case s.first.srid == 0:
+		return "", nil
+	}
+	return fmt.Sprintf("EPSG:%d", s.first.srid), nil
+}
+
+// geometryReader decodes a file's geometries for one goroutine.
+type geometryReader struct {
+	source  *source
+	decoder serde.Decoder
+	wkb     []byte
+}
+
+func (r *geometryReader) readCell(arena *types.Arena, value string) (_ types.Geometry, err error) {
+	defer r.warnOfDropped()
+	if value[0] != '0' {
+		return r.decoder.ReadWKT(arena, value)
+	}
+	if r.wkb, err = hex.AppendDecode(r.wkb[:0], []byte(value)); err != nil {
+		return types.Geometry{}, fmt.Errorf("it is not pairs of hexadecimal digits from byte %d on", len(r.wkb))
+	}
+	return r.decoder.ReadWKB(arena, r.wkb)
+}
+
+func (r *geometryReader) readGeoJSON(arena *types.Arena, value string) (types.Geometry, error) {
+	defer r.warnOfDropped()
+	return r.decoder.ReadGeoJSON(arena, value)
+}
+
+func (r *geometryReader) warnOfDropped() {
+	if s := r.source; r.decoder.DroppedZM {
+		s.droppedZM.Do(func() { s.Warn(s.path + ": Z and M coordinates are dropped, since geometry is two-dimensional") })
+	}
+}
