@@ -4,29 +4,83 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-// Main runs the command line on the process's arguments, and exits with its status.
+// gracePeriod is how long a command may take to stop by itself after Ctrl-C. Some GEOS calls never
+// check for an interrupt, and a read of standard input cannot be ended.
+const gracePeriod = 500 * time.Millisecond
+
+// Main runs the command line on the process's arguments, and exits with its status: 0, 1 after an
+// error, or 128 plus the number of the signal that stopped it.
 func Main(functions *registry.Registry) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := run(ctx, functions, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	stop()
-	os.Exit(status)
+	// A closed pipe is then an error of the write, and is reported like any other.
+	signal.Ignore(syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	os.Exit(supervise(signals, func(ctx context.Context) int {
+		return run(ctx, functions, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	}))
+}
+
+// supervise returns the work's status. After a signal it waits no longer than the grace period,
+// and leaves no unfinished file behind.
+func supervise(signals <-chan os.Signal, work func(context.Context) int) int {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	done := make(chan int, 1)
+	go func() { done <- work(ctx) }()
+	select {
+	case status := <-done:
+		return status
+	case received := <-signals:
+		cancel()
+		select {
+		case <-done:
+		case <-time.After(gracePeriod):
+			files.DiscardUnfinished()
+		}
+		number, _ := received.(syscall.Signal)
+		return 128 + int(number)
+	}
+}
+
+// version gives rhumb's version, which Go takes from the module or the checkout, and that of GEOS.
+func version() string {
+	own := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/rhumb-geo/rhumb" {
+				own = module.Version
+			}
+		}
+	}
+	return fmt.Sprintf("%s, GEOS %s", own, geos.Version())
 }
 
 func run(ctx context.Context, functions *registry.Registry, args []string, in io.Reader, out, errOut io.Writer) int {
 	root := &cobra.Command{
 		Use:           "rhumb",
 		Short:         "Presto's geospatial SQL functions and spatial joins, on files",
+		Example:       `  rhumb query "SELECT ST_Distance(ST_Point(0, 0), ST_Point(3, 4))"`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -37,7 +91,11 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 	root.SetOut(out)
 	root.SetErr(errOut)
 	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(errOut, "rhumb:", err)
+		if ctx.Err() != nil {
+			err = errors.New("interrupted")
+		}
+		// A message may quote a file's content.
+		_, _ = fmt.Fprintln(errOut, "rhumb:", present.HarmlessLines(err.Error()))
 		return 1
 	}
 	return 0

@@ -1,9 +1,159 @@
 package cli
 
 import (
+	"context"
+	"io"
+	"runtime/debug"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/host"
+	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
-func queryCommand(*registry.Registry) *cobra.Command { return &cobra.Command{Use: "query"} }
+const queryHelp = `Run one SELECT statement of Presto's SQL on files.
+
+FROM takes a path in single quotes, or a name given with --table. A path is a GeoParquet, Arrow, CSV,
+TSV or GeoJSON file, a folder of them, or a glob. "rhumb functions" lists what can be called.`
+
+const queryExamples = `  rhumb query "SELECT ST_Area(ST_Buffer(ST_Point(0, 0), 1))"
+
+  # Count cities by country
+  rhumb query "SELECT z.name, count(*) AS cities
+    FROM 'examples/cities_small.csv' c JOIN 'examples/countries_small.geojson' z
+    ON ST_Contains(z.geometry, c.geometry) GROUP BY 1 ORDER BY 2 DESC LIMIT 5"
+
+  # Draw a map, coloured by the first number
+  rhumb query --table cities=examples/cities_small.csv --output map.svg "SELECT population, geometry FROM cities"
+
+  # Answer one statement for each line
+  echo '{"sql": "SELECT ST_Point(1, 2)"}' | rhumb query --batch`
+
+// query is one use of the command: its flags, and where it writes.
+type query struct {
+	queryFlags
+	functions *registry.Registry
+	out       io.Writer
+	console   *console
+}
+
+func queryCommand(functions *registry.Registry) *cobra.Command {
+	q := &query{functions: functions}
+	command := &cobra.Command{
+		Use:     "query [flags] SQL",
+		Short:   "Run a SQL statement on files",
+		Long:    queryHelp,
+		Example: queryExamples,
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := q.check(args); err != nil {
+				return err
+			}
+			if q.memoryLimit > 0 {
+				defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(q.memoryLimit)))
+			}
+			q.out, q.console = command.OutOrStdout(), newConsole(command.ErrOrStderr())
+			if q.batch {
+				return q.runBatch(command.Context(), command.InOrStdin())
+			}
+			return q.runOne(command.Context(), args[0])
+		},
+	}
+	q.declare(command)
+	return command
+}
+
+func (q *query) runOne(ctx context.Context, sql string) error {
+	stats := &table.Stats{}
+	stopProgress := q.console.showProgress(stats)
+	defer stopProgress()
+	statement, err := q.prepare(ctx, sql, stats)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	options := q.writeOptions(ctx, stats)
+	var sink table.Sink
+	if q.output == "" {
+		out := standardOutput{q.out, func() {}}
+		if options.TerminalWidth = terminalWidth(q.out); options.TerminalWidth > 0 {
+			out.beforeWrite = stopProgress
+		}
+		sink, err = files.NewSink(out, statement.Fields(), options)
+	} else {
+		var file *files.Output
+		if file, err = files.Create(q.output, statement.Fields(), options); err == nil {
+			defer file.Discard()
+		}
+		sink = file
+	}
+	if err == nil {
+		err = drain(ctx, statement, sink)
+	}
+	if err == nil && q.stats && options.Format != files.JSON {
+		q.console.println(present.StatsText(stats))
+	}
+	return err
+}
+
+func drain(ctx context.Context, statement *host.Statement, sink table.Sink) error {
+	if err := statement.Run(ctx, sink.Write); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return sink.Finish()
+}
+
+func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.WriteOptions {
+	options := files.WriteOptions{Format: q.format, Raw: q.raw, Warn: q.console.warn}
+	if q.stats {
+		options.Stats = stats
+	}
+	return options
+}
+
+func (q *query) prepare(ctx context.Context, sql string, stats *table.Stats) (*host.Statement, error) {
+	opener := files.Opener{Threads: q.threads, Warn: q.console.warn}
+	open := func(name string, isPath bool) (_ table.Source, err error) {
+		if !isPath {
+			if name, err = q.pathOf(name); err != nil {
+				return nil, err
+			}
+		}
+		return opener.Open(ctx, name)
+	}
+	return host.Prepare(ctx, sql, host.Config{
+		Registry: q.functions, Open: open, Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
+		Partitions: q.partitions, Warn: q.console.warn, Stats: stats,
+	})
+}
+
+func (q *query) pathOf(name string) (string, error) {
+	if path, ok := q.tables.paths[strings.ToLower(name)]; ok {
+		return path, nil
+	}
+	known := ""
+	if len(q.tables.names) > 0 {
+		known = " (the tables are " + strings.Join(q.tables.names, ", ") + ")"
+	}
+	return "", types.Errorf(types.SyntaxError,
+		"table %s does not exist%s; name it with --table %s=PATH, or write a path in single quotes", name, known, name)
+}
+
+// standardOutput words the errors of a closed pipe or a full disk.
+type standardOutput struct {
+	io.Writer
+	beforeWrite func()
+}
+
+func (s standardOutput) Write(p []byte) (int, error) {
+	s.beforeWrite()
+	n, err := s.Writer.Write(p)
+	return n, files.WriteError("to standard output", err)
+}

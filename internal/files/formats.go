@@ -1,0 +1,58 @@
+package files
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Format is a kind of file, named as --format names it.
+type Format string
+
+// The formats. Table, JSON and SVG are only written.
+const (
+	Table        Format = "table"
+	JSON         Format = "json"
+	CSV          Format = "csv"
+	TSV          Format = "tsv"
+	GeoJSON      Format = "geojson"
+	GeoJSONLines Format = "geojsonl"
+	Parquet      Format = "parquet"
+	ArrowFile    Format = "arrow"
+	ArrowStream  Format = "arrows"
+	SVG          Format = "svg"
+)
+
+type extension struct {
+	names       string
+	read, write Format
+}
+
+var extensions = []extension{
+	{".parquet .geoparquet", Parquet, Parquet},
+	{".arrow .feather .ipc", ArrowFile, ArrowFile},
+	{".arrows", ArrowStream, ArrowStream},
+	{".csv", CSV, CSV},
+	{".tsv .tab", TSV, TSV},
+	{".geojson", GeoJSON, GeoJSON},
+	{".geojsonl .geojsons .geojsonseq .ndjson .jsonl", GeoJSONLines, GeoJSONLines},
+	{".json", GeoJSON, JSON},
+	{".txt", CSV, Table},
+	{".svg", "", SVG},
+}
+
+// extensionOf returns the zero extension for one that is unknown.
+func extensionOf(path string) extension {
+	name := strings.ToLower(filepath.Ext(path))
+	for _, known := range extensions {
+		if slices.Contains(strings.Fields(known.names), name) {
+			return known
+		}
+	}
+	return extension{}
+}
+
+const (
+	readable = ".parquet, .arrow, .arrows, .csv, .tsv, .geojson or .geojsonl"
+	writable = ".parquet, .arrow, .arrows, .csv, .tsv, .geojson, .geojsonl, .json, .txt or .svg"
+)

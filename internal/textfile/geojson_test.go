@@ -1,0 +1,142 @@
+package textfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+const (
+	point  = `{"type":"Point","coordinates":[1,2]}`
+	first  = `{"type":"Feature","id":7,"properties":{"name":"Mal\u00e9 }","n":1},"geometry":` + point + `}`
+	second = `{"geometry":null,"bbox":[0,0,1,1],"properties":{"n":2.5,"tags":{"a":[1]},"ok":true},"type":"Feature"}`
+)
+
+func collection(features ...string) string {
+	return `{"type":"FeatureCollection","features":[` + strings.Join(features, ",\n") + "]}"
+}
+
+func TestEveryFormOfGeoJSONReadsTheSame(t *testing.T) {
+	useBlocksOf(t, 16)
+	var indented bytes.Buffer
+	require.NoError(t, json.Indent(&indented, []byte(collection(first, second)), "", " "))
+	for name, text := range map[string]string{
+		"collection":      collection(first, second),
+		"type last":       `{"features":[` + first + "," + second + `],"name":"features","type":"FeatureCollection"}`,
+		"two collections": collection(first) + collection() + collection(second),
+		"marked":          "\ufeff" + collection(first, second),
+		"indented":        strings.Replace(indented.String(), "{\n     \"a\": [\n      1\n     ]\n    }", `{"a":[1]}`, 1),
+		"lines":           first + "\r\n\n" + second,
+		"sequence":        "\x1e" + first + "\n\x1e" + second + "\n",
+		"array":           "[" + first + "," + second + "]",
+	} {
+		got := read(t, "a.geojson", text)
+		assert.Equal(t, "id bigint, name varchar, n double, tags varchar, ok boolean, geometry Geometry", got.fields, name)
+		assert.Equal(t, []string{`[7,"Malé }",1.0,null,null,"POINT (1 2)"]`, `[null,null,2.5,"{\"a\":[1]}",true,null]`},
+			got.rows, name)
+		assert.Empty(t, got.warnings, name)
+	}
+}
+
+func TestGeoJSONColumns(t *testing.T) {
+	with := func(properties string) string { return `{"type":"Feature","properties":` + properties + `}` }
+	for _, c := range []struct{ text, fields, rows, warning string }{
+		{point, "", `["POINT (1 2)"]`, ""},
+		{collection(), "", ``, ""},
+		{with(`null`) + with(`[]`), "", `[null] [null]`, ""},
+		{strings.Repeat(`{"type":"Point","coordinates":[1,2,3]}`, 2), "", `["POINT (1 2)"] ["POINT (1 2)"]`, "Z and M"},
+		{`{"type":"Feature","id":"a","properties":{"ID":1}}`, "feature_id varchar, ID bigint, ", `["a",1,null]`, ""},
+		{with(`{"a":"1","b":null}`), "a varchar, b unknown, ", `["1",null,null]`, ""},
+		{with(`{"a":1}`) + with(`{"a":"NaN"}`), "a double, ", `[1.0,null] ["NaN",null]`, ""},
+		{with(`{"a":12345678901234567890}`), "a varchar, ", `["12345678901234567890",null]`, ""},
+		{with(`{"a":1}`) + "\n" + with(`{"a":"n/a"}`), "a varchar, ", `["1",null] ["n/a",null]`, `line 2, column 1: "a"`},
+		{with(`{"geometry":"x"}`), "geometry_2 varchar, ", `["x",null]`, `the name "geometry" is taken`},
+	} {
+		got := read(t, "a.geojson", c.text)
+		assert.Equal(t, c.fields+"geometry Geometry", got.fields, c.text)
+		assert.Equal(t, c.rows, strings.Join(got.rows, " "), c.text)
+		assertWarning(t, c.warning, got)
+		assert.LessOrEqual(t, strings.Count(got.warnings, "\n"), 1)
+	}
+}
+
+func TestBadGeoJSONIsRefusedAtItsPlace(t *testing.T) {
+	var wide []string
+	for i := range maxColumns + 1 {
+		wide = append(wide, fmt.Sprintf(`"p%d":1`, i))
+	}
+	for _, c := range [][2]string{
+		{" \n", "a.geojson: the file is empty"},
+		{collection(first, second)[:170], "line 2, column 14: the JSON ends too early"},
+		{`{"type":"FeatureCollection","features":[` + point, "the JSON ends too early"},
+		{`{"type":"FeatureCollection"`, "the JSON ends too early"},
+		{collection(first, ""), "this is not JSON"},
+		{"// note\n" + point, "line 1, column 1: this is not JSON"},
+		{"12", `"12" is not a GeoJSON object`},
+		{collection(first, "[]"), `line 2, column 1: "[]" is not a GeoJSON feature`},
+		{collection(first, `{"type":"feature"}`), `line 2, column 1: the "type" is "feature"`},
+		{`{"rows":[]}`, `no "type"`},
+		{`{"features":[]}`, `not "FeatureCollection"`},
+		{`{"type":"FeatureCollection"}`, `an array of "features"`},
+		{`{"type":"Feature","properties":3}`, "not an object"},
+		{`{"type":"Feature","properties":{"a":1,"a":2}}`, `two members named "a"`},
+		{`{"type":"Feature","id":"Mal` + "\xe9" + `"}`, "line 1, column 28: the text is not UTF-8"},
+		{collection(first, `{"type":"Point","coordinates":["1","2"]}`), "line 2, column 1: the feature's geometry"},
+		{`{"type":"Feature","id":` + strings.Repeat("[", 20000), "max depth"},
+		{`{"type":"Feature","properties":{` + strings.Join(wide, ",") + `}}`, "limit of 16384 different properties"},
+	} {
+		assert.Contains(t, refusal(t, "a.geojson", c[0]), c[1])
+	}
+}
+
+func TestGeoJSONRoundTrips(t *testing.T) {
+	var arena types.Arena
+	fields := []types.Field{
+		{Name: `a"b`, Type: types.Varchar},
+		{Name: "geometry", Type: types.GeometryType, CRS: "EPSG:3857"},
+		{Name: "x", Type: types.Double},
+	}
+	columns := []*types.Column{
+		types.ColumnOf("<\n>", ""),
+		types.NewColumn(types.GeometryType, []types.Geometry{arena.Point(0.1+0.2, 1e-20), {}}, []bool{false, true}),
+		types.ColumnOf(4, math.Inf(-1)),
+	}
+	for delimited, crs := range map[bool]string{false: "EPSG:3857", true: types.CRS84} {
+		var out bytes.Buffer
+		warning := ""
+		writeAll(t, NewGeoJSONWriter(&out, fields, delimited, func(message string) { warning = message }), columns...)
+		assert.Contains(t, warning, "stay in EPSG:3857")
+		assert.Equal(t, !delimited, json.Valid(out.Bytes()))
+		got := read(t, "a.geojson", out.String())
+		assert.Equal(t, `a"b varchar, x double, geometry Geometry`, got.fields)
+		assert.Equal(t, crs, got.source.Fields()[2].CRS)
+		assert.Equal(t, []any{"<\n>", 4.0}, []any{got.batch.Columns[0].Value(0), got.batch.Columns[1].Value(0)})
+		assert.Equal(t, []float64{0.1 + 0.2, 1e-20}, types.At[types.Geometry](got.batch.Columns[2], 0).XY())
+		assert.Equal(t, `["","-Infinity",null]`, got.rows[1])
+	}
+}
+
+func TestGeoJSONOfNoRowsAndOfInfiniteCoordinates(t *testing.T) {
+	fields := []types.Field{{Name: "g", Type: types.GeometryType}}
+	var out bytes.Buffer
+	require.NoError(t, NewGeoJSONWriter(&out, fields, false, nil).Finish())
+	assert.JSONEq(t, collection(), out.String())
+
+	var arena types.Arena
+	column := types.ColumnOf(arena.Point(0, 0), arena.Point(math.Inf(1), 0))
+	err := NewGeoJSONWriter(&out, fields, false, nil).Write(types.Batch{Columns: []*types.Column{column}, Rows: 2})
+	assert.ErrorContains(t, err, "row 2 cannot be written")
+}
+
+func FuzzGeoJSON(f *testing.F) {
+	fuzzFile(f, "a.geojson", collection(first, second), first+"\n"+point, "["+second+"]",
+		`{"crs":{"properties":{"name":"urn:ogc:def:crs:EPSG::3857"}},"features":[],"type":"FeatureCollection"}`)
+}
