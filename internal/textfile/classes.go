@@ -41,7 +41,7 @@ func (s classSet) within(other classSet) bool { return s&^other == 0 }
 
 // classify returns the class of a CSV value that is not empty.
 func classify(value string) class {
-	if c, ok := classifyShort(value); ok {
+	if c, ok := windowOf(value).classify(len(value)); ok {
 		return c
 	}
 	switch {

@@ -43,23 +43,31 @@ func (d *csvDecoder) decodeColumn(column *types.Column, cell int32, field types.
 	column.Reset(len(d.rows))
 	switch column.Type() {
 	case types.Bigint:
-		return fill(d, column, cell, parseInteger)
+		return fill(d, column, cell, (*window).integer, parseInteger)
 	case types.Double:
-		return fill(d, column, cell, parseDouble)
+		return fill(d, column, cell, (*window).double, parseDouble)
 	case types.Boolean:
-		return fill(d, column, cell, parseBoolean)
+		return fill(d, column, cell, nil, parseBoolean)
 	case types.Varchar:
-		return fill(d, column, cell, func(value string) (string, bool) { return value, true })
+		return fill(d, column, cell, nil, func(value string) (string, bool) { return value, true })
 	case types.GeometryType:
 		return d.decodeGeometries(column, cell, field)
 	}
-	return fill(d, column, cell, func(string) (struct{}, bool) { return struct{}{}, false })
+	return fill(d, column, cell, nil, func(string) (struct{}, bool) { return struct{}{}, false })
 }
 
-// fill stops at the first value that parse refuses.
-func fill[T any](d *csvDecoder, column *types.Column, cell int32, parse func(string) (T, bool)) error {
+// fill tries each cell with parseShort, which may be nil, and then its value with parse.
+func fill[T any](
+	d *csvDecoder, column *types.Column, cell int32, parseShort func(*window, int) (T, bool), parse func(string) (T, bool),
+) error {
 	values, isText := types.Values[T](column), column.Type() == types.Varchar
 	for row, first := range d.rows {
+		var ok bool
+		if parseShort != nil {
+			if values[row], ok = parseShort(d.window(first + cell)); ok {
+				continue
+			}
+		}
 		value := d.raw(first + cell)
 		if !isBare(value) {
 			var isNull bool
@@ -69,7 +77,6 @@ func fill[T any](d *csvDecoder, column *types.Column, cell int32, parse func(str
 				continue
 			}
 		}
-		var ok bool
 		if values[row], ok = parse(value); !ok {
 			return changedAt(d.offsetOf(first + cell))
 		}

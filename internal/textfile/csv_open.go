@@ -147,6 +147,11 @@ func (s *csvSurvey) tallyColumn(column int32, t *tally) {
 			t.counts[classText] += int64(len(s.rows) - i)
 			return
 		}
+		w, length := s.window(first + column)
+		if c, ok := w.classify(length); ok && t.counts[c] > 0 {
+			t.counts[c]++
+			continue
+		}
 		value := s.raw(first + column)
 		if !isBare(value) {
 			if value, _ = unwrap(value, &s.arena); value == "" {

@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"math/bits"
@@ -131,6 +130,7 @@ type records struct {
 
 // split finds the cells of a block. On an error, the records before it remain usable.
 func (r *records) split(b *block, separator byte) error {
+	b.data = slices.Grow(b.data, len(window{})) // room for a window on the last cell
 	data := b.data
 	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
 	firsts, cells := append(r.firsts[:0], 0), int32(0)
@@ -177,22 +177,19 @@ func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
 // appendMarks appends the place of every separator, quote and line break, and of a few other bytes.
 // It tests 8 bytes at a time and branches once for 64, since cells end where no predictor expects.
 func appendMarks(marks []int32, data []byte, separator byte) []int32 {
-	const ones, low7, high = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x8080808080808080
 	separators := ones * uint64(separator)
 	at := 0
 	for ; at+64 <= len(data); at += 64 {
-		chunk := (*[64]byte)(data[at:])
-		var found uint64
-		for i := 0; i < 64; i += 8 {
-			word := binary.LittleEndian.Uint64(chunk[i : i+8])
-			// Each sum sets a byte's high bit if it is no separator, is no quote, and is above CR.
-			ascii := word & low7
-			plain := ((ascii ^ separators) + low7) & ((ascii ^ ones*'"') + low7) & (ascii + ones*(0x7f-'\r'))
-			// The product gathers the eight high bits in its top byte.
-			found = found>>8 | (^(plain|word)&high)*0x0002040810204081&(0xff<<56)
-		}
-		for ; found != 0; found &= found - 1 {
-			marks = append(marks, int32(at+bits.TrailingZeros64(found)))
+		first, second := (*window)(data[at:]), (*window)(data[at+32:])
+		found := special(first.word(0), separators) | special(first.word(8), separators)<<8 |
+			special(first.word(16), separators)<<16 | special(first.word(24), separators)<<24 |
+			special(second.word(0), separators)<<32 | special(second.word(8), separators)<<40 |
+			special(second.word(16), separators)<<48 | special(second.word(24), separators)<<56
+		known, count := len(marks), bits.OnesCount64(found)
+		marks = slices.Grow(marks, count)[:known+count]
+		for i := range marks[known:] {
+			marks[known+i] = int32(at + bits.TrailingZeros64(found))
+			found &= found - 1
 		}
 	}
 	for ; at < len(data); at++ {
@@ -203,6 +200,15 @@ func appendMarks(marks []int32, data []byte, separator byte) []int32 {
 	return marks
 }
 
+// special returns a bit for each byte that is a separator, a quote or a control character.
+func special(word, separators uint64) uint64 {
+	ascii := word & lowBits
+	// Each sum carries into the high bit of the other bytes. Flipping bit 1 makes a quote the
+	// successor of the control characters.
+	others := ((ascii ^ separators) + lowBits) & ((ascii ^ 2*ones) + (0x7f-0x20)*ones)
+	return gather(^(others | word) & highBits)
+}
+
 func (r *records) count() int { return len(r.firsts) - 1 }
 
 // offsetOf returns the place of a cell in the text.
@@ -210,6 +216,12 @@ func (r *records) offsetOf(cell int32) int64 { return r.offset + int64(r.bounds[
 
 // raw returns a cell as it is written.
 func (r *records) raw(cell int32) string { return view(r.data[r.bounds[cell]+1 : r.bounds[cell+1]]) }
+
+// window returns a cell as it is written, and its length.
+func (r *records) window(cell int32) (*window, int) {
+	start := int(r.bounds[cell]) + 1
+	return (*window)(r.data[start : start+len(window{})]), int(r.bounds[cell+1]) - start
+}
 
 // isBlank reports whether a record holds nothing but spaces and separators.
 func (r *records) isBlank(record int, separator byte) bool {

@@ -245,13 +245,17 @@ func TestCuttingNeverChangesTheRecords(t *testing.T) {
 }
 
 func TestNumbersAgreeWithStrconv(t *testing.T) {
-	numbers := rapid.StringMatching(`[-+]?[0-9]{0,18}(\.[0-9]{0,18})?`)
+	numbers := rapid.StringMatching(`[-+]?[0-9]{0,18}(\.[0-9]{0,18})?|-?[0-9]{1,9}\.[0-9]{1,9}|[-0-9./:µ]{1,6}`)
 	rapid.Check(t, func(t *rapid.T) {
 		for _, text := range rapid.SliceOfN(numbers, 20, 20).Draw(t, "numbers") {
 			wantDouble, err := strconv.ParseFloat(text, 64)
 			double, ok := parseDouble(text)
 			require.Equal(t, err == nil, ok, text)
 			require.Equal(t, math.Float64bits(wantDouble), math.Float64bits(double), text)
+			// What follows a value in its block must not count.
+			if short, ok := windowOf(text + "12.5678901234567").double(len(text)); ok {
+				require.Equal(t, math.Float64bits(wantDouble), math.Float64bits(short), text)
+			}
 			wantInteger, err := strconv.ParseInt(text, 10, 64)
 			integer, ok := parseInteger(text)
 			require.Equal(t, err == nil, ok, text)
