@@ -102,4 +102,3 @@ func (r *boundedRegion) IntersectsCell(cell s2.Cell) bool {
 	}
 	return true
 }
-
