@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/registry"
-	"github.com/rhumb-geo/rhumb/types"
 )
 
 const queryHelp = `Run one SELECT statement of Presto's SQL on files.
@@ -120,30 +118,10 @@ func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.Writ
 
 func (q *query) prepare(ctx context.Context, sql string, stats *table.Stats) (*host.Statement, error) {
 	opener := files.Opener{Threads: q.threads, Warn: q.console.warn}
-	open := func(name string, isPath bool) (_ table.Source, err error) {
-		if !isPath {
-			if name, err = q.pathOf(name); err != nil {
-				return nil, err
-			}
-		}
-		return opener.Open(ctx, name)
-	}
 	return host.Prepare(ctx, sql, host.Config{
-		Registry: q.functions, Open: open, Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
+		Registry: q.functions, Open: opener.Tables(ctx, q.tables.paths), Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
 		Partitions: q.partitions, Warn: q.console.warn, Stats: stats,
 	})
-}
-
-func (q *query) pathOf(name string) (string, error) {
-	if path, ok := q.tables.paths[strings.ToLower(name)]; ok {
-		return path, nil
-	}
-	known := ""
-	if len(q.tables.names) > 0 {
-		known = " (the tables are " + strings.Join(q.tables.names, ", ") + ")"
-	}
-	return "", types.Errorf(types.SyntaxError,
-		"table %s does not exist%s; name it with --table %s=PATH, or write a path in single quotes", name, known, name)
 }
 
 // standardOutput words the errors of a closed pipe or a full disk.

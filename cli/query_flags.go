@@ -81,10 +81,7 @@ func (f *queryFlags) chooseFormat() (err error) {
 }
 
 // tableFlag gathers NAME=PATH. As in SQL, the letter case of a name does not count.
-type tableFlag struct {
-	names []string
-	paths map[string]string
-}
+type tableFlag struct{ paths map[string]string }
 
 func (t *tableFlag) Set(value string) error {
 	name, path, _ := strings.Cut(value, "=")
@@ -97,7 +94,7 @@ func (t *tableFlag) Set(value string) error {
 	if t.paths == nil {
 		t.paths = map[string]string{}
 	}
-	t.names, t.paths[strings.ToLower(name)] = append(t.names, name), path
+	t.paths[strings.ToLower(name)] = path
 	return nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/files"
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/present"
-	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -23,8 +22,8 @@ type Options struct {
 
 // Local returns rhumb, with the given functions, as an engine.
 func Local(functions *registry.Registry, options Options) Engine {
-	config := host.Config{Registry: functions, Partitions: options.Partitions, Open: options.open}
 	return func(ctx context.Context, sql string) (answer Answer, err error) {
+		config := host.Config{Registry: functions, Partitions: options.Partitions, Open: files.Opener{}.Tables(ctx, options.Tables)}
 		var text bytes.Buffer
 		statement, err := host.Prepare(ctx, trimStatement(sql), config)
 		if err == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/internal/textfile"
 	"github.com/rhumb-geo/rhumb/types"
@@ -74,7 +75,10 @@ func (o Opener) openFile(ctx context.Context, path string) (table.Source, error)
 	case GeoJSON, GeoJSONLines:
 		return textfile.OpenGeoJSON(ctx, path, options)
 	case Parquet, ArrowFile, ArrowStream:
-		return nil, types.Errorf(types.NotSupported, "%s: Parquet and Arrow cannot be read yet", path)
+		if o.Verbatim {
+			return columnar.OpenVerbatim(path, o.Warn)
+		}
+		return columnar.Open(path, o.Warn)
 	}
 	return nil, userError("%s: rhumb reads files that end in %s%s", path, readable, hintForExtension(path))
 }

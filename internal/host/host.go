@@ -82,6 +82,9 @@ func (s *Statement) Fields() []types.Field {
 	return s.plan.Fields
 }
 
+// Functions lists the function of each call that the statement makes.
+func (s *Statement) Functions() []*registry.Function { return s.plan.Functions() }
+
 // Run gives the result to emit in batches, which have rows and are valid during the call. Calls come
 // from one goroutine at a time, though not always the same one. An error from emit stops the run, and
 // is returned as it is. When Run returns, its goroutines have ended and all that it held is freed.
