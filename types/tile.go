@@ -1,5 +1,7 @@
 package types
 
+import "fmt"
+
 // BingTile is a map tile, packed as Presto packs it: x<<32 | zoom<<26 | y.
 type BingTile int64
 
@@ -22,3 +24,13 @@ func (t BingTile) Y() int32 { return int32(t & (1<<24 - 1)) }
 
 // Zoom returns the tile's zoom level.
 func (t BingTile) Zoom() int32 { return int32(t >> 26 & (1<<6 - 1)) }
+
+// String returns the tile as Presto's command line shows it: {x=3, y=5, zoom=3}.
+func (t BingTile) String() string {
+	return fmt.Sprintf("{x=%d, y=%d, zoom=%d}", t.X(), t.Y(), t.Zoom())
+}
+
+// MarshalJSON returns the tile as Presto's clients receive it: {"x":3,"y":5,"zoom":3}.
+func (t BingTile) MarshalJSON() ([]byte, error) {
+	return fmt.Appendf(nil, `{"x":%d,"y":%d,"zoom":%d}`, t.X(), t.Y(), t.Zoom()), nil
+}
