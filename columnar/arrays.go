@@ -32,7 +32,9 @@ func (c *arrayContent) load(p *piece, _ *reader) (err error) {
 }
 
 func (c *arrayContent) column(r *reader, i, start, end int) (*types.Column, error) {
-	return r.arrow.ReadColumn(i, c.field, array.NewSlice(c.values, int64(start), int64(end)), nil)
+	rows := array.NewSlice(c.values, int64(start), int64(end))
+	defer rows.Release() // c.values keeps the memory, which may be C's
+	return r.arrow.ReadColumn(i, c.field, rows, nil)
 }
 
 // bytesBefore returns a function that roughly measures the geometry in front of a slot.
