@@ -1,7 +1,97 @@
 package cli
 
 import (
+	"context"
+	"errors"
+	"io"
+
 	"github.com/spf13/cobra"
+
+	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/table"
 )
 
-func convertCommand() *cobra.Command { return &cobra.Command{Use: "convert"} }
+const convertHelp = `Copy a file, a folder or a glob to one file, in the format that OUT's extension names.
+
+Parquet is written as GeoParquet, with its rows along a Hilbert curve, so that a spatial filter reads
+little of it. Other formats keep the order of the rows.`
+
+const convertExamples = `  rhumb convert examples/cities_small.csv cities.parquet
+
+  # Columns of coordinates are smaller, but fewer programs read them
+  rhumb convert examples/countries_small.geojson countries.parquet --encoding native`
+
+type conversion struct {
+	writeFlags
+	keepOrder bool
+}
+
+func convertCommand() *cobra.Command {
+	c := &conversion{}
+	command := &cobra.Command{
+		Use:     "convert IN OUT",
+		Short:   "Copy a table to another format, such as sorted GeoParquet",
+		Long:    convertHelp,
+		Example: convertExamples,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("give one input and one output, as in: rhumb convert cities.csv cities.parquet " +
+					"(for several inputs, give a folder, or a glob in quotes)")
+			}
+			return c.run(command.Context(), args[0], args[1], newConsole(command.ErrOrStderr()))
+		},
+	}
+	command.Flags().SortFlags = false
+	c.declare(command)
+	command.Flags().BoolVar(&c.keepOrder, "no-sort", false, "in Parquet, keep the order of the rows")
+	return command
+}
+
+func (c *conversion) run(ctx context.Context, in, out string, console *console) error {
+	format, err := files.FormatFor(out, "")
+	if err == nil {
+		err = c.check(format)
+	}
+	if err != nil {
+		return err
+	}
+	stats := &table.Stats{}
+	defer console.showProgress(stats)()
+	source, err := files.Opener{Warn: console.warn, Verbatim: format.IsColumnar()}.Open(ctx, in)
+	if err != nil {
+		return err
+	}
+	options := c.options(ctx, format, console)
+	options.Columnar.Sort = format == files.Parquet && !c.keepOrder
+	output, err := files.Create(out, source.Fields(), options)
+	if err != nil {
+		return err
+	}
+	defer output.Discard()
+	return copyTable(ctx, source, output, stats)
+}
+
+// copyTable has one reader, which keeps the order. Writing is the slower side.
+func copyTable(ctx context.Context, source table.Source, sink table.Sink, stats *table.Stats) error {
+	request := table.Request{Threads: 1, Stats: stats}
+	for i := range source.Fields() {
+		request.Columns = append(request.Columns, i)
+	}
+	scan, err := source.Scan(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer scan.Close()
+	for reader := scan.NewReader(); ; {
+		batch, _, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return sink.Finish()
+		}
+		if err == nil {
+			err = sink.Write(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"runtime/debug"
 
@@ -79,6 +80,9 @@ func (q *query) runOne(ctx context.Context, sql string) error {
 	if q.output == "" {
 		out := standardOutput{q.out, func() {}}
 		if options.TerminalWidth = terminalWidth(q.out); options.TerminalWidth > 0 {
+			if options.Format.IsColumnar() {
+				return fmt.Errorf("%s is not for a terminal; name a file with --output", options.Format)
+			}
 			out.beforeWrite = stopProgress
 		}
 		sink, err = files.NewSink(out, statement.Fields(), options)
@@ -109,7 +113,7 @@ func drain(ctx context.Context, statement *host.Statement, sink table.Sink) erro
 }
 
 func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.WriteOptions {
-	options := files.WriteOptions{Format: q.format, Raw: q.raw, Warn: q.console.warn}
+	options := q.options(ctx, q.format, q.console)
 	if q.stats {
 		options.Stats = stats
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,11 +20,12 @@ const (
 )
 
 type queryFlags struct {
+	writeFlags
 	tables              tableFlag
 	formatName, output  string
 	threads, partitions int
 	memoryLimit         sizeFlag
-	stats, batch, raw   bool
+	stats, batch        bool
 	// format is what check makes of formatName and output.
 	format files.Format
 }
@@ -39,7 +41,7 @@ func (f *queryFlags) declare(command *cobra.Command) {
 	flags.IntVar(&f.partitions, "partitions", 0, "split spatial joins into `N` partitions")
 	flags.BoolVar(&f.stats, "stats", false, "report how many rows, row groups and files were read")
 	flags.BoolVar(&f.batch, "batch", false, `answer each {"sql": "…"} line of standard input with a line of JSON`)
-	flags.BoolVar(&f.raw, "raw", false, "in CSV, do not escape text that a spreadsheet would run as a formula")
+	f.writeFlags.declare(command)
 }
 
 func (f *queryFlags) check(args []string) error {
@@ -55,7 +57,10 @@ func (f *queryFlags) check(args []string) error {
 	case f.partitions < 0 || f.partitions > maxPartitions:
 		return fmt.Errorf("--partitions is %d; it must be from 1 to %d", f.partitions, maxPartitions)
 	}
-	return f.chooseFormat()
+	if err := f.chooseFormat(); err != nil {
+		return err
+	}
+	return f.writeFlags.check(cmp.Or(f.format, files.JSON))
 }
 
 func (f *queryFlags) chooseFormat() (err error) {

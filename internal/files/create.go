@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/internal/svg"
 	"github.com/rhumb-geo/rhumb/internal/table"
@@ -23,6 +24,8 @@ type WriteOptions struct {
 	Stats *table.Stats
 	// TerminalWidth is 0 unless a table is shown on a terminal.
 	TerminalWidth int
+	// Columnar is for Parquet and Arrow. Its Format and Warn are taken from above.
+	Columnar columnar.WriterOptions
 }
 
 // FormatFor returns the format in which a path is written. chosen may be empty, and otherwise must
@@ -57,7 +60,7 @@ func NewSink(w io.Writer, fields []types.Field, options WriteOptions) (table.Sin
 		warn = func(string) {}
 	}
 	switch options.Format {
-	case Table:
+	case Table, "":
 		return present.NewTable(w, fields, options.TerminalWidth), nil
 	case JSON:
 		return present.NewJSON(w, fields, options.Stats), nil
@@ -70,7 +73,8 @@ func NewSink(w io.Writer, fields []types.Field, options WriteOptions) (table.Sin
 	case SVG:
 		return svg.NewWriter(w, fields, warn)
 	}
-	return nil, types.Errorf(types.NotSupported, "%s cannot be written yet", options.Format)
+	options.Columnar.Format, options.Columnar.Warn = columnarFormats[options.Format], warn
+	return columnar.NewWriter(w, fields, options.Columnar)
 }
 
 // Output is a [table.Sink] whose file appears when Finish succeeds, and otherwise not at all.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rhumb-geo/rhumb/columnar"
 )
 
 // Format is a kind of file, named as --format names it.
@@ -22,6 +24,16 @@ const (
 	ArrowStream  Format = "arrows"
 	SVG          Format = "svg"
 )
+
+var columnarFormats = map[Format]columnar.Format{
+	Parquet: columnar.Parquet, ArrowFile: columnar.ArrowFile, ArrowStream: columnar.ArrowStream,
+}
+
+// IsColumnar reports whether the format is Parquet or Arrow.
+func (f Format) IsColumnar() bool {
+	_, ok := columnarFormats[f]
+	return ok
+}
 
 type extension struct {
 	names       string

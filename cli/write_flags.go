@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/files"
+)
+
+// writeFlags is what query and convert share: how a file is written.
+type writeFlags struct {
+	encoding, version string
+	rowGroupRows      int
+	raw               bool
+}
+
+func (f *writeFlags) declare(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.encoding, "encoding", "", "in Parquet and Arrow, store geometry as `wkb|native` (default wkb)")
+	flags.StringVar(&f.version, "geoparquet", "", "write GeoParquet version `1.0|1.1|2.0` (default 1.1)")
+	flags.IntVar(&f.rowGroupRows, "row-group-rows", 0, "in Parquet, put at most `N` rows in a row group (default 131072)")
+	flags.BoolVar(&f.raw, "raw", false, "in CSV, do not escape text that a spreadsheet would run as a formula")
+}
+
+// check refuses a flag that the format would ignore. The writer checks the values of Parquet's own.
+func (f *writeFlags) check(format files.Format) error {
+	switch f.encoding = strings.ToLower(f.encoding); {
+	case f.encoding != "" && f.encoding != "wkb" && f.encoding != "native":
+		return fmt.Errorf("--encoding is %q; it must be wkb or native", f.encoding)
+	case f.encoding != "" && !format.IsColumnar():
+		return fmt.Errorf("--encoding is for Parquet and Arrow, but the output is %s", format)
+	case f.version != "" && format != files.Parquet:
+		return fmt.Errorf("--geoparquet is for Parquet, but the output is %s", format)
+	case f.rowGroupRows != 0 && format != files.Parquet:
+		return fmt.Errorf("--row-group-rows is for Parquet, but the output is %s", format)
+	}
+	return nil
+}
+
+func (f *writeFlags) options(ctx context.Context, format files.Format, console *console) files.WriteOptions {
+	return files.WriteOptions{Format: format, Raw: f.raw, Warn: console.warn, Columnar: columnar.WriterOptions{
+		Version: f.version, Native: f.encoding == "native", RowGroupRows: f.rowGroupRows, Context: ctx,
+	}}
+}
