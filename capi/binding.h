@@ -1,0 +1,14 @@
+// What the Go files see of C. Including rhumb.h makes the compiler check each exported function
+// against its declaration there.
+#ifndef RHUMB_BINDING_H
+#define RHUMB_BINDING_H
+
+#include <stdlib.h>
+
+#include "rhumb.h"
+
+// Go has no const, so a parameter that points to one needs a name for its type.
+typedef const char const_char;
+typedef const rhumb_options const_options;
+
+#endif

@@ -1,0 +1,40 @@
+.PHONY: lib install FORCE
+
+PREFIX ?= /usr/local
+# The main package of the library. One of your own serves your own functions.
+LIB_MAIN ?= ./cmd/librhumb
+
+header_version = $(shell awk '$$2 == "RHUMB_VERSION_$(1)" { print $$3 }' capi/rhumb.h)
+SONAME = librhumb.so.$(call header_version,MAJOR)
+LIB_DEPENDENCIES = $(shell $(WITH_GEOS) pkg-config --libs geos) -lpthread -lm -ldl
+
+# Writes rhumb.pc for: the way from its folder to the prefix, and from there to the libraries and the header.
+write_pc = sed -e 's|@TO_PREFIX@|$(1)|; s|@LIB@|$(2)|; s|@INCLUDE@|$(3)|; s|@DEPENDENCIES@|$(LIB_DEPENDENCIES)|' \
+  -e 's|@VERSION@|$(call header_version,MAJOR).$(call header_version,MINOR)|' capi/rhumb.pc.in
+
+lib: bin/librhumb.so bin/rhumb.h bin/rhumb.pc
+
+# Go knows best whether the archive is out of date.
+bin/librhumb.a: FORCE
+	$(GO) build -trimpath -buildmode=c-archive -o $@ $(LIB_MAIN)
+
+# Linking the archive, rather than building with -buildmode=c-shared, hides Go's and arrow-go's symbols.
+# Go's runtime cannot be unloaded, hence nodelete.
+bin/librhumb.so: bin/librhumb.a capi/exports.map
+	$(CC) -shared -o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive -Wl,--version-script=capi/exports.map \
+	  -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic $(LDFLAGS) $(LIB_DEPENDENCIES)
+	ln -sf librhumb.so bin/$(SONAME)
+
+bin/rhumb.h: capi/rhumb.h
+	mkdir -p bin && cp $< $@
+
+bin/rhumb.pc: capi/rhumb.pc.in bin/librhumb.so
+	$(call write_pc,.,,) > $@
+
+install: lib
+	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
+	install -m 644 capi/rhumb.h '$(DESTDIR)$(PREFIX)/include'
+	install -m 644 bin/librhumb.a '$(DESTDIR)$(PREFIX)/lib'
+	install -m 755 bin/librhumb.so '$(DESTDIR)$(PREFIX)/lib/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(PREFIX)/lib/librhumb.so'
+	$(call write_pc,../..,/lib,/include) > '$(DESTDIR)$(PREFIX)/lib/pkgconfig/rhumb.pc'
