@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log"
 	"slices"
 	"sort"
 
@@ -47,17 +46,6 @@ func (s *rangeSearcher) Search(found []int32, i int) ([]int32, error) {
 	first := sort.Search(len(x.rows), func(at int) bool { return x.value(x.rows[at]) >= low })
 	end := sort.Search(len(x.rows), func(at int) bool { return x.value(x.rows[at]) > high })
 	return append(found, x.rows[first:max(first, end)]...), nil
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
 }
 
 // An index needs no geometry. This one finds the events that fall in each shift, and gets outer joins,

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -75,6 +77,12 @@ func batchOf(rows []row) types.Batch {
 		types.ColumnOf(ids...), geometries, geometries.As(types.SphericalGeographyType),
 		types.NewColumn(types.Bigint, keys, nulls[2]), types.NewColumn(types.Double, radii, nulls[3]),
 	}}
+}
+
+func recordOf(t require.TestingT, batch types.Batch) arrow.RecordBatch {
+	record, err := serde.NewArrowWriter(fieldsOf(""), serde.GeoArrowWKB, nil).Write(batch, nil)
+	require.NoError(t, err)
+	return record
 }
 
 func point(x, y float64) row { return row{shape: types.PointAt([]float64{x, y})} }

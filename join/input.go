@@ -47,6 +47,17 @@ func (in *input) fields() []types.Field {
 	return fields
 }
 
+// columns lists the side's own columns that are read. One may come more than once.
+func (in *input) columns() (columns []int) {
+	if in.filter != nil {
+		columns = in.filter.Columns()
+	}
+	for _, e := range in.carried {
+		columns = append(columns, e.Columns()...)
+	}
+	return columns
+}
+
 func (in *input) keyColumns(carried types.Batch) []*types.Column {
 	keys := make([]*types.Column, len(in.keys))
 	for i, column := range in.keys {

@@ -3,6 +3,9 @@ package join
 import (
 	"context"
 	"errors"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/rhumb-geo/rhumb/internal/kdb"
 	"github.com/rhumb-geo/rhumb/types"
@@ -19,10 +22,12 @@ type Cell struct {
 }
 
 // Partitioner offers the steps of a partitioned spatial join singly, for an engine that shuffles rows
-// itself: Sample some batches, make a Tree, Assign the rows of both sides, and join each partition with
+// itself: Sample some records, make a Tree, Assign the rows of both sides, and join each partition with
 // its [Cell]. Every step must use the same [Spec] but for Cell, since Build decides whose boxes a
-// constant radius widens. A Partitioner belongs to one goroutine, and must be closed.
+// constant radius widens. Records are read as by an [ArrowWorker]. A Partitioner belongs to one
+// goroutine, and must be closed.
 type Partitioner struct {
+	readers  [2]*recordReader
 	carriers [2]*carrier
 	router   router
 	sample   kdb.Sample
@@ -35,25 +40,48 @@ func (p *Plan) NewPartitioner() (*Partitioner, error) {
 	if p.space == nil {
 		return nil, p.notPartitionable()
 	}
+	p = p.withoutOutput()
 	return &Partitioner{
+		readers:  [2]*recordReader{Left: p.newRecordReader(Left), Right: p.newRecordReader(Right)},
 		carriers: [2]*carrier{Left: p.newCarrier(Left), Right: p.newCarrier(Right)},
 		router:   router{plan: p}, sample: kdb.Sample{Capacity: sampleBoxes},
 	}, nil
+}
+
+// withoutOutput returns a plan that does not decode the columns that only the output needs.
+func (p *Plan) withoutOutput() *Plan {
+	narrow := *p
+	for side := range narrow.inputs {
+		in := &narrow.inputs[side]
+		in.carried = in.carried[:slices.Max(in.required)+1]
+	}
+	return &narrow
 }
 
 func (p *Plan) notPartitionable() error {
 	return types.Errorf(types.NotSupported, "only a spatial predicate or a distance limit can be partitioned, not this %s", p)
 }
 
-// Sample takes in a batch of either side. Memory stays bounded however many it gets.
-func (p *Partitioner) Sample(ctx context.Context, side Side, batch types.Batch) error {
-	carried, err := p.carriers[side].carry(ctx, batch)
+// Sample takes in a record of either side. Memory stays bounded however many it gets.
+func (p *Partitioner) Sample(ctx context.Context, side Side, record arrow.RecordBatch) error {
+	carried, err := p.carry(ctx, side, record)
 	if err != nil {
 		return err
 	}
 	_, boxes := p.router.locate(side, carried)
 	addToSample(&p.sample, boxes)
 	return nil
+}
+
+func (p *Partitioner) carry(ctx context.Context, side Side, record arrow.RecordBatch) (types.Batch, error) {
+	if side > Left {
+		return types.Batch{}, types.Errorf(types.GenericUserError, "a join has no side number %d", side)
+	}
+	batch, err := p.readers[side].read(record, 0)
+	if err != nil {
+		return types.Batch{}, err
+	}
+	return p.carriers[side].carry(ctx, batch)
 }
 
 // Tree cuts the plane into cells that share the sample about evenly, and returns their number. That
@@ -67,11 +95,11 @@ func (p *Partitioner) Tree(ctx context.Context, partitions int) (tree types.KdbT
 	return types.KdbTree(built.String()), len(leaves), nil
 }
 
-// Assign says that row rows[i] of the batch goes to partitions[i]. Rows ascend; one may go to several
-// partitions, or to none if it cannot match. [types.Batch.Take] then selects a partition's rows without
-// copying them. The results are valid until the next call.
+// Assign says that row rows[i] of the record goes to partitions[i]. Rows ascend; one may go to several
+// partitions, or to none if it cannot match. As the indices of dictionary arrays, a partition's rows
+// select its geometries without copying them. The results are valid until the next call.
 func (p *Partitioner) Assign(
-	ctx context.Context, tree types.KdbTree, side Side, batch types.Batch,
+	ctx context.Context, tree types.KdbTree, side Side, record arrow.RecordBatch,
 ) (rows, partitions []int32, err error) {
 	if p.tree == nil || tree != p.text {
 		if p.tree, _, err = parseTiling(tree); err != nil {
@@ -79,7 +107,7 @@ func (p *Partitioner) Assign(
 		}
 		p.text = tree
 	}
-	carried, err := p.carriers[side].carry(ctx, batch)
+	carried, err := p.carry(ctx, side, record)
 	if err != nil {
 		return nil, nil, err
 	}

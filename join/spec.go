@@ -3,8 +3,8 @@
 // filtered cross join gives.
 //
 // [Plan.Run] joins two streams of Arrow batches in one call. An engine with threads of its own makes a
-// [Plan], starts a [Join] from it, and gives each goroutine a [Worker]. A distributed engine shuffles
-// rows by a [Partitioner].
+// [Plan], starts a [Join] from it, and gives each goroutine an [ArrowWorker], or a [Worker] if its
+// batches are already decoded. A distributed engine shuffles rows by a [Partitioner].
 package join
 
 import (
@@ -87,7 +87,7 @@ type Spec struct {
 	// MemoryLimit, if above 0, is the bytes that the build side and its index may take. A larger build
 	// side is spilled to temporary files, and so is the other side, to be joined a partition at a time.
 	MemoryLimit int64
-	// Threads is the number of workers that will drain at once, and so share MemoryLimit. 0 means 1.
+	// Threads is the number of workers that run at once, and so share MemoryLimit. 0 means 1.
 	Threads int
 	// SpilledBytes, if not nil, counts the bytes written to temporary files.
 	SpilledBytes *atomic.Int64
