@@ -14,6 +14,11 @@ func Empty() Box {
 // Of returns the box of interleaved x, y coordinates. NaN ordinates are passed over.
 func Of(xy []float64) Box {
 	b := Empty()
+	extend(&b, xy)
+	return b
+}
+
+func extendPortable(b *Box, xy []float64) {
 	for i := 1; i < len(xy); i += 2 {
 		x, y := xy[i-1], xy[i]
 		if x < b.XMin {
@@ -29,7 +34,6 @@ func Of(xy []float64) Box {
 			b.YMax = y
 		}
 	}
-	return b
 }
 
 // IsEmpty reports whether b holds no point. A box with a NaN side holds none.

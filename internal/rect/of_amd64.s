@@ -1,0 +1,28 @@
+#include "textflag.h"
+
+// func extend(b *Box, xy []float64)
+TEXT ·extend(SB), NOSPLIT, $0-32
+	MOVQ   b+0(FP), AX
+	MOVQ   xy_base+8(FP), SI
+	MOVQ   xy_len+16(FP), CX
+	MOVUPD 0(AX), X0
+	MOVUPD 16(AX), X1
+	SHRQ   $1, CX
+	JEQ    done
+
+	// For a NaN or a tie these instructions give their source, which is therefore the bound so far.
+next:
+	MOVUPD (SI), X2
+	MOVAPD X2, X3
+	MINPD  X0, X2
+	MAXPD  X1, X3
+	MOVAPD X2, X0
+	MOVAPD X3, X1
+	ADDQ   $16, SI
+	DECQ   CX
+	JNE    next
+
+done:
+	MOVUPD X0, 0(AX)
+	MOVUPD X1, 16(AX)
+	RET

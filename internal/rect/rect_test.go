@@ -1,0 +1,19 @@
+package rect
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestVectorBoxEqualsPortable(t *testing.T) {
+	ordinate := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1)}))
+	rapid.Check(t, func(t *rapid.T) {
+		xy, want := rapid.SliceOf(ordinate).Draw(t, "xy"), Empty()
+		extendPortable(&want, xy)
+		require.Equal(t, fmt.Sprint(want), fmt.Sprint(Of(xy))) // as text, so that the sign of zero counts
+	})
+}
