@@ -1,7 +1,6 @@
 package join
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -56,7 +55,13 @@ type neighbour struct {
 }
 
 func (a neighbour) compare(b neighbour) int {
-	return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.place, b.place))
+	switch {
+	case a.distance < b.distance:
+		return -1
+	case a.distance > b.distance:
+		return 1
+	}
+	return int(a.place - b.place)
 }
 
 type nearestSearcher struct {
@@ -94,8 +99,10 @@ func (s *nearestSearcher) Search(found []int32, i int) ([]int32, error) {
 	s.probe, s.k, s.best, s.err = types.At[types.Geometry](s.keys[0], s.rows[i]), int(k), s.best[:0], s.ctx.Err()
 	if s.index.onSphere {
 		s.cosine = math.Cos(sphere.Radians(s.box.YMin))
+		s.index.tree.Nearest(s, s.haversineTo)
+	} else {
+		s.index.tree.NearestOnPlane(s.box, s)
 	}
-	s.index.tree.Nearest(s)
 	slices.SortFunc(s.best, neighbour.compare)
 	for _, n := range s.best {
 		found = append(found, s.index.rows[n.place])
@@ -103,12 +110,9 @@ func (s *nearestSearcher) Search(found []int32, i int) ([]int32, error) {
 	return found, s.err
 }
 
-// Bound returns a squared distance on the plane, and a haversine on the sphere.
-func (s *nearestSearcher) Bound(b types.Box) float64 {
+// haversineTo returns at most the haversine of the angle from the probe to anything in the box.
+func (s *nearestSearcher) haversineTo(b types.Box) float64 {
 	dx, dy := gap(b.XMin-s.box.XMax, s.box.XMin-b.XMax), gap(b.YMin-s.box.YMax, s.box.YMin-b.YMax)
-	if !s.index.onSphere {
-		return dx*dx + dy*dy
-	}
 	// Going the other way round leads to the box's far side.
 	dx = min(dx, gap(360-dx-(b.XMax-b.XMin), 0))
 	across, along := lowSine(dx/2), lowSine(dy/2)
@@ -133,7 +137,8 @@ func lowSine(degrees float64) float64 {
 	return x * (1 - square*(1.0/6-square*(1.0/120-square*(1.0/5040))))
 }
 
-// Visit measures a row, and returns the distance of the k-th nearest so far in the units of Bound.
+// Visit measures a row, and returns the distance of the k-th nearest so far: squared on the plane,
+// and as a haversine on the sphere.
 func (s *nearestSearcher) Visit(place int32) (limit float64) {
 	shape := s.shapes[s.at[s.index.rows[place]]]
 	var distance float64

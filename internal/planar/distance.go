@@ -27,6 +27,32 @@ func Distance(ctx context.Context, a, b *Figure) float64 {
 	return math.Sqrt(w.nearest)
 }
 
+// FewVertices is the most vertices for which [DistanceToFew] is faster than a walk through a tree.
+const FewVertices = 24
+
+// DistanceToFew is [Distance] from a point to the figure that [Figure.Reset] would make of the other
+// arguments. It tries every edge.
+func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box rect.Box) float64 {
+	f := Figure{xy: xy, pathEnds: pathEnds}
+	if box.ContainsPoint(p.X, p.Y) {
+		if location := f.scan(p); location == OnBoundary || isArea && location == Inside {
+			return 0
+		}
+	}
+	nearest := math.Inf(1)
+	for start, end := range f.paths {
+		a := vertex(xy, start)
+		for i := min(start+1, end-1); i < end; i++ {
+			b := vertex(xy, i)
+			if d := squaredSegmentDistance(p, a, b); d < nearest {
+				nearest = d
+			}
+			a = b
+		}
+	}
+	return math.Sqrt(nearest)
+}
+
 // approach lowers w.nearest by the edges under two nodes, whose boxes are gap (squared) apart.
 func (w *walk) approach(a, b *node, gap float64) {
 	if gap >= w.nearest || w.stopped {

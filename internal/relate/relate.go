@@ -71,8 +71,15 @@ func holdsForPoint(predicate geos.Predicate, location planar.Location) bool {
 
 // Distance returns the least distance between two geometries that are not empty.
 func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
-	if a.Kind() == types.Point && b.Kind() == types.Point {
+	if a.Kind() != types.Point {
+		a, b = b, a
+	}
+	switch {
+	case a.Kind() != types.Point:
+	case b.Kind() == types.Point:
 		return planar.PointDistance(pointOf(a), pointOf(b)), nil
+	case b.Kind() != types.GeometryCollection && len(b.XY()) <= 2*planar.FewVertices:
+		return planar.DistanceToFew(pointOf(a), b.XY(), b.PathEnds(), b.NumPolygons() > 0, b.Box()), nil
 	}
 	p := newPair(env, a, b)
 	if p.hasCollection() {

@@ -6,28 +6,27 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/rect"
 )
 
-// Visitor steers [Tree.Nearest], in units of its own choice.
+// Visitor steers a search for the nearest boxes.
 type Visitor interface {
-	// Bound returns at most the distance to anything in the box, and never NaN.
-	Bound(box rect.Box) float64
 	// Visit considers a box, and returns the distance beyond which no other is wanted.
 	Visit(id int32) (limit float64)
 }
 
 // Nearest visits every box whose bound is within the visitor's limit, nearer branches first.
-func (t *Tree) Nearest(v Visitor) {
+// boundOf returns at most the distance to anything in a box, in the visitor's units, and never NaN.
+func (t *Tree) Nearest(v Visitor, boundOf func(rect.Box) float64) {
 	top, limit := len(t.levels)-1, math.Inf(1)
 	for i := range t.levels[top] {
-		limit = t.approach(v, top, i, limit)
+		limit = t.approach(v, boundOf, top, i, limit)
 	}
 }
 
-func (t *Tree) approach(v Visitor, level, index int, limit float64) float64 {
+func (t *Tree) approach(v Visitor, boundOf func(rect.Box) float64, level, index int, limit float64) float64 {
 	var bounds [fanOut]float64
 	var children [fanOut]int
 	n, open := &t.levels[level][index], 0
 	for i := range n.used() {
-		if bound := v.Bound(t.unround(n.box(i))); bound <= limit {
+		if bound := boundOf(t.unround(n.box(i))); bound <= limit {
 			bounds[open], children[open] = bound, index*fanOut+i
 			open++
 		}
@@ -45,7 +44,7 @@ func (t *Tree) approach(v Visitor, level, index int, limit float64) float64 {
 		case level == 0:
 			limit = v.Visit(t.ids[children[best]])
 		default:
-			limit = t.approach(v, level-1, children[best], limit)
+			limit = t.approach(v, boundOf, level-1, children[best], limit)
 		}
 		bounds[best], children[best] = bounds[open-1], children[open-1]
 	}

@@ -83,7 +83,7 @@ func TestNearestFindsTheLeast(t *testing.T) {
 		boxes := slices.DeleteFunc(drawBoxes(t), func(b rect.Box) bool { return b.XMin < -2 })
 		visitor, want := &leftmost{boxes, math.Inf(1)}, math.Inf(1)
 		tree := New(boxes, types.AllRows(len(boxes)))
-		tree.Nearest(visitor)
+		tree.Nearest(visitor, visitor.Bound)
 		for _, box := range boxes {
 			want = min(want, box.XMin)
 			require.True(t, tree.unround(tree.round(box)).Contains(box))

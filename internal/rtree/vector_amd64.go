@@ -2,10 +2,15 @@ package rtree
 
 import "golang.org/x/sys/cpu"
 
-// useAVX is read by meets.
+// useAVX is read by the assembly.
 var useAVX = cpu.X86.HasAVX
 
 // meets is meetsPortable on eight boxes at a time, where the processor can.
 //
 //go:noescape
 func meets(n *node, b *box32) uint32
+
+// gaps is gapsPortable in the same way.
+//
+//go:noescape
+func gaps(n *node, b *box32, limit float32, squares *[fanOut]float32) uint32
