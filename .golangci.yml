@@ -15,11 +15,61 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
+      # Each rule names a layer of docs/architecture.md, and the layers before it, which may not import it.
       rules:
-        everywhere:
+        types:
+          files:
+            - "!$test"
+            - &algorithms "${base-path}/internal/{cells,hilbert,javatext,kdb,limit,measure,outline,planar,rect,rtree,sphere,tiles}/**"
           deny:
-            - pkg: github.com/pkg/errors
-              desc: use errors and fmt
+            - {pkg: github.com/rhumb-geo/rhumb/types, desc: &order "a layer imports only those before it in docs/architecture.md"}
+        serde:
+          files: ["!$test", *algorithms, &types "${base-path}/{types,internal/keys,internal/spill,internal/table}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/serde, desc: *order}
+        geos:
+          files: ["!$test", *algorithms, *types, "${base-path}/serde/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/geos, desc: *order}
+        registry:
+          files: ["!$test", *algorithms, *types, "${base-path}/{serde,geos}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/registry, desc: *order}
+        functions:
+          files: ["!$test", *algorithms, *types, &registry "${base-path}/{serde,geos,registry,internal/figures,internal/geosenv,internal/overlay,internal/relate}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/functions, desc: *order}
+        join:
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/functions/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/join, desc: *order}
+        columnar:
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/columnar, desc: *order}
+        host:
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join,columnar}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/internal/files, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/host, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/listing, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/present, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/sql, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/svg, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/internal/textfile, desc: *order}
+        front:
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join,columnar,internal}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb$, desc: *order}
+        conformance:
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join,columnar,internal}/**", "${base-path}/*.go"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/conformance, desc: *order}
+        programs:
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples}/**"]
+          deny:
+            - {pkg: github.com/rhumb-geo/rhumb/capi, desc: *order}
+            - {pkg: github.com/rhumb-geo/rhumb/cli, desc: *order}
   exclusions:
     presets:
       - std-error-handling
