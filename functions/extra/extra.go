@@ -2,7 +2,18 @@
 // Presto does leaves it out; others add it with functions.Registry().With(extra.Functions()...).
 package extra
 
-import "github.com/rhumb-geo/rhumb/registry"
+import (
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/registry"
+)
 
 // Functions returns the additions.
-func Functions() []registry.Function { return nearestFamily() }
+func Functions() []registry.Function {
+	return slices.Concat(
+		buildersFamily(),
+		collectionsFamily(),
+		planarPredicatesFamily(),
+		nearestFamily(),
+	)
+}

@@ -1,0 +1,149 @@
+package extra
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func buildersFamily() []registry.Function {
+	const shell = "ST_LineFromText('LINESTRING (0 0, 0 9, 9 0, 0 0)')"
+	return registry.Family("constructors", registry.Rhumb,
+		registry.Function{
+			Name: "ST_MakeLine", Parameters: "geometries",
+			Description: "The line through the vertices of the Points, MultiPoints and LineStrings. Points may repeat. " +
+				"It skips NULLs and other kinds, is NULL if nothing else is left, and is empty for fewer than two vertices.",
+			Example: "ST_MakeLine(ARRAY[ST_Point(0, 0), ST_Point(0, 0), ST_Point(3, 4)])",
+			Result:  "LINESTRING (0 0, 0 0, 3 4)",
+			Impl:    registry.Unary(makeLine),
+		},
+		registry.Function{
+			Name: "ST_MakePolygon", Parameters: "shell",
+			Description: "The polygon that a closed LineString of at least four vertices bounds.",
+			Example:     "ST_MakePolygon(" + shell + ")", Result: "POLYGON ((0 0, 0 9, 9 0, 0 0))",
+			Impl: registry.Unary(func(env *registry.Env, shell types.Geometry) (types.Geometry, error) {
+				return makePolygon(env, shell, types.List[types.Geometry]{})
+			}),
+		},
+		registry.Function{
+			Name: "ST_MakePolygon", Parameters: "shell, holes",
+			Description: "The polygon with that shell and those holes, each a closed LineString of at least four vertices.",
+			Example:     "ST_MakePolygon(" + shell + ", ARRAY[ST_LineFromText('LINESTRING (1 1, 2 1, 1 2, 1 1)')])",
+			Result:      "POLYGON ((0 0, 0 9, 9 0, 0 0), (1 1, 2 1, 1 2, 1 1))",
+			Impl:        registry.Binary(makePolygon),
+		},
+	)
+}
+
+func makeLine(env *registry.Env, array types.List[types.Geometry]) (types.Geometry, error) {
+	parts := slices.DeleteFunc(presentElements(env.Arena(), array), func(g types.Geometry) bool {
+		return g.Kind() != types.Point && g.Kind() != types.MultiPoint && g.Kind() != types.LineString
+	})
+	if len(parts) == 0 {
+		return types.Geometry{}, registry.ErrNull
+	}
+	vertices, err := countVertices(parts)
+	if err != nil {
+		return types.Geometry{}, err
+	}
+	xy := env.Arena().Floats(2 * vertices)[:0]
+	for _, part := range parts {
+		next := part.XY()
+		// A line that starts where the last part ended continues from that vertex.
+		if part.Kind() == types.LineString && len(xy) > 0 && len(next) > 0 && slices.Equal(xy[len(xy)-2:], next[:2]) {
+			next = next[2:]
+		}
+		xy = append(xy, next...)
+	}
+	if len(xy) < 4 {
+		return types.Empty(types.LineString), nil
+	}
+	return env.Arena().LineString(xy), nil
+}
+
+func makePolygon(env *registry.Env, shell types.Geometry, holes types.List[types.Geometry]) (types.Geometry, error) {
+	arena := env.Arena()
+	if err := checkRing(shell); err != nil {
+		return shell, fmt.Errorf("the shell %w", err)
+	}
+	rings := append(arena.Geometries(1 + holes.Len())[:0], shell)
+	for i := range holes.Len() {
+		hole, ok := holes.At(i)
+		if !ok {
+			return shell, fmt.Errorf("hole %d is NULL", i+1)
+		}
+		if err := checkRing(hole); err != nil {
+			return shell, fmt.Errorf("hole %d %w", i+1, err)
+		}
+		rings = append(rings, hole)
+	}
+	if _, err := countVertices(rings); err != nil {
+		return shell, err
+	}
+	xy, pathEnds, _ := concatenate(arena, rings)
+	return arena.Polygon(xy, pathEnds), nil
+}
+
+// checkRing returns the rest of a sentence about g, if g cannot bound a polygon.
+func checkRing(g types.Geometry) error {
+	switch xy := g.XY(); {
+	case g.Kind() != types.LineString:
+		return fmt.Errorf("is a %s, not a LineString", g.Kind())
+	case g.NumVertices() < 4:
+		return fmt.Errorf("has %d vertices, and needs at least 4", g.NumVertices())
+	case !measure.IsClosed(xy):
+		return fmt.Errorf("is not closed: it runs from (%v %v) to (%v %v)", xy[0], xy[1], xy[len(xy)-2], xy[len(xy)-1])
+	default:
+		return nil
+	}
+}
+
+// presentElements returns the elements that are not NULL, in a slice that the caller may change.
+func presentElements(arena *types.Arena, array types.List[types.Geometry]) []types.Geometry {
+	elements := arena.Geometries(array.Len())[:0]
+	for i := range array.Len() {
+		if g, ok := array.At(i); ok {
+			elements = append(elements, g)
+		}
+	}
+	return elements
+}
+
+// countVertices fails if the parts have more vertices than one geometry may.
+func countVertices(parts []types.Geometry) (int, error) {
+	vertices := 0
+	for _, part := range parts {
+		vertices += part.NumVertices()
+	}
+	return vertices, checkSize(vertices)
+}
+
+func checkSize(vertices int) error {
+	if vertices > limit.Vertices {
+		return fmt.Errorf("the result would have %d vertices, more than the limit of %d", vertices, limit.Vertices)
+	}
+	return nil
+}
+
+// concatenate lays out geometries that are no collections one after another. Empty ones leave no trace.
+func concatenate(arena *types.Arena, parts []types.Geometry) (xy []float64, pathEnds, polygonEnds []int32) {
+	var floats, paths, polygons int
+	for _, part := range parts {
+		floats, paths, polygons = floats+len(part.XY()), paths+part.NumPaths(), polygons+part.NumPolygons()
+	}
+	xy, pathEnds, polygonEnds = arena.Floats(floats)[:0], arena.Ints(paths)[:0], arena.Ints(polygons)[:0]
+	for _, part := range parts {
+		for _, end := range part.PolygonEnds() {
+			polygonEnds = append(polygonEnds, int32(len(pathEnds))+end)
+		}
+		for _, end := range part.PathEnds() {
+			pathEnds = append(pathEnds, int32(len(xy)/2)+end)
+		}
+		xy = append(xy, part.XY()...)
+	}
+	return xy, pathEnds, polygonEnds
+}
