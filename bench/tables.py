@@ -16,6 +16,8 @@ import geopandas
 import numpy
 import pandas
 
+NATURAL_EARTH = ("provinces", "roads", "urban_areas")
+
 
 def read_cities(source: Path) -> pandas.DataFrame:
     # NA is Namibia.
@@ -42,9 +44,7 @@ def write_spatialbench(path: Path) -> None:
 
 def make(source: Path, folder: Path, copies: int) -> None:
     writers: dict[str, Callable[[Path], object]] = {
-        **{
-            name: partial(shutil.copyfile, source / f"{name}.parquet") for name in ("provinces", "roads", "urban_areas")
-        },
+        **{name: partial(shutil.copyfile, source / f"{name}.parquet") for name in NATURAL_EARTH},
         "cities": lambda path: read_cities(source).to_parquet(path, compression="zstd"),
         "points": partial(write_points, source, copies),
         "trip": write_spatialbench,
