@@ -66,8 +66,11 @@ func (r *Registry) choose(overloads []*Function, args []*types.Type, target *typ
 	return nil, ErrNoMatch
 }
 
-// widening lists the numeric types in the order in which Presto coerces them.
-var widening = []*types.Type{types.Tinyint, types.Smallint, types.Integer, types.Bigint, types.Real, types.Double}
+// The numbers and the times, each in the order in which Presto coerces them.
+var (
+	widerNumbers = []*types.Type{types.Tinyint, types.Smallint, types.Integer, types.Bigint, types.Real, types.Double}
+	widerTimes   = []*types.Type{types.DateType, types.TimestampType, types.ZonedTimestampType}
+)
 
 // cost measures how far a value moves when it is coerced. ok is false if Presto would not coerce it.
 func cost(from, to *types.Type) (steps int, ok bool) {
@@ -80,6 +83,10 @@ func cost(from, to *types.Type) (steps int, ok bool) {
 		return cost(from.Element(), to.Element())
 	case from.Fields() != nil && to.Fields() != nil:
 		return totalCost(fieldTypes(from), fieldTypes(to))
+	}
+	widening := widerNumbers
+	if slices.Contains(widerTimes, from) {
+		widening = widerTimes
 	}
 	narrow, wide := slices.Index(widening, from), slices.Index(widening, to)
 	if to == types.Real {

@@ -72,10 +72,11 @@ type ordinalSource interface {
 }
 
 type ordinalKernel[T any] struct {
-	ordinalHook func(values []T, out []int64)  // nil when T is int64, and a value is its own ordinal
-	hashHook    func(values []T, out []uint64) // nil to hash the ordinal
-	values      []T
-	a, b        []int64
+	ordinalHook    func(values []T, out []int64)  // nil when T is int64, and a value is its own ordinal
+	hashHook       func(values []T, out []uint64) // nil to hash the ordinal
+	compareHook    func(a, b []T, out []int8)     // nil, or a quicker way to -1, 0 and 1 than through the ordinals
+	values, others []T
+	a, b           []int64
 }
 
 func (k *ordinalKernel[T]) ordinals(c *Column, rows []int32) []int64 { return k.convert(c, rows, &k.a) }
@@ -94,12 +95,21 @@ func (k *ordinalKernel[T]) hash(c *Column, rows []int32, out []uint64) {
 		k.hashHook(gather(c, rows, &k.values), out)
 		return
 	}
-	for i, ordinal := range k.ordinals(c, rows) {
+	hashOrdinals(k.ordinals(c, rows), out)
+}
+
+func hashOrdinals(ordinals []int64, out []uint64) {
+	out = out[:len(ordinals)]
+	for i, ordinal := range ordinals {
 		out[i] = hashBigint(ordinal)
 	}
 }
 
 func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []int32, _ NullRule, out []int8) {
+	if k.compareHook != nil && !b.constant {
+		k.compareHook(gather(a, aRows, &k.values), gather(b, bRows, &k.others), out)
+		return
+	}
 	left := k.convert(a, aRows, &k.a)[:len(out)]
 	if b.constant && len(bRows) > 0 {
 		y := k.convert(b, bRows[:1], &k.b)[0]
@@ -108,9 +118,14 @@ func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []
 		}
 		return
 	}
-	right := k.convert(b, bRows, &k.b)[:len(out)]
-	for i, x := range left {
-		out[i] = oneIf(x > right[i]) - oneIf(x < right[i])
+	compareOrdinals(left, k.convert(b, bRows, &k.b), out)
+}
+
+func compareOrdinals(a, b []int64, out []int8) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		y := b[i]
+		out[i] = oneIf(x > y) - oneIf(x < y)
 	}
 }
 

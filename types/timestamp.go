@@ -21,8 +21,28 @@ var (
 	// TimestampType holds [Timestamp] values.
 	TimestampType = Define[Timestamp]("timestamp", Bigint, Orderable())
 	// ZonedTimestampType holds [ZonedTimestamp] values.
-	ZonedTimestampType = Define[ZonedTimestamp]("timestamp with time zone", Bigint, Orderable(), WithOrdinals(instants))
+	ZonedTimestampType = Define[ZonedTimestamp]("timestamp with time zone", Bigint, Orderable(), byInstant)
 )
+
+// byInstant is WithOrdinals(instants), with loops that save a pass over the column.
+var byInstant = withKernel[ZonedTimestamp](func() keyKernel {
+	return &ordinalKernel[ZonedTimestamp]{ordinalHook: instants, hashHook: hashInstants, compareHook: compareInstants}
+})
+
+func hashInstants(values []ZonedTimestamp, out []uint64) {
+	out = out[:len(values)]
+	for i, value := range values {
+		out[i] = hashBigint(value.Millis())
+	}
+}
+
+func compareInstants(a, b []ZonedTimestamp, out []int8) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, value := range a {
+		x, y := value.Millis(), b[i].Millis()
+		out[i] = oneIf(x > y) - oneIf(x < y)
+	}
+}
 
 func instants(values []ZonedTimestamp, out []int64) {
 	out = out[:len(values)]

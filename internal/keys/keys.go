@@ -71,22 +71,31 @@ func (h *Hasher) Hash(columns []*types.Column, rows []int32) []uint64 {
 }
 
 func (h *Hasher) hash(columns []*types.Column, rows []int32, ofNull uint64) []uint64 {
-	hashes, part := sized(&h.hashes, len(rows)), sized(&h.column, len(rows))
-	clear(hashes)
-	for c, column := range columns {
-		h.keys[c].Hash(column, rows, part)
-		if nulls := column.Nulls(); nulls != nil {
-			for i, row := range rows {
-				if nulls[row] {
-					part[i] = ofNull
-				}
-			}
-		}
+	hashes := sized(&h.hashes, len(rows))
+	if len(columns) == 0 {
+		clear(hashes)
+		return hashes
+	}
+	hashColumn(h.keys[0], columns[0], rows, ofNull, hashes)
+	for c := 1; c < len(columns); c++ {
+		part := sized(&h.column, len(rows))
+		hashColumn(h.keys[c], columns[c], rows, ofNull, part)
 		for i, hash := range part {
 			hashes[i] = 31*hashes[i] + hash
 		}
 	}
 	return hashes
+}
+
+func hashColumn(keys *types.Keys, column *types.Column, rows []int32, ofNull uint64, out []uint64) {
+	keys.Hash(column, rows, out)
+	if nulls := column.Nulls(); nulls != nil {
+		for i, row := range rows {
+			if nulls[row] {
+				out[i] = ofNull
+			}
+		}
+	}
 }
 
 // Partition sets partitions[row], for each of rows, to a number below count that equal keys share.

@@ -163,13 +163,22 @@ func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.C
 		flip = ^flip
 	}
 	ranks := sized(&s.ranks[key], len(rows))
-	for i, ordinal := range s.keys[key].Ordinals(columns[key], rows) {
-		ranks[i] = ranked{uint64(ordinal) ^ flip, rows[i]}
+	// A little at a time, the ordinals stay in the cache and take no memory to speak of.
+	for start := 0; start < len(rows); start += stride {
+		rows, ranks := rows[start:min(start+stride, len(rows))], ranks[start:]
+		for i, ordinal := range s.keys[key].Ordinals(columns[key], rows) {
+			ranks[i] = ranked{uint64(ordinal) ^ flip, rows[i]}
+		}
 	}
 	radixSort(ctx, ranks, sized(&s.spareRanks, len(rows)))
-	start := 0
 	for i, r := range ranks {
 		rows[i] = r.row
+	}
+	if key+1 == len(s.keys) {
+		return
+	}
+	start := 0
+	for i, r := range ranks {
 		if i+1 == len(ranks) || ranks[i+1].rank != r.rank {
 			s.sortFrom(ctx, key+1, columns, rows[start:i+1])
 			start = i + 1

@@ -16,7 +16,7 @@ func Evaluate(ctx context.Context, functions *registry.Registry, entries []Entry
 		if entries[i].Example == "" {
 			continue
 		}
-		result, err := evaluate(ctx, functions, entries[i].Example)
+		result, err := evaluate(ctx, functions, entries[i].Statement())
 		if err != nil {
 			result = "error: " + err.Error()
 		}
@@ -24,10 +24,15 @@ func Evaluate(ctx context.Context, functions *registry.Registry, entries []Entry
 	}
 }
 
-func evaluate(ctx context.Context, functions *registry.Registry, example string) (string, error) {
-	if first, _, _ := strings.Cut(strings.ToUpper(example), " "); first != "SELECT" && first != "WITH" {
-		example = "SELECT " + example
+// Statement returns the example as a whole statement.
+func (e Entry) Statement() string {
+	if first, _, _ := strings.Cut(strings.ToUpper(e.Example), " "); first == "SELECT" || first == "WITH" {
+		return e.Example
 	}
+	return "SELECT " + e.Example
+}
+
+func evaluate(ctx context.Context, functions *registry.Registry, example string) (string, error) {
 	statement, err := host.Prepare(ctx, example, host.Config{Registry: functions, Threads: 1})
 	if err != nil {
 		return "", err

@@ -23,7 +23,7 @@ type grouping struct {
 // partial is one thread's groups.
 type partial struct {
 	table  *keys.Table
-	groups []int32 // by row of the current batch
+	groups []int32 // by row of the current batch; without keys, it stays all zeros
 	states []state // by call
 	env    registry.Env
 	held   *reservation
@@ -46,12 +46,8 @@ func (x *execution) aggregate(ctx context.Context, n *plan.Node, op *plan.Aggreg
 	if err != nil {
 		return err
 	}
-	if len(op.Keys) == 0 && !slices.ContainsFunc(g.partials, func(p *partial) bool { return p != nil }) {
-		p := g.partial(0, &x.memory)
-		p.table.Insert(nil, types.AllRows(1), make([]int32, 1))
-		for _, s := range p.states {
-			s.grow(1)
-		}
+	if len(op.Keys) == 0 {
+		g.partial(0, &x.memory) // the one group exists even if no row came
 	}
 	return x.finishGroups(ctx, g, picking(n.Columns, columns, out))
 }
@@ -59,8 +55,12 @@ func (x *execution) aggregate(ctx context.Context, n *plan.Node, op *plan.Aggreg
 func (g *grouping) partial(thread int, memory *budget) *partial {
 	if g.partials[thread] == nil {
 		p := &partial{table: keys.NewTable(g.keyTypes...), held: memory.reserve("an aggregation or DISTINCT")}
-		for _, c := range g.calls {
+		if len(g.keyTypes) == 0 {
+			p.table.Insert(nil, types.AllRows(1), make([]int32, 1))
+		}
+		for i, c := range g.calls {
 			p.states = append(p.states, c.newState())
+			p.states[i].grow(p.table.Len())
 		}
 		g.partials[thread] = p
 	}
@@ -69,7 +69,9 @@ func (g *grouping) partial(thread int, memory *budget) *partial {
 
 func (g *grouping) add(ctx context.Context, p *partial, thread int, batch types.Batch) error {
 	p.groups = resized(p.groups, batch.Rows)
-	p.table.Insert(pick(batch, g.places).Columns, types.AllRows(batch.Rows), p.groups)
+	if len(g.keyTypes) > 0 {
+		p.table.Insert(pick(batch, g.places).Columns, types.AllRows(batch.Rows), p.groups)
+	}
 	for i, c := range g.calls {
 		args, rows, err := c.evaluate(ctx, thread, batch)
 		if err != nil {
