@@ -3,7 +3,7 @@ GO := $(WITH_GEOS) go
 VENV := .cache/venv
 TOOLS := .cache/tools
 
-.PHONY: build demo test lint docs clean
+.PHONY: build demo test lint docs dist clean
 
 build:
 	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
@@ -19,15 +19,20 @@ test:
 docs: build
 	bin/rhumb functions --format markdown > docs/functions.md
 
-lint: $(TOOLS)/ready $(VENV)/ready
+lint: build $(TOOLS)/ready $(VENV)/ready
+	bin/rhumb functions --format markdown | diff docs/functions.md - || { echo "run 'make docs'" >&2; exit 1; }
 	$(WITH_GEOS) $(TOOLS)/bin/golangci-lint run
 	$(TOOLS)/bin/shellcheck .ci/run $$(git ls-files '*.sh')
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 
+dist: build $(TOOLS)/ready
+	PATH="$$PATH:$(abspath $(TOOLS))/bin" scripts/dist.sh
+
 $(TOOLS)/ready:
-	micromamba create -y -q -p $(abspath $(TOOLS)) --override-channels -c conda-forge golangci-lint=2.12.2 shellcheck=0.11.0
+	micromamba create -y -q -p $(abspath $(TOOLS)) --override-channels -c conda-forge \
+	  golangci-lint=2.12.2 shellcheck=0.11.0 patchelf
 	touch $@
 
 $(VENV)/ready: requirements-dev.txt
