@@ -57,7 +57,9 @@ func (a Answer) outcome() string {
 
 var varcharLength = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`varchar\(\d+\)`) })
 
-func withoutLengths(sqlType string) string { return varcharLength().ReplaceAllString(sqlType, "varchar") }
+func withoutLengths(sqlType string) string {
+	return varcharLength().ReplaceAllString(sqlType, "varchar")
+}
 
 // plainTypes removes what versions of Presto spell differently.
 func plainTypes(names []string) []string {

@@ -6,6 +6,16 @@ func isCollection(g types.Geometry) bool { return g.Kind() == types.GeometryColl
 
 func isArea(g types.Geometry) bool { return g.NumPolygons() > 0 }
 
+func mixesDimensions(g types.Geometry) bool {
+	var has [3]int
+	for leaf := range g.Leaves {
+		if !leaf.IsEmpty() {
+			has[leaf.Dimension()] = 1
+		}
+	}
+	return has[0]+has[1]+has[2] > 1
+}
+
 // emptyKinds holds Presto's empty result of each dimension.
 var emptyKinds = [...]types.Kind{types.Point, types.MultiLineString, types.MultiPolygon}
 

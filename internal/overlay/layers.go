@@ -6,8 +6,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// GEOS 3.14 takes collections in an overlay, but loses points and lines in a symmetric difference
-// and fails on some empty operands. So they are overlaid here, a dimension at a time.
+// GEOS 3.14 takes collections in an overlay, but fails on some empty operands. So they are overlaid
+// here, a dimension at a time.
 
 // layers holds a geometry's dissolved points, lines and areas.
 type layers [3]types.Geometry
@@ -71,4 +71,9 @@ func (p *pieces) addDifference(a, b layers) {
 func (p *pieces) addSymDifference(a, b layers) {
 	p.addDifference(a, b)
 	p.addDifference(b, a)
+}
+
+func (p *pieces) addMixedSymDifference(a, b layers) {
+	p.addDifference(a, b)
+	p.addDifference(layers{types.Empty(types.Point), types.Empty(types.LineString), b[2]}, a)
 }
