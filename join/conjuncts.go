@@ -15,13 +15,21 @@ type proximity struct {
 	shapes [2][]*registry.Expr
 	// radius is nil when the shapes have to meet.
 	radius *registry.Expr
+	// unit is the distance that a radius of 1 stands for, as 1000 in `ST_Distance(a, b) / 1000 < r`.
+	unit float64
 }
 
 // proximityOf recognises a conjunct by what its function promises, never by that function's name.
 func proximityOf(conjunct *registry.Expr) (p proximity, ok bool) {
 	call, radius := upperBound(conjunct)
+	if radius != nil && conjunct.Function.Name == "=" && radius.Op == registry.OpLiteral && radius.Value.Value(0) == any(true) {
+		return proximityOf(call) // query builders write `predicate = true`
+	}
+	unit := 1.0
 	if radius == nil {
 		call = conjunct
+	} else {
+		call, unit = unscaled(call)
 	}
 	if call.Op != registry.OpCall {
 		return p, false
@@ -30,7 +38,7 @@ func proximityOf(conjunct *registry.Expr) (p proximity, ok bool) {
 	switch {
 	case radius != nil && promise == registry.GreatCircleKilometres && len(args) == 4:
 		allDoubles := !slices.ContainsFunc(args, func(arg *registry.Expr) bool { return arg.Type != types.Double })
-		return proximity{call.Function, [2][]*registry.Expr{args[:2], args[2:]}, radius}, allDoubles && radius.Type == types.Double
+		return proximity{call.Function, [2][]*registry.Expr{args[:2], args[2:]}, radius, unit}, allDoubles && radius.Type == types.Double
 	case radius != nil && promise == registry.Distance:
 	case radius == nil && (promise == registry.Meets || promise == registry.MeetsOrBothEmpty):
 	case radius == nil && promise == registry.WithinDistance && len(args) >= 3:
@@ -41,7 +49,7 @@ func proximityOf(conjunct *registry.Expr) (p proximity, ok bool) {
 	if !startsWithShapes(args) || radius != nil && radius.Type != types.Double {
 		return p, false
 	}
-	return proximity{call.Function, [2][]*registry.Expr{args[:1], args[1:2]}, radius}, true
+	return proximity{call.Function, [2][]*registry.Expr{args[:1], args[1:2]}, radius, unit}, true
 }
 
 func startsWithShapes(args []*registry.Expr) bool {
@@ -64,8 +72,47 @@ func upperBound(e *registry.Expr) (value, bound *registry.Expr) {
 	}
 }
 
+// unscaled takes a change of units off a distance: e is distance / unit.
+func unscaled(e *registry.Expr) (distance *registry.Expr, unit float64) {
+	if e.Op != registry.OpCall || len(e.Args) != 2 {
+		return e, 1
+	}
+	switch name, first, second := e.Function.Name, factorOf(e.Args[0]), factorOf(e.Args[1]); {
+	case name == "/" && second > 0:
+		return e.Args[0], second
+	case name == "*" && second > 0:
+		return e.Args[0], 1 / second
+	case name == "*" && first > 0:
+		return e.Args[1], 1 / first
+	default:
+		return e, 1
+	}
+}
+
+// factorOf returns the value of a literal that can scale a distance without underflow or overflow, or else 0.
+func factorOf(e *registry.Expr) (factor float64) {
+	if e.Op == registry.OpCall && e.Function.Name == registry.CastName && e.Type == types.Double {
+		e = e.Args[0]
+	}
+	if e.Op != registry.OpLiteral {
+		return 0
+	}
+	switch value := e.Value.Value(0).(type) {
+	case float64:
+		factor = value
+	case int32:
+		factor = float64(value)
+	case int64:
+		factor = float64(value)
+	}
+	if 1e-9 <= factor && factor <= 1e9 {
+		return factor
+	}
+	return 0
+}
+
 func (p proximity) space() *space {
-	s := &space{hasRadius: p.radius != nil, emptiesMatch: p.function.Spatial == registry.MeetsOrBothEmpty}
+	s := &space{hasRadius: p.radius != nil, unit: p.unit, emptiesMatch: p.function.Spatial == registry.MeetsOrBothEmpty}
 	switch p.shapes[0][0].Type {
 	case types.SphericalGeographyType:
 		s.coordinates = spherical

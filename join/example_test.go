@@ -87,17 +87,32 @@ func ExamplePartitioner() {
 	fmt.Println("some site is in two partitions:", len(slices.Concat(siteRows...)) > int(sites.NumRows()))
 
 	// Each partition is joined wherever its rows arrive.
+	var pairs []arrow.RecordBatch
+	keep := func(record arrow.RecordBatch) error {
+		record.Retain()
+		pairs = append(pairs, record)
+		return nil
+	}
 	for partition := range cells {
 		spec.Cell = &join.Cell{Tree: tree, Partition: partition}
 		left, right := pick(sites, siteRows[partition]), pick(zones, zoneRows[partition])
-		check(must(join.NewPlan(spec)).Run(ctx, streamOf(left), streamOf(right), join.Output{Emit: printRows}))
+		check(must(join.NewPlan(spec)).Run(ctx, streamOf(left), streamOf(right), join.Output{Emit: keep}))
 	}
+
+	// The pairs are the inner join. No one partition knows that a site is in none, so an outer join
+	// takes a second shuffle, by a key of the sites: sites LEFT JOIN pairs ON sites.name = pairs.site.
+	outer := must(join.NewPlan(join.Spec{
+		Left: spec.Left, Right: must(join.NewPlan(spec)).Fields(), Kind: join.LeftOuter, Output: []int{0, 3},
+		Condition: must(functions.Registry().Call("=", registry.Column(0, types.Varchar), registry.Column(2, types.Varchar))),
+	}))
+	check(outer.Run(ctx, streamOf(sites), streamOf(pairs...), join.Output{Emit: printRows}))
 	// Unordered output:
 	// some site is in two partitions: true
 	// well west
 	// mill east
 	// road west
 	// road east
+	// buoy (null)
 }
 
 // An engine that gathers its own output builds the index once, and asks it for row numbers. Each

@@ -143,7 +143,7 @@ func (p *Plan) restrictToCell() error {
 	case p.space == nil:
 		return p.notPartitionable()
 	case p.spec.Kind != Inner:
-		return types.Errorf(types.NotSupported, "the join of one partition is inner, not %s", p.spec.Kind)
+		return types.Errorf(types.NotSupported, "the join of one partition is inner, not %s; for an outer join, join its pairs back to the table by a key", p.spec.Kind)
 	}
 	_, leaves, err := parseTiling(cell.Tree)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -75,7 +76,7 @@ var conditions = []struct {
 	{"ST_Contains(a_g, b_g)", "spatial join on ST_Contains", planarShapes},
 	{"ST_Within(b_g, a_g) AND a_id <> b_id", "spatial join on ST_Within", planarShapes},
 	{"a_k > 1 AND ST_Intersects(b_g, ST_Envelope(a_g)) AND b_k < 4", "spatial join on ST_Intersects", planarShapes},
-	{"ST_Touches(a_g, b_g)", "spatial join on ST_Touches", planarShapes},
+	{"ST_Touches(a_g, b_g) = true", "spatial join on ST_Touches", planarShapes},
 	{"ST_Overlaps(a_g, b_g)", "spatial join on ST_Overlaps", planarShapes},
 	{"ST_Crosses(b_g, a_g)", "spatial join on ST_Crosses", planarShapes},
 	{"ST_Equals(a_g, b_g)", "spatial join on ST_Equals", planarShapes},
@@ -83,6 +84,9 @@ var conditions = []struct {
 	{"ST_Distance(a_g, b_g) < a_r", "spatial join on ST_Distance", planarShapes},
 	{"b_r >= ST_Distance(b_g, a_g)", "spatial join on ST_Distance", planarShapes},
 	{"ST_Distance(a_g, b_g) BETWEEN 0.1 AND b_k / 10.0", "spatial join on ST_Distance", planarShapes},
+	{"ST_Distance(a_g, b_g) * 0.1 <= 0.03", "spatial join on ST_Distance", planarShapes},
+	{"ST_Distance(a_s, b_s) / 1000 < 150", "spatial join on ST_Distance", sphericalPoints},
+	{"1000 * great_circle_distance(ST_Y(a_g), ST_X(a_g), ST_Y(b_g), ST_X(b_g)) < 2e5", "on great_circle_distance", sphericalPoints},
 	{"ST_Distance(a_s, b_s) <= 150000", "spatial join on ST_Distance", sphericalPoints},
 	{"ST_Distance(a_s, b_s) <= a_r * 1e6", "spatial join on ST_Distance", sphericalPoints},
 	{"great_circle_distance(ST_Y(b_g), ST_X(b_g), ST_Y(a_g), ST_X(a_g)) <= b_r * 5000", "on great_circle_distance", sphericalPoints},
@@ -91,6 +95,7 @@ var conditions = []struct {
 	{"b_k + 1 = a_k AND a_r = b_r", "hash join on 2 equality keys", sphericalPoints},
 	{"a_k < b_k OR a_r > b_r", "all pairs", sphericalPoints},
 	{"ST_Distance(a_g, b_g) > 0.3 AND ST_Distance(a_g, b_g) <= a_r + b_r", "all pairs", planarShapes},
+	{"ST_Distance(a_s, b_s) * -1 < -9e6 AND 1e6 / ST_Distance(a_s, b_s) < 1", "all pairs", sphericalPoints},
 	{"a_k = 1 AND b_k = 2", "all pairs", sphericalPoints},
 }
 
@@ -98,22 +103,27 @@ func TestEveryJoinEqualsTheNestedLoop(t *testing.T) {
 	scaleChecks(t, 12)
 	for _, c := range conditions {
 		t.Run(c.sql, rapid.MakeCheck(func(t *rapid.T) {
-			left, right := drawTable(t, c.shapes()), drawTable(t, c.shapes())
-			inner, err := nestedLoop(bind(t, c.sql), left, right)
-			if err != nil {
-				t.Skip("GEOS refuses an invalid polygon: ", err)
-			}
-			for kind := join.Inner; kind <= join.Anti; kind++ {
-				spec := specOf(t, kind, c.sql)
-				spec.Build = rapid.SampledFrom([]join.Side{join.Left, join.Right}).Draw(t, "build")
-				spec.Partitions = rapid.SampledFrom([]int{0, 7, 2, 64}).Draw(t, "partitions")
-				spec.MemoryLimit = rapid.SampledFrom([]int64{0, 8000, 0, 1}).Draw(t, "limit")
-				plan := planOf(t, spec)
-				plan.UseTinyBlocks()
-				require.Contains(t, plan.String(), c.method)
-				require.Equal(t, asKind(kind, inner, left.Rows, right.Rows), run(t, plan, left, right), plan.String())
-			}
+			requireTheNestedLoopsRows(t, c.sql, c.method, c.shapes())
 		}))
+	}
+}
+
+// requireTheNestedLoopsRows runs every kind of join on two drawn tables, in a drawn configuration.
+func requireTheNestedLoopsRows(t *rapid.T, condition, method string, shape shapes) {
+	left, right := drawTable(t, shape), drawTable(t, shape)
+	inner, err := nestedLoop(bind(t, condition), left, right)
+	if err != nil {
+		t.Skip("the function refuses an invalid shape: ", err)
+	}
+	for kind := join.Inner; kind <= join.Anti; kind++ {
+		spec := specOf(t, kind, condition)
+		spec.Build = rapid.SampledFrom([]join.Side{join.Left, join.Right}).Draw(t, "build")
+		spec.Partitions = rapid.SampledFrom([]int{0, 7, 2, 64}).Draw(t, "partitions")
+		spec.MemoryLimit = rapid.SampledFrom([]int64{0, 8000, 0, 1}).Draw(t, "limit")
+		plan := planOf(t, spec)
+		plan.UseTinyBlocks()
+		require.Contains(t, plan.String(), method)
+		require.Equal(t, asKind(kind, inner, left.Rows, right.Rows), run(t, plan, left, right), plan.String())
 	}
 }
 
@@ -144,7 +154,10 @@ func shuffle(t *rapid.T, spec join.Spec, left, right types.Batch) (pairs []pair)
 
 func TestShuffledCellsGiveEachPairOnce(t *testing.T) {
 	scaleChecks(t, 5)
-	for _, c := range conditions[5:16] {
+	for _, c := range conditions {
+		if !strings.Contains(c.method, "ST_") && !strings.Contains(c.method, "great_circle_distance") {
+			continue
+		}
 		t.Run(c.sql, rapid.MakeCheck(func(t *rapid.T) {
 			left, right, spec := drawTable(t, c.shapes()), drawTable(t, c.shapes()), specOf(t, join.Inner, c.sql)
 			want, err := nestedLoop(spec.Condition, left, right)

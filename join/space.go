@@ -22,9 +22,10 @@ const (
 type space struct {
 	coordinates  coordinates
 	emptiesMatch bool
-	// The last key of radiusSide widens that side's boxes.
+	// The last key of radiusSide, times unit, widens that side's boxes.
 	hasRadius  bool
 	radiusSide Side
+	unit       float64
 }
 
 // Boxes are finite, so that half-open cells hold all their corners.
@@ -43,7 +44,7 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 	var radius func(i int) float64
 	if s.hasRadius && side == s.radiusSide {
 		radii, at := types.Values[float64](keys[len(keys)-1]), keys[len(keys)-1].Positions()
-		radius = func(i int) float64 { return max(radii[at[rows[i]]], 0) }
+		radius = func(i int) float64 { return max(radii[at[rows[i]]], 0) * s.unit }
 	}
 	if s.coordinates == latitudeLongitude {
 		latitudes, latitudeAt := types.Values[float64](keys[0]), keys[0].Positions()

@@ -25,7 +25,7 @@ func TestWindowsOfAFilter(t *testing.T) {
 	const line, empty = "ST_GeometryFromText('LINESTRING (1 2, 3 4)')", "ST_GeometryFromText('POINT EMPTY')"
 	for filter, want := range map[string]string{
 		"ST_Within(a_g, " + line + ") AND a_k > 1":                           "1 {1.000 2.000 3.000 4.000};",
-		"2 > ST_Distance(" + line + ", b_g)":                                 "6 {-1.000 0.000 5.000 6.000};",
+		"3 > ST_Distance(" + line + ", b_g)":                                 "6 {-2.000 -1.000 6.000 7.000};",
 		"ST_Equals(a_g, ST_Point(1, 2))":                                     "1 {1.000 2.000 1.000 2.000};",
 		"ST_Intersects(a_g, " + empty + ")":                                  "1 nothing;",
 		"ST_Distance(a_g, " + line + ") < NULL":                              "1 nothing;",
@@ -33,6 +33,7 @@ func TestWindowsOfAFilter(t *testing.T) {
 		"ST_Distance(a_g, " + line + ") < infinity()":                        "",
 		"ST_Distance(a_g, " + line + ") < a_r":                               "",
 		"ST_Distance(a_g, " + line + ") > 1":                                 "",
+		"ST_Intersects(a_g, " + line + ") = false":                           "",
 		"ST_Disjoint(a_g, " + line + ")":                                     "",
 		"NOT ST_Intersects(a_g, " + line + ")":                               "",
 		"ST_Intersects(a_g, " + line + ") OR a_k = 1":                        "",
@@ -53,7 +54,7 @@ func TestWindowsOfABuildSide(t *testing.T) {
 	}{
 		{join.Inner, "ST_Intersects(a_g, b_g)", "1 {1.000 2.000 3.000 4.000};"},
 		{join.Semi, "ST_Intersects(a_g, b_g) AND b_id = 1", "1 {3.000 4.000 3.000 4.000};"},
-		{join.RightOuter, "ST_Distance(a_g, b_g) <= b_id + 2 AND a_k = b_k", "1 {-1.000 0.000 6.000 7.000};"},
+		{join.RightOuter, "ST_Distance(a_g, b_g) <= b_id + 3 AND a_k = b_k", "1 {-2.000 -1.000 7.000 8.000};"},
 		{join.Inner, "ST_Intersects(a_g, b_g) AND b_id > 7", "1 nothing;"},
 		{join.LeftOuter, "ST_Intersects(a_g, b_g)", ""},
 		{join.FullOuter, "ST_Intersects(a_g, b_g)", ""},
