@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -58,14 +59,14 @@ func (j *Join) store(batch types.Batch, place Place) (*spilled, error) {
 	}
 	j.stored.Append(batch, types.AllRows(batch.Rows))
 	j.arrivals = append(j.arrivals, arrival{place, start, j.stored.Len()})
-	limit := j.plan.spec.MemoryLimit
-	if limit <= 0 || footprint(j.stored) <= limit {
+	most := j.plan.spec.MemoryLimit
+	if most <= 0 || footprint(j.stored) <= most {
 		return nil, nil
 	}
 	if j.plan.nearest || j.plan.cell != nil {
 		return nil, types.Errorf(types.ExceededLocalMemoryLimit,
 			"the %s side of the join on %s exceeds the memory limit of %s, and this join cannot spill",
-			j.plan.build, j.plan.on, humanize.IBytes(uint64(limit)))
+			j.plan.build, j.plan.on, limit.Size(most))
 	}
 	return nil, j.startSpilling()
 }

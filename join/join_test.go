@@ -3,6 +3,7 @@ package join_test
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -10,12 +11,14 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -114,24 +117,75 @@ func TestAStrayHoleCountsTowardsADistance(t *testing.T) {
 	}
 }
 
-func TestProbingAllocatesNothingARow(t *testing.T) {
-	zones := make([]row, 400)
-	for i := range zones {
-		x, y := float64(i%20)/20, float64(i/20)/20
-		zones[i].shape = new(types.Arena).Envelope(types.Box{XMin: x, YMin: y, XMax: x + 0.05, YMax: y + 0.05})
-	}
-	probes := scatter(table.BatchRows, unitSquare)
-	for _, condition := range []string{"ST_Contains(b_g, a_g)", "ST_Distance(a_g, b_g) < 0.001", "a_id = b_id", "ST_KNN(a_g, b_g, 1)"} {
-		j := planOf(t, specOf(t, join.LeftOuter, condition)).Start()
-		require.NoError(t, build(t.Context(), j, batchOf(zones)))
-		w := j.NewWorker()
-		probe := func() { require.NoError(t, w.Probe(t.Context(), probes, discard)) }
-		for range 4 {
-			probe()
+// discs returns 400 polygons that cover most of the unit square.
+func discs(corners int) types.Batch {
+	rows := make([]row, 400)
+	for i := range rows {
+		var xy []float64
+		for corner := range corners + 1 {
+			sine, cosine := math.Sincos(2 * math.Pi * float64(corner%corners) / float64(corners))
+			xy = append(xy, (float64(i%20)+0.5+0.6*cosine)/20, (float64(i/20)+0.5+0.6*sine)/20)
 		}
-		require.Less(t, testing.AllocsPerRun(3, probe), 50.0, condition)
-		require.NoError(t, errors.Join(w.Close(), j.Close()))
+		rows[i].shape = new(types.Arena).Polygon(xy, []int32{int32(corners + 1)})
 	}
+	return batchOf(rows)
+}
+
+// A batch of 4,096 points may cost a few column headers. Indexes are built on use, so the join warms up first.
+func TestProbingAllocatesNothingARow(t *testing.T) {
+	points := scatter(table.BatchRows, unitSquare)
+	record := recordOf(t, points)
+	for _, c := range []struct {
+		condition           string
+		corners, partitions int
+	}{
+		{"ST_Contains(b_g, a_g)", 4, 0},
+		{"ST_Contains(b_g, a_g)", 200, 0},
+		{"ST_Intersects(a_g, b_g)", 200, 7},
+		{"ST_Distance(a_g, b_g) < 0.001", 4, 0},
+		{"a_id = b_id", 4, 0},
+		{"ST_KNN(a_g, b_g, 1)", 4, 0},
+	} {
+		ctx, spec := t.Context(), specOf(t, join.LeftOuter, c.condition)
+		spec.Partitions = c.partitions
+		j := planOf(t, spec).Start()
+		require.NoError(t, build(ctx, j, discs(c.corners)))
+		w, arrowWorker := j.NewWorker(), j.NewArrowWorker(serde.GeoArrowWKB, nil)
+		for name, probe := range map[string]func(){
+			"batch": func() { require.NoError(t, w.Probe(ctx, points, discard)) },
+			"record": func() {
+				require.NoError(t, arrowWorker.Probe(ctx, record, func(arrow.RecordBatch) error { return nil }))
+			},
+		} {
+			for range 12 {
+				probe()
+			}
+			require.Less(t, testing.AllocsPerRun(3, probe), table.BatchRows/32.0, "%s in %v", name, c)
+		}
+		require.NoError(t, errors.Join(w.Close(), arrowWorker.Close(), j.Close()))
+	}
+}
+
+func TestSkewedRowsAreSharedEvenly(t *testing.T) {
+	random, rows := rand.New(rand.NewPCG(1, 2)), make([]row, 8000)
+	for i := range rows {
+		rows[i] = point(math.Pow(random.Float64(), 12), math.Pow(random.Float64(), 12))
+	}
+	ctx, record := t.Context(), recordOf(t, batchOf(rows))
+	partitioner, err := planOf(t, specOf(t, join.Inner, "ST_Intersects(a_g, b_g)")).NewPartitioner()
+	require.NoError(t, err)
+	defer partitioner.Close()
+	require.NoError(t, partitioner.Sample(ctx, join.Left, record))
+	tree, cells, err := partitioner.Tree(ctx, 16)
+	require.NoError(t, err)
+	_, partitions, err := partitioner.Assign(ctx, tree, join.Left, record)
+	require.NoError(t, err)
+	require.Len(t, partitions, len(rows))
+	sizes := make([]int, cells)
+	for _, partition := range partitions {
+		sizes[partition]++
+	}
+	require.LessOrEqual(t, slices.Max(sizes), len(rows)/16+1)
 }
 
 func TestPairsResume(t *testing.T) {
@@ -196,6 +250,7 @@ func TestNearestFailsClearly(t *testing.T) {
 		{join.Inner, "NOT ST_KNN(a_g, b_g, 1)", "only be a join's condition", 0},
 		{join.Inner, "ST_KNN(a_s, b_s, 1)", "takes points, not a LineString", 0},
 		{join.Inner, "ST_KNN(a_g, b_g, 1)", "memory limit of 64 KiB", 64 << 10},
+		{join.Inner, "ST_KNN(a_g, b_g, 1)", "memory limit of 100 kB", 100_000},
 	} {
 		spec := specOf(t, c.kind, c.condition)
 		spec.MemoryLimit = c.limit

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -166,7 +167,7 @@ func (w *Worker) BeginPairs(ctx context.Context, batch types.Batch) error {
 	}
 	if w.join.spilled != nil {
 		return types.Errorf(types.ExceededLocalMemoryLimit,
-			"the build side exceeds the memory limit of %d bytes, so its rows have no numbers", w.plan.spec.MemoryLimit)
+			"the build side exceeds the memory limit of %s, so its rows have no numbers", limit.Size(w.plan.spec.MemoryLimit))
 	}
 	carried, err := w.carriers[w.plan.build.Other()].carry(ctx, batch)
 	if err != nil {

@@ -3,8 +3,7 @@ package exec
 import (
 	"sync/atomic"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -27,9 +26,9 @@ func (b *budget) reserve(holder string) *reservation { return &reservation{budge
 func (r *reservation) resize(bytes int64) error {
 	used := r.budget.used.Add(bytes - r.bytes)
 	r.bytes = bytes
-	if limit := r.budget.limit; limit > 0 && used > limit {
+	if most := r.budget.limit; most > 0 && used > most {
 		return types.Errorf(types.ExceededLocalMemoryLimit,
-			"%s needs more than the memory limit of %s, and cannot spill to disk", r.holder, humanize.IBytes(uint64(limit)))
+			"%s needs more than the memory limit of %s, and cannot spill to disk", r.holder, limit.Size(most))
 	}
 	return nil
 }
