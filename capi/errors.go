@@ -40,10 +40,8 @@ func exportError(err error) *C.rhumb_error {
 	text := code + "\x00" + strings.ReplaceAll(strings.ToValidUTF8(err.Error(), "\uFFFD"), "\x00", `\0`) + "\x00"
 	block := C.malloc(C.size_t(C.sizeof_rhumb_error + len(text)))
 	tail := unsafe.Add(block, C.sizeof_rhumb_error)
-	// The write barrier reads the pointers that an assignment replaces, so they must not be garbage.
-	clear(unsafe.Slice((*byte)(block), C.sizeof_rhumb_error))
 	copy(unsafe.Slice((*byte)(tail), len(text)), text)
-	out := (*C.rhumb_error)(block)
+	out := blank((*C.rhumb_error)(block))
 	out.code, out.message, out.row = (*C.char)(tail), (*C.char)(unsafe.Add(tail, len(code)+1)), C.int64_t(rowOf(err))
 	return out
 }
@@ -58,6 +56,14 @@ func rowOf(err error) int32 {
 	return -1
 }
 
+// renumbered returns err, with the row that it blames, if any, counted through rows.
+func renumbered(err error, rows []int32) error {
+	if row := rowOf(err); row >= 0 {
+		return registry.RowError{Row: rows[row], Err: err}
+	}
+	return err
+}
+
 // misuse is the error for a call that breaks the rules of rhumb.h.
 func misuse(format string, args ...any) error {
 	return types.Errorf(types.GenericUserError, format, args...)
@@ -66,9 +72,13 @@ func misuse(format string, args ...any) error {
 func missing(parameter string) error { return misuse("%s is NULL", parameter) }
 
 // exportText gives the caller a copy of text, for rhumb_free.
-func exportText(text string, out **C.char) {
-	*(*uintptr)(unsafe.Pointer(out)) = 0 // hides the caller's garbage from the write barrier
-	*out = C.CString(text)
+func exportText(text string, out **C.char) { *blank(out) = C.CString(text) }
+
+// blank zeroes C memory that pointers are about to be stored in. Go's write barrier reads the pointers
+// that an assignment replaces, so they must not be garbage.
+func blank[T any](out *T) *T {
+	clear(unsafe.Slice((*byte)(unsafe.Pointer(out)), unsafe.Sizeof(*out)))
+	return out
 }
 
 //export rhumb_free

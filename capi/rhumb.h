@@ -26,7 +26,8 @@
 extern "C" {
 #endif
 
-/* The structures of the Arrow C data interface. Include their definitions from your Arrow library. */
+/* The structures of the Arrow C data interface. Take their definitions from your Arrow library, or
+ * from rhumb_arrow.h. */
 struct ArrowSchema;
 struct ArrowArray;
 
@@ -93,6 +94,142 @@ rhumb_error *rhumb_memory(rhumb_handle handle, int64_t *bytes);
  * with EXCEEDED_LOCAL_MEMORY_LIMIT, and so does every later one. Shared, also with any other call on
  * the handle. */
 rhumb_error *rhumb_set_budget(rhumb_handle handle, int64_t bytes);
+
+/* ---- Batches ---- */
+
+/* Rows of input. Neither structure is moved or released: the caller still owns both after the call.
+ *
+ * A column may be flat, a dictionary or run-end encoded, with text and bytes in any layout, views
+ * included, and may change its form from one batch to the next. It has the Arrow type that stores its
+ * SQL type, such as int64 for a BingTile. Geometry is GeoArrow if its field names such an extension,
+ * and otherwise Presto's serialized bytes. */
+typedef struct rhumb_batch {
+  const struct ArrowSchema *schema; /* a struct, with a child for each column, in the order of binding */
+  const struct ArrowArray *array;
+  const uint64_t *selected; /* row i counts if bit i % 64 of word i / 64 is set; NULL selects all rows */
+} rhumb_batch;
+
+/* How results hold geometry. */
+#define RHUMB_PRESTO_BYTES 0
+#define RHUMB_GEOARROW_WKB 1
+
+/* A column that SQL text can name. The type is as Presto writes it, such as "array(Geometry)". */
+typedef struct rhumb_column {
+  const char *name;
+  const char *type;
+} rhumb_column;
+
+/* ---- Expressions ---- */
+
+/* Binds a call of a scalar or aggregate function, whose arguments are the columns of a batch and have
+ * the given types. Overloads are resolved and numbers widened as in Presto. An expression never
+ * changes, and what was opened from it may outlive it. Shared. */
+rhumb_error *rhumb_bind_function(const char *name, const char *const *types, int32_t count, rhumb_handle *expression);
+
+/* Binds a scalar SQL expression over the columns. Nothing is serialized between its nested calls, and
+ * its constant parts are computed and prepared once for each evaluator. Shared. */
+rhumb_error *rhumb_bind_expression(const char *sql, const rhumb_column *columns, int32_t count, rhumb_handle *expression);
+
+/* Gives the SQL type of an expression's result. Shared. */
+rhumb_error *rhumb_result_type(rhumb_handle expression, char **type);
+
+/* Opens an evaluator of a scalar expression. It keeps buffers between batches, so give each thread or
+ * driver its own, and keep it. Shared. */
+rhumb_error *rhumb_open_evaluator(rhumb_handle expression, int32_t encoding, rhumb_handle *evaluator);
+
+/* Values of rhumb_evaluate's mode. */
+#define RHUMB_FAIL 0 /* the first row that fails is the call's error */
+#define RHUMB_TRY 1  /* a row is NULL if try() would catch its error */
+
+/* Gives a flat array as long as the batch. Rows that are not selected are not read, and are NULL.
+ * schema may be NULL, since it is the same each time. A row's error leaves the evaluator usable. */
+rhumb_error *rhumb_evaluate(rhumb_handle evaluator, const rhumb_batch *batch, int32_t mode,
+                            struct ArrowSchema *schema, struct ArrowArray *result);
+
+/* Gives the error of the nth row, from 0, that failed in the last rhumb_evaluate, or NULL if fewer
+ * failed. The caller frees it. It is for a host that keeps an error for each row. */
+rhumb_error *rhumb_row_error(rhumb_handle evaluator, int64_t n, rhumb_error **error);
+
+/* ---- Aggregates ---- */
+
+/* Opens an aggregation of an aggregate function from rhumb_bind_function. It holds a state for each
+ * group, and the host numbers the groups from 0. Shared.
+ *
+ * In one stage: add, then final. In several: add and partial, then in another aggregation, which may
+ * be in another process of the same version of rhumb, merge and final. If a call fails once its
+ * arguments are accepted, the states are incomplete, and every later call fails alike. */
+rhumb_error *rhumb_open_aggregation(rhumb_handle expression, int32_t encoding, rhumb_handle *aggregation);
+
+/* Feeds each selected row i of the function's arguments to group groups[i], which is below
+ * group_count. If groups is NULL, all go to group 0. Groups that are new start empty. */
+rhumb_error *rhumb_aggregate_add(rhumb_handle aggregation, const rhumb_batch *batch, const int32_t *groups,
+                                 int32_t group_count);
+
+/* Is rhumb_aggregate_add for a batch whose one column holds states from rhumb_aggregate_partial. */
+rhumb_error *rhumb_aggregate_merge(rhumb_handle aggregation, const rhumb_batch *batch, const int32_t *groups,
+                                   int32_t group_count);
+
+/* Give the states, or the results, of count groups from first on. A group that has seen no row is
+ * empty. Geometry in a state is always Presto's bytes. schema may be NULL. */
+rhumb_error *rhumb_aggregate_partial(rhumb_handle aggregation, int32_t first, int32_t count,
+                                     struct ArrowSchema *schema, struct ArrowArray *states);
+rhumb_error *rhumb_aggregate_final(rhumb_handle aggregation, int32_t first, int32_t count,
+                                   struct ArrowSchema *schema, struct ArrowArray *results);
+
+/* ---- Joins ---- */
+
+/* Binds a join's condition, a boolean SQL expression over the columns of both sides, and picks an index
+ * for it. A join never changes, and what was opened from it may outlive it. Shared. */
+rhumb_error *rhumb_bind_join(const char *condition, const rhumb_column *probe, int32_t probe_count,
+                             const rhumb_column *build, int32_t build_count, rhumb_handle *join);
+
+/* Opens an empty index of the build side. kdb_tree is NULL, unless this is one partition of a shuffle
+ * by that tree: the index then gives only the pairs that the partition owns, so that no pair comes
+ * from two. Shared. */
+rhumb_error *rhumb_open_index(rhumb_handle join, const char *kdb_tree, int32_t partition, rhumb_handle *index);
+
+/* Copies what the join needs of the selected rows. Build rows are numbered from 0 through all batches,
+ * selected or not. If it fails once the batch is accepted, every later call fails alike. */
+rhumb_error *rhumb_index_add(rhumb_handle index, const rhumb_batch *batch);
+
+/* Ends the build side, and indexes it. Threads can then share the index. */
+rhumb_error *rhumb_index_seal(rhumb_handle index);
+
+/* Opens one thread's prober of a sealed index. The index's memory stays, and counts towards handle 0,
+ * until the index and all its probers are closed. Shared. */
+rhumb_error *rhumb_open_prober(rhumb_handle index, rhumb_handle *prober);
+
+/* Starts on a batch of the probe side, and drops the pairs left of the one before. The batch's BUFFERS
+ * ARE BORROWED LONGER: until the last rhumb_next_pairs for it has returned. */
+rhumb_error *rhumb_probe(rhumb_handle prober, const rhumb_batch *batch);
+
+/* Writes up to capacity more pairs for which the condition is true, and their number to count, which
+ * is 0 only at the end. Probe rows ascend. An error names the probe row, if one is to blame, and ends
+ * the batch. */
+rhumb_error *rhumb_next_pairs(rhumb_handle prober, int32_t capacity, int32_t *probe_rows, int32_t *build_rows,
+                              int32_t *count);
+
+/* ---- Partitioning ---- */
+
+/* The sides of a join. */
+#define RHUMB_BUILD_SIDE 0
+#define RHUMB_PROBE_SIDE 1
+
+/* Opens a partitioner for a join on a spatial predicate or a distance limit. Shared. */
+rhumb_error *rhumb_open_partitioner(rhumb_handle join, rhumb_handle *partitioner);
+
+/* Adds the selected rows to a sample of bounded size. */
+rhumb_error *rhumb_sample(rhumb_handle partitioner, int32_t side, const rhumb_batch *batch);
+
+/* Gives, in Presto's JSON, a KDB tree that shares the sample about evenly among about that many
+ * partitions, and how many it has. */
+rhumb_error *rhumb_make_tree(rhumb_handle partitioner, int32_t partitions, char **kdb_tree, int32_t *count);
+
+/* Gives, as a list of int32 for each row of the batch, the partitions that the row must be sent to. The
+ * list is empty if the row is not selected or cannot match. The tree is from rhumb_make_tree or
+ * spatial_partitioning. schema may be NULL. */
+rhumb_error *rhumb_partition(rhumb_handle partitioner, const char *kdb_tree, int32_t side, const rhumb_batch *batch,
+                             struct ArrowSchema *schema, struct ArrowArray *partitions);
 
 #ifdef __cplusplus
 }

@@ -12,7 +12,7 @@ LIB_DEPENDENCIES = $(shell $(WITH_GEOS) pkg-config --libs geos) -lpthread -lm -l
 write_pc = sed -e 's|@TO_PREFIX@|$(1)|; s|@LIB@|$(2)|; s|@INCLUDE@|$(3)|; s|@DEPENDENCIES@|$(LIB_DEPENDENCIES)|' \
   -e 's|@VERSION@|$(call header_version,MAJOR).$(call header_version,MINOR)|' capi/rhumb.pc.in
 
-lib: bin/librhumb.so bin/rhumb.h bin/rhumb.pc
+lib: bin/librhumb.so bin/rhumb.h bin/rhumb_arrow.h bin/rhumb.pc
 
 # Go knows best whether the archive is out of date.
 bin/librhumb.a: FORCE
@@ -25,7 +25,7 @@ bin/librhumb.so: bin/librhumb.a capi/exports.map
 	  -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic $(LDFLAGS) $(LIB_DEPENDENCIES)
 	ln -sf librhumb.so bin/$(SONAME)
 
-bin/rhumb.h: capi/rhumb.h
+bin/%.h: capi/%.h
 	mkdir -p bin && cp $< $@
 
 bin/rhumb.pc: capi/rhumb.pc.in bin/librhumb.so
@@ -33,7 +33,7 @@ bin/rhumb.pc: capi/rhumb.pc.in bin/librhumb.so
 
 install: lib
 	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
-	install -m 644 capi/rhumb.h '$(DESTDIR)$(PREFIX)/include'
+	install -m 644 capi/rhumb.h capi/rhumb_arrow.h '$(DESTDIR)$(PREFIX)/include'
 	install -m 644 bin/librhumb.a '$(DESTDIR)$(PREFIX)/lib'
 	install -m 755 bin/librhumb.so '$(DESTDIR)$(PREFIX)/lib/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(PREFIX)/lib/librhumb.so'

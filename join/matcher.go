@@ -119,6 +119,11 @@ func (m *matcher) refine(ctx context.Context, candidates pairs) (pairs, error) {
 	}
 	batch := m.gather(m.plan.residualColumns, candidates)
 	kept, err := m.residual.Filter(ctx, batch, types.AllRows(batch.Rows))
+	if failure, inRow := errors.AsType[registry.RowError](err); inRow {
+		// The caller knows its probe rows, and nothing of the candidates.
+		failure.Row = candidates[m.plan.build.Other()][failure.Row]
+		return pairs{}, failure
+	}
 	return candidates.keep(kept), err
 }
 

@@ -30,6 +30,9 @@ type RowError struct {
 func (e RowError) Error() string { return e.Err.Error() }
 func (e RowError) Unwrap() error { return e.Err }
 
+// Catchable reports whether [Try] would give NULL in place of the error.
+func (e RowError) Catchable() bool { return isCatchable(e.Err) }
+
 // Arena returns memory for results, which is reused after the batch.
 func (e *Env) Arena() *types.Arena { return &e.arena }
 
