@@ -85,10 +85,8 @@ func toSphericalGeography(_ *registry.Env, g types.Geometry) (types.SphericalGeo
 
 // checkOnSphere reads every vertex, since the box leaves out holes and NaN.
 func checkOnSphere(g types.Geometry) error {
-	for xy := g.XY(); len(xy) >= 2; xy = xy[2:] {
-		if err := sphere.Check(xy[1], xy[0]); err != nil {
-			return err
-		}
+	if err := sphere.CheckAll(g.XY()); err != nil {
+		return err
 	}
 	for _, member := range g.Members() {
 		if err := checkOnSphere(member); err != nil {

@@ -28,6 +28,9 @@ type Function struct {
 	// Spatial is what a join or a scan may assume about the function.
 	Spatial Spatial
 	Impl    Implementation
+	// Replaces lets the function take the place of an earlier one with the same name and argument
+	// types, as one that accepts more values does. Without it, that is a function declared twice.
+	Replaces bool
 }
 
 // CastName is the Name of every cast. Casts are told apart by their result type as well.

@@ -23,7 +23,7 @@ type Registry struct {
 // since that is a mistake in the program.
 func New(functions ...[]Function) *Registry {
 	r := &Registry{
-		functions: slices.Concat(functions...),
+		functions: withReplacements(slices.Concat(functions...)),
 		byName:    map[string][]*Function{},
 		types:     map[string]*types.Type{},
 	}
@@ -36,14 +36,35 @@ func New(functions ...[]Function) *Registry {
 // With returns a new registry that has r's functions and these.
 func (r *Registry) With(functions ...Function) *Registry { return New(r.functions, functions) }
 
+// withReplacements moves each replacement to the place of what it replaces, since order breaks ties.
+func withReplacements(functions []Function) []Function {
+	kept := functions[:0]
+	for _, f := range functions {
+		if f.Replaces {
+			if i := slices.IndexFunc(kept, func(earlier Function) bool { return f.clashesWith(&earlier) }); i >= 0 {
+				kept[i] = f
+				continue
+			}
+		}
+		kept = append(kept, f)
+	}
+	return kept
+}
+
+// clashesWith reports whether no call could tell the two apart.
+func (f *Function) clashesWith(other *Function) bool {
+	return strings.EqualFold(f.Name, other.Name) &&
+		slices.Equal(other.Impl.signature.Arguments, f.Impl.signature.Arguments) &&
+		(!strings.EqualFold(f.Name, CastName) || other.Impl.signature.Returns == f.Impl.signature.Returns)
+}
+
 func (r *Registry) add(f *Function) {
 	if f.Name == "" || f.Impl.signature.Returns == "" {
 		panic(fmt.Sprintf("function %q needs a Name and an Impl", f.Name))
 	}
 	name := strings.ToLower(f.Name)
 	for _, other := range r.byName[name] {
-		if slices.Equal(other.Impl.signature.Arguments, f.Impl.signature.Arguments) &&
-			(name != CastName || other.Impl.signature.Returns == f.Impl.signature.Returns) {
+		if f.clashesWith(other) {
 			panic(fmt.Sprintf("function %s is declared twice", f))
 		}
 	}

@@ -30,6 +30,16 @@ func Check(latitude, longitude float64) error {
 	return nil
 }
 
+// CheckAll is [Check] for each vertex.
+func CheckAll(xy []float64) error {
+	for ; len(xy) >= 2; xy = xy[2:] {
+		if err := Check(xy[1], xy[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Kilometres returns the great-circle distance between two points, each given latitude first.
 func Kilometres(latitude1, longitude1, latitude2, longitude2 float64) float64 {
 	return RadiusKilometres * newVertex(latitude1, longitude1).angleTo(newVertex(latitude2, longitude2))
