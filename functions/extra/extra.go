@@ -15,5 +15,6 @@ func Functions() []registry.Function {
 		collectionsFamily(),
 		planarPredicatesFamily(),
 		nearestFamily(),
+		geographyFamily(),
 	)
 }
