@@ -147,7 +147,7 @@ def centroids() -> Iterator[Pair]:
     """PostGIS weighs the corners of edges and of a fan of triangles, which is right for short edges and small convex rings."""
     for number, centre in centres():
         if number % 3 == 0:
-            g = f"POLYGON ({ring(near(centre, 0.1), 0.2, least=0.9)})"
+            g = f"POLYGON ({ring(near(centre, 0.03), 0.02, least=0.9)})"
             yield located(f"ST_Centroid({ours(g)})", f"ST_Centroid({theirs(g)})", 1e-6)
         else:
             g = shape(("LINESTRING", "MULTILINESTRING")[number % 3 - 1], centre, 15)

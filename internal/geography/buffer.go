@@ -22,9 +22,8 @@ const (
 	flatReach = 0.03
 	// chartReach is as far as one chart is used. It ends at a quarter turn.
 	chartReach = 89 * math.Pi / 180
-	// A capsule of at most this length and radius fits in a hemisphere.
-	capsuleLength = math.Pi / 4
-	capsuleRadius = math.Pi / 3
+	// A capsule of at most this radius, and no longer than sideStep, is convex.
+	capsuleRadius = 80 * math.Pi / 180
 )
 
 // Buffer returns the area within a distance in metres of g, which is not empty. The distance is not
@@ -154,7 +153,7 @@ func (s *shape) band(env *registry.Env, c chart, isFace bool, radius float64) (t
 		}
 		pieces := 1.0
 		if isFace {
-			pieces = math.Ceil(along.length() / capsuleLength)
+			pieces = math.Ceil(along.length() / (0.999 * sideStep))
 		}
 		for i, step := 0.0, along.length()/pieces; i < pieces; i++ {
 			add(capsule(along, i*step, (i+1)*step, radius))

@@ -66,7 +66,7 @@ func (c chart) image(arena *types.Arena, g types.Geometry) types.Geometry {
 	}
 }
 
-// clip cuts a ring that fits in some hemisphere down to a square somewhat larger than a cube's face.
+// clip cuts a convex ring down to a square somewhat larger than a cube's face.
 func (c chart) clip(ring []s2.Point) []s2.Point {
 	for _, side := range []r3.Vector{c.x, c.y, c.x.Mul(-1), c.y.Mul(-1)} {
 		inward := c.centre.Mul(1.25).Sub(side)
