@@ -30,7 +30,7 @@ func comparisons() []registry.Function {
 			Example: "1 IS DISTINCT FROM NULL", Result: "true",
 			Impl: generic("T, T -> boolean", compareBy(types.NullsLast, verdicts{true, false, true})),
 		}, {
-			Name: "between", Parameters: "x, low, high", Description: "Is x >= low AND x <= high.",
+			Name: "between", Parameters: "x, low, high", Description: "Tells whether low <= x <= high, and is NULL if any of the three is.",
 			Example: "2 BETWEEN 1 AND 2", Result: "true", Impl: generic("T, T, T -> boolean", between),
 		}, {
 			Name: "in", Parameters: "x, first, others", Description: "Tells whether x equals one of the other values.",
@@ -121,17 +121,17 @@ func between(args []*types.Type) (implementation, error) {
 	}
 	return registry.Columnar(repeated(t, 3), types.Boolean, func() registry.Kernel {
 		low, high := newComparer(t, types.NullsInOrder), newComparer(t, types.NullsInOrder)
-		return func(_ *env, args []*types.Column, rows []int32, out *types.Column) {
+		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
 			results := types.Values[bool](out)
 			toLow, toHigh := low.compare(args[0], args[1], rows), high.compare(args[0], args[2], rows)
 			for i, row := range rows {
 				results[row] = (toLow[i]+1)*(toHigh[i]-1) != 0 // neither below low nor above high
 				if (toLow[i] == types.Indeterminate || toHigh[i] == types.Indeterminate) && results[row] {
-					out.SetNull(row)
+					env.Fail(out, row, errNullInOrder)
 				}
 			}
 		}
-	}).CalledOnNull(), nil
+	}), nil
 }
 
 func isNull(args []*types.Type) (implementation, error) {

@@ -46,7 +46,7 @@ func mathematics() []registry.Function {
 		rounding("round", math.Round, "Rounds to the nearest whole number, and a half away from zero.", "-3.0"),
 		{
 			Name: "round", Parameters: "x, decimals",
-			Description: "Rounds to that many decimal places, or if negative to tens, hundreds and so on.",
+			Description: "Rounds to that many decimal places, or if negative to tens, hundreds and so on. An integer stays as it is.",
 			Example:     "round(3.14159, 2)", Result: "3.14", Impl: generic("N, bigint -> N", roundTo),
 		},
 		{
@@ -130,23 +130,5 @@ func roundFloat[T float](_ *env, x T, decimals int64) (T, error) {
 	return x, nil // it has no digit at that place
 }
 
-func roundInteger[T integer](_ *env, x T, decimals int64) (T, error) {
-	const bigintDigits = 19
-	if decimals >= 0 {
-		return x, nil
-	}
-	if decimals < -bigintDigits {
-		return 0, nil
-	}
-	unit := uint64(math.Pow10(int(-decimals)))
-	magnitude, sign := uint64(x), T(1)
-	if x < 0 {
-		magnitude, sign = -magnitude, -1
-	}
-	magnitude = (magnitude + unit/2) / unit * unit
-	// No multiple of ten is a power of two, so the range may be taken as symmetric.
-	if rounded := T(magnitude); rounded >= 0 && uint64(rounded) == magnitude {
-		return sign * rounded, nil
-	}
-	return 0, types.Errorf(types.NumericValueOutOfRange, "%d rounds out of range for %s", x, types.TypeOf[T]())
-}
+// roundInteger changes nothing, since Presto does not round an integer to tens or hundreds.
+func roundInteger[T integer](_ *env, x T, _ int64) (T, error) { return x, nil }

@@ -39,3 +39,8 @@ func TestQueries(t *testing.T) {
 		})
 	}
 }
+
+func TestAWholeStatementMayStandInParentheses(t *testing.T) {
+	assert.Equal(t, "1; 2", answer(t, "(SELECT x FROM (VALUES 1, 2) t(x));", tables{}.config(1)))
+	assert.Equal(t, "2", answer(t, "(SELECT x FROM (VALUES 1, 2) t(x)) ORDER BY x DESC LIMIT 1", tables{}.config(1)))
+}

@@ -156,9 +156,9 @@ var yyToknames = [...]string{
 	"'%'",
 	"tSign",
 	"';'",
-	"','",
 	"'('",
 	"')'",
+	"','",
 	"'.'",
 	"'<'",
 	"'>'",
@@ -176,200 +176,208 @@ var yyExca = [...]int8{
 	-1, 1,
 	1, -1,
 	-2, 0,
-	-1, 11,
-	20, 101,
-	36, 101,
-	41, 101,
-	-2, 89,
+	-1, 13,
+	20, 104,
+	36, 104,
+	41, 104,
+	-2, 92,
 }
 
 const yyPrivate = 57344
 
-const yyLast = 449
+const yyLast = 473
 
 var yyAct = [...]int16{
-	21, 118, 231, 78, 75, 179, 76, 141, 39, 241,
-	8, 178, 4, 126, 111, 70, 38, 42, 33, 12,
-	232, 130, 27, 46, 182, 62, 212, 28, 29, 30,
-	63, 66, 148, 264, 218, 57, 64, 225, 215, 11,
-	214, 216, 56, 247, 226, 57, 41, 80, 81, 73,
-	203, 199, 217, 58, 59, 196, 152, 93, 272, 74,
-	193, 128, 47, 48, 49, 50, 51, 99, 102, 267,
-	184, 79, 115, 248, 105, 106, 125, 40, 39, 112,
-	119, 224, 60, 82, 41, 183, 87, 88, 89, 90,
-	91, 92, 114, 115, 116, 263, 158, 94, 96, 101,
-	71, 100, 129, 150, 211, 95, 131, 253, 115, 252,
-	192, 135, 27, 146, 182, 40, 142, 28, 29, 30,
-	122, 115, 149, 120, 121, 68, 27, 155, 115, 145,
-	161, 28, 29, 30, 152, 156, 151, 168, 168, 251,
-	163, 164, 159, 61, 67, 160, 185, 170, 186, 93,
-	77, 112, 32, 189, 52, 269, 72, 166, 169, 176,
-	184, 7, 195, 188, 114, 7, 46, 144, 201, 5,
-	175, 134, 198, 104, 242, 183, 71, 142, 204, 202,
-	45, 220, 210, 108, 185, 55, 49, 50, 51, 200,
-	257, 46, 35, 190, 191, 223, 222, 194, 36, 55,
-	258, 168, 227, 133, 229, 47, 48, 49, 50, 51,
-	228, 261, 185, 260, 185, 7, 53, 54, 97, 239,
-	46, 41, 246, 237, 245, 154, 250, 243, 244, 249,
-	47, 48, 49, 50, 51, 41, 41, 137, 136, 185,
-	124, 255, 254, 41, 256, 47, 48, 49, 50, 51,
-	262, 41, 40, 44, 168, 259, 265, 197, 123, 47,
-	48, 49, 50, 51, 266, 270, 40, 40, 119, 271,
-	27, 18, 19, 20, 40, 28, 29, 30, 240, 165,
-	22, 238, 40, 235, 24, 25, 207, 206, 27, 18,
-	19, 20, 17, 28, 29, 30, 172, 173, 22, 86,
-	41, 209, 24, 25, 31, 10, 15, 27, 157, 127,
-	17, 236, 28, 29, 30, 162, 16, 26, 73, 109,
-	1, 83, 117, 10, 15, 14, 13, 113, 74, 139,
-	41, 40, 230, 23, 16, 26, 138, 85, 69, 2,
-	3, 7, 84, 14, 13, 213, 37, 27, 18, 19,
-	20, 23, 28, 29, 30, 6, 219, 22, 180, 177,
-	143, 24, 25, 34, 187, 27, 18, 19, 20, 17,
-	28, 29, 30, 140, 110, 22, 103, 153, 208, 24,
-	25, 98, 10, 15, 46, 132, 65, 17, 107, 234,
-	27, 233, 212, 16, 26, 28, 29, 30, 174, 9,
-	218, 15, 14, 13, 215, 268, 214, 216, 27, 205,
-	23, 16, 26, 28, 29, 30, 171, 41, 217, 147,
-	14, 13, 167, 47, 48, 49, 50, 51, 23, 27,
-	43, 181, 27, 0, 28, 29, 30, 28, 29, 30,
-	221, 0, 0, 0, 0, 0, 0, 0, 40,
+	23, 123, 239, 82, 79, 184, 185, 240, 6, 250,
+	42, 147, 112, 131, 135, 14, 36, 116, 41, 154,
+	65, 274, 60, 74, 80, 13, 59, 263, 10, 60,
+	282, 158, 273, 120, 67, 233, 55, 45, 261, 262,
+	120, 61, 62, 199, 120, 167, 120, 219, 49, 29,
+	66, 69, 157, 158, 30, 31, 32, 176, 81, 29,
+	97, 188, 48, 44, 30, 31, 32, 58, 84, 85,
+	103, 77, 86, 44, 256, 91, 92, 93, 94, 95,
+	96, 78, 42, 234, 124, 75, 98, 50, 51, 52,
+	53, 54, 119, 211, 43, 109, 110, 111, 56, 57,
+	121, 117, 210, 206, 43, 5, 134, 190, 120, 203,
+	136, 207, 9, 125, 126, 208, 151, 260, 152, 200,
+	100, 189, 63, 133, 143, 106, 99, 104, 105, 73,
+	49, 159, 161, 140, 277, 9, 162, 83, 49, 148,
+	232, 164, 174, 174, 7, 155, 156, 165, 127, 172,
+	175, 9, 191, 71, 192, 97, 150, 70, 166, 196,
+	7, 34, 279, 169, 170, 195, 119, 202, 182, 50,
+	51, 52, 53, 54, 209, 117, 76, 50, 51, 52,
+	53, 54, 64, 130, 9, 197, 198, 228, 212, 201,
+	191, 52, 53, 54, 181, 231, 205, 108, 230, 251,
+	75, 148, 44, 58, 267, 29, 218, 188, 174, 174,
+	30, 31, 32, 38, 268, 139, 242, 236, 44, 39,
+	191, 44, 191, 142, 129, 246, 113, 235, 248, 237,
+	255, 220, 254, 43, 259, 252, 253, 258, 204, 226,
+	33, 101, 128, 223, 271, 222, 224, 138, 191, 43,
+	265, 270, 43, 190, 266, 215, 214, 225, 47, 272,
+	44, 269, 44, 174, 141, 275, 249, 189, 247, 264,
+	50, 51, 52, 53, 54, 280, 72, 257, 124, 281,
+	29, 20, 21, 22, 244, 30, 31, 32, 217, 49,
+	24, 43, 276, 43, 26, 27, 171, 132, 29, 20,
+	21, 22, 19, 30, 31, 32, 163, 90, 24, 168,
+	245, 122, 26, 27, 77, 12, 17, 178, 179, 4,
+	19, 44, 87, 44, 78, 35, 18, 28, 50, 51,
+	52, 53, 54, 12, 17, 16, 15, 118, 89, 114,
+	1, 29, 25, 88, 18, 28, 30, 31, 32, 2,
+	3, 9, 43, 16, 15, 238, 29, 20, 21, 22,
+	25, 30, 31, 32, 221, 145, 24, 40, 8, 227,
+	26, 27, 144, 186, 29, 20, 21, 22, 19, 30,
+	31, 32, 183, 149, 24, 49, 37, 146, 26, 27,
+	160, 12, 17, 220, 115, 107, 19, 216, 194, 102,
+	137, 226, 18, 28, 68, 223, 243, 222, 224, 29,
+	17, 16, 15, 180, 30, 31, 32, 193, 25, 225,
+	18, 28, 11, 278, 50, 51, 52, 53, 54, 16,
+	15, 213, 29, 177, 173, 46, 25, 30, 31, 32,
+	29, 44, 187, 153, 0, 30, 31, 32, 29, 241,
+	0, 229, 29, 30, 31, 32, 0, 30, 31, 32,
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+	0, 0, 43,
 }
 
 var yyPact = [...]int16{
-	335, -32768, 154, 339, 83, 100, 140, 424, 234, -32768,
-	339, 142, -31, 357, 357, -32768, -32768, -32768, -32768, -32768,
-	-32768, 72, -51, 280, 339, 73, 54, -32768, -32768, -32768,
-	-32768, -32768, -32768, 83, 127, 302, 339, 80, -32768, 0,
-	339, 339, -32768, 357, 301, 156, 357, 357, 357, 357,
-	357, 357, -32768, -32768, -32768, -32768, 424, 357, -32768, -32768,
-	-32768, 33, 339, 29, -4, 114, 234, 339, 339, -32768,
-	141, 298, 262, -32768, -32768, 2, 234, 424, 303, 424,
-	313, -32768, 167, 357, 357, 49, 214, 182, 121, 121,
-	-32768, -32768, -32768, -32768, -1, 278, -11, 339, -56, 2,
-	-32768, 339, -32768, 144, 339, 219, 218, -32768, 320, 339,
-	97, -32768, 400, -32768, -41, 339, -32768, 32, 64, -32768,
-	360, 196, 280, -32768, 276, -32768, -32768, 25, 278, 51,
-	-32768, 58, 287, 339, 339, 226, 424, 424, -32768, -32768,
-	77, -32768, 283, 110, 262, 14, -32768, 424, 299, 234,
-	100, -32768, 424, 357, 357, 38, -12, 357, 102, -32768,
-	-17, -32768, -32768, 204, 234, 339, -21, 118, -32768, -22,
-	339, 241, -32768, -32768, 267, 339, -32768, 34, 367, -32768,
-	421, -32768, -32768, 104, 10, -36, -32768, -32768, -28, -32768,
-	167, 167, -32768, -32768, 167, 339, 278, 339, 234, -32768,
-	382, -32768, -32768, -32768, -32768, -32768, -32768, -32768, 248, 290,
-	234, 14, 242, 14, -32768, 239, 124, 124, 124, -32768,
-	0, 424, -29, 1, 339, 424, -32768, 67, -32768, 234,
-	37, -32768, -32768, -32768, -32768, 339, 339, 367, 14, 143,
-	-32768, 216, -32768, 174, 172, -32768, 0, -32768, -32768, 23,
-	-40, -32768, -32768, 382, 234, 2, -32768, 339, -2, -32768,
-	-32768, -32768, -32768, 93, 424, -32768, 234, 424, -32768, -32768,
-	-32768, -14, -32768,
+	345, -32768, 90, 348, 92, 74, -32768, 123, 161, 444,
+	201, -32768, 348, 24, -47, 366, 366, -32768, -32768, -32768,
+	-32768, -32768, -32768, 112, -56, 290, 348, 87, 83, -32768,
+	-32768, -32768, -32768, -32768, -32768, 92, 58, 151, 298, 348,
+	-14, -32768, 67, 348, 348, -32768, 366, 302, 160, 366,
+	366, 366, 366, 366, 366, -32768, -32768, -32768, -32768, 444,
+	366, -32768, -32768, -32768, 55, 348, 56, 54, 138, 201,
+	348, 348, -32768, 151, 184, 318, 272, -32768, -32768, -32,
+	201, 444, 292, 444, 306, -32768, 265, 366, 366, 78,
+	198, 207, 126, 126, -32768, -32768, -32768, -32768, 106, 266,
+	52, 348, -63, -32, -32768, 348, -32768, 188, 348, 245,
+	204, 184, -32768, 356, 348, 84, -32768, 424, -32768, -54,
+	348, -32768, 76, -19, -32768, 114, 361, 290, -32768, 274,
+	-32768, -32768, 71, 266, 36, -32768, -26, 281, 348, 348,
+	243, 444, 444, -32768, -32768, -32768, -15, -32768, 304, 134,
+	272, 197, -32768, 401, 333, 201, 123, -32768, 444, 366,
+	366, -28, 48, 366, 107, -32768, 38, -32768, -32768, 185,
+	201, 348, 32, 41, -32768, 22, 348, 210, -32768, -32768,
+	254, 348, -32768, -25, 368, -32768, 432, -32768, -32768, 51,
+	70, -38, -32768, -32768, -32768, 12, -32768, 265, 265, -32768,
+	-32768, 265, 348, 266, 348, 201, -32768, 440, 444, -32768,
+	-32768, -32768, -32768, -32768, -32768, -32768, 249, 289, 201, 197,
+	229, 197, -32768, 227, 149, 149, 149, -32768, 67, 444,
+	3, 206, 348, 444, -32768, 46, -32768, 201, -33, -32768,
+	-32768, -32768, -48, -32768, 348, 348, 368, 197, 157, -32768,
+	222, -32768, 212, 205, -32768, 67, -32768, -32768, -39, -52,
+	-32768, -32768, 440, -32768, 201, -32, -32768, 348, 64, -32768,
+	-32768, -32768, -32768, 100, 444, -32768, 201, 444, -32768, -32768,
+	-32768, -41, -32768,
 }
 
 var yyPgo = [...]int16{
-	0, 0, 431, 430, 1, 3, 422, 156, 253, 416,
-	409, 405, 6, 399, 39, 19, 398, 389, 388, 13,
-	386, 385, 4, 381, 378, 376, 14, 374, 7, 373,
-	15, 12, 363, 360, 359, 11, 5, 358, 356, 16,
-	355, 346, 345, 20, 2, 332, 320, 304, 9,
+	0, 0, 442, 435, 1, 3, 434, 176, 258, 433,
+	431, 423, 24, 422, 25, 15, 413, 406, 12, 13,
+	404, 400, 4, 399, 397, 395, 17, 394, 11, 387,
+	23, 319, 8, 386, 383, 382, 5, 6, 373, 369,
+	18, 368, 367, 364, 7, 2, 355, 340, 240, 9,
 }
 
 var yyR1 = [...]int8{
-	0, 46, 46, 46, 47, 47, 31, 40, 40, 41,
-	41, 39, 32, 32, 7, 7, 7, 27, 27, 26,
-	26, 26, 26, 26, 16, 16, 24, 24, 17, 17,
-	30, 30, 29, 29, 28, 9, 9, 9, 10, 10,
-	10, 18, 18, 18, 33, 33, 34, 34, 35, 35,
-	35, 35, 42, 42, 42, 42, 42, 48, 48, 36,
-	37, 37, 37, 37, 37, 11, 11, 38, 38, 38,
-	5, 5, 4, 4, 2, 2, 2, 1, 1, 1,
-	1, 22, 22, 23, 23, 12, 12, 12, 12, 13,
-	13, 13, 13, 13, 13, 13, 13, 13, 3, 3,
-	3, 8, 8, 14, 14, 14, 14, 14, 14, 14,
-	14, 14, 15, 15, 15, 15, 15, 15, 15, 15,
+	0, 47, 47, 47, 48, 48, 31, 31, 32, 41,
+	41, 42, 42, 40, 33, 33, 7, 7, 7, 27,
+	27, 26, 26, 26, 26, 26, 26, 16, 16, 24,
+	24, 17, 17, 30, 30, 29, 29, 28, 9, 9,
+	9, 10, 10, 10, 18, 18, 18, 34, 34, 35,
+	35, 36, 36, 36, 36, 43, 43, 43, 43, 43,
+	49, 49, 37, 38, 38, 38, 38, 38, 11, 11,
+	39, 39, 39, 5, 5, 4, 4, 2, 2, 2,
+	1, 1, 1, 1, 22, 22, 23, 23, 12, 12,
+	12, 12, 13, 13, 13, 13, 13, 13, 13, 13,
+	13, 3, 3, 3, 8, 8, 14, 14, 14, 14,
+	14, 14, 14, 14, 14, 15, 15, 15, 15, 15,
 	15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
-	15, 15, 19, 19, 20, 20, 25, 25, 21, 21,
-	43, 43, 6, 6, 6, 45, 45, 44, 44,
+	15, 15, 15, 15, 15, 19, 19, 20, 20, 25,
+	25, 21, 21, 44, 44, 44, 6, 6, 6, 46,
+	46, 45, 45,
 }
 
 var yyR2 = [...]int8{
-	0, 3, 4, 2, 0, 1, 4, 0, 2, 1,
-	3, 6, 7, 2, 0, 1, 1, 1, 3, 1,
-	2, 3, 1, 3, 0, 2, 0, 3, 0, 2,
-	0, 3, 1, 3, 3, 0, 1, 1, 0, 1,
-	1, 0, 2, 2, 0, 2, 1, 3, 1, 4,
-	5, 7, 1, 2, 3, 3, 3, 0, 1, 2,
-	1, 1, 3, 3, 5, 0, 1, 0, 2, 3,
-	0, 3, 1, 3, 1, 3, 5, 1, 1, 1,
-	1, 1, 3, 0, 1, 1, 3, 3, 2, 1,
-	3, 6, 4, 6, 4, 6, 6, 6, 1, 1,
-	1, 0, 1, 1, 3, 3, 3, 3, 3, 3,
-	2, 2, 1, 1, 1, 1, 1, 1, 1, 3,
-	4, 4, 3, 5, 3, 5, 6, 6, 2, 4,
-	5, 7, 0, 5, 0, 1, 4, 5, 0, 2,
-	1, 4, 1, 2, 2, 1, 3, 1, 1,
+	0, 3, 4, 2, 0, 1, 1, 5, 4, 0,
+	2, 1, 3, 6, 7, 2, 0, 1, 1, 1,
+	3, 1, 2, 3, 3, 1, 3, 0, 2, 0,
+	3, 0, 2, 0, 3, 1, 3, 3, 0, 1,
+	1, 0, 1, 1, 0, 2, 2, 0, 2, 1,
+	3, 1, 4, 5, 7, 1, 2, 3, 3, 3,
+	0, 1, 2, 1, 1, 3, 3, 5, 0, 1,
+	0, 2, 3, 0, 3, 1, 3, 1, 3, 5,
+	1, 1, 1, 1, 1, 3, 0, 1, 1, 3,
+	3, 2, 1, 3, 6, 4, 6, 4, 6, 6,
+	6, 1, 1, 1, 0, 1, 1, 3, 3, 3,
+	3, 3, 3, 2, 2, 1, 1, 1, 1, 1,
+	1, 1, 3, 4, 4, 3, 5, 3, 5, 6,
+	6, 2, 4, 5, 7, 0, 5, 0, 1, 4,
+	5, 0, 2, 1, 4, 4, 1, 2, 2, 1,
+	3, 1, 1,
 }
 
 var yyChk = [...]int16{
-	-32768, -46, 4, 5, -31, 15, -40, 61, -12, -13,
-	43, -14, -15, 64, 63, 44, 54, 30, 9, 10,
-	11, -1, 18, 71, 22, 23, 55, 8, 13, 14,
-	15, -47, 69, -31, -32, 52, 58, -41, -39, -1,
-	48, 17, -12, -3, -8, 38, 24, 63, 64, 65,
-	66, 67, 12, 74, 75, 43, 73, 76, -14, -14,
-	10, 71, 76, -12, -31, -20, -12, 71, 71, -47,
-	-30, 49, -7, 16, 26, -22, -12, 70, -5, 71,
-	-12, -12, -14, 20, 41, 36, -8, -14, -14, -14,
-	-14, -14, -14, -1, -14, 72, 65, -7, -23, -22,
-	72, 70, 72, -25, 59, -12, -12, -18, 42, 21,
-	-27, -26, -12, 65, -15, 70, -39, 19, -4, -1,
-	-14, -14, 71, 44, 26, 77, -19, 31, 72, -22,
-	77, -22, -21, 59, 27, -12, 19, 19, 16, 9,
-	-29, -28, -12, -33, 70, 32, -1, 19, 73, -12,
-	71, 72, 70, 17, 29, -22, -31, 32, 71, -19,
-	-30, 72, 28, -12, -12, 53, -43, -6, -1, -43,
-	70, -9, 13, 14, -16, 60, -26, -34, -35, -36,
-	-37, -2, 10, 71, 56, -1, -1, 65, -31, -1,
-	-14, -14, 72, 72, -14, 60, 72, 53, -12, 72,
-	71, -1, 61, 72, -28, -10, 46, 45, -24, 34,
-	-12, 70, 25, -42, 39, 37, 40, 51, 33, -38,
-	-1, 19, -31, -35, 71, 73, 72, -12, -19, -12,
-	-45, -44, -43, 9, -17, 35, 21, -35, 39, -36,
-	39, -48, 50, -48, -48, -5, -1, 72, 72, -22,
-	-1, 72, 72, 70, -12, -22, -36, 47, 57, 39,
-	39, 39, -5, 72, 73, -44, -12, 71, -11, 62,
-	-1, -4, 72,
+	-32768, -47, 4, 5, -31, 15, -32, 70, -41, 61,
+	-12, -13, 43, -14, -15, 64, 63, 44, 54, 30,
+	9, 10, 11, -1, 18, 70, 22, 23, 55, 8,
+	13, 14, 15, -48, 69, -31, -32, -33, 52, 58,
+	-42, -40, -1, 48, 17, -12, -3, -8, 38, 24,
+	63, 64, 65, 66, 67, 12, 74, 75, 43, 73,
+	76, -14, -14, 10, 70, 76, -12, -32, -20, -12,
+	70, 70, -48, 71, -30, 49, -7, 16, 26, -22,
+	-12, 72, -5, 70, -12, -12, -14, 20, 41, 36,
+	-8, -14, -14, -14, -14, -14, -14, -1, -14, 71,
+	65, -7, -23, -22, 71, 72, 71, -25, 59, -12,
+	-12, -30, -18, 42, 21, -27, -26, -12, 65, -15,
+	72, -40, 19, -4, -1, -14, -14, 70, 44, 26,
+	77, -19, 31, 71, -22, 77, -22, -21, 59, 27,
+	-12, 19, 19, -18, 16, 9, -29, -28, -12, -34,
+	72, 32, -1, 19, 73, -12, 70, 71, 72, 17,
+	29, -22, -32, 32, 70, -19, -30, 71, 28, -12,
+	-12, 53, -44, -6, -1, -44, 72, -9, 13, 14,
+	-16, 60, -26, -35, -36, -37, -38, -2, 10, 70,
+	56, -1, -1, 16, 65, -32, -1, -14, -14, 71,
+	71, -14, 60, 71, 53, -12, 71, 70, 74, -1,
+	61, 71, -28, -10, 46, 45, -24, 34, -12, 72,
+	25, -43, 39, 37, 40, 51, 33, -39, -1, 19,
+	-32, -36, 70, 73, 71, -12, -19, -12, -46, -45,
+	-44, 9, -44, -17, 35, 21, -36, 39, -37, 39,
+	-49, 50, -49, -49, -5, -1, 71, 71, -22, -1,
+	71, 71, 72, 75, -12, -22, -37, 47, 57, 39,
+	39, 39, -5, 71, 73, -45, -12, 70, -11, 62,
+	-1, -4, 71,
 }
 
 var yyDef = [...]int16{
-	0, -2, 7, 0, 4, 7, 0, 0, 3, 85,
-	0, -2, 103, 0, 0, 112, 113, 114, 115, 116,
-	117, 118, 0, 7, 134, 0, 0, 77, 78, 79,
-	80, 1, 5, 4, 30, 14, 0, 8, 9, 70,
-	0, 0, 88, 0, 0, 101, 0, 0, 0, 0,
-	0, 0, 98, 99, 100, 102, 0, 0, 110, 111,
-	128, 14, 83, 0, 0, 0, 135, 0, 0, 2,
-	41, 0, 0, 15, 16, 13, 81, 0, 0, 0,
-	86, 87, 90, 0, 0, 0, 0, 104, 105, 106,
-	107, 108, 109, 119, 0, 132, 0, 0, 0, 84,
-	122, 0, 124, 138, 0, 0, 0, 6, 0, 0,
-	44, 17, 19, 22, 103, 0, 10, 0, 0, 72,
-	0, 92, 7, 94, 0, 120, 129, 0, 132, 30,
-	121, 0, 0, 0, 0, 0, 0, 0, 42, 43,
-	31, 32, 35, 24, 0, 0, 20, 0, 0, 82,
-	7, 71, 0, 0, 0, 0, 0, 0, 0, 130,
-	0, 123, 125, 0, 139, 0, 0, 140, 142, 0,
-	0, 38, 36, 37, 26, 0, 18, 45, 46, 48,
-	67, 60, 61, 7, 0, 74, 21, 23, 0, 73,
-	91, 93, 96, 97, 95, 0, 132, 0, 136, 126,
-	0, 143, 144, 127, 33, 34, 39, 40, 28, 0,
-	25, 0, 0, 0, 52, 0, 57, 57, 57, 59,
-	70, 0, 0, 0, 0, 0, 11, 0, 131, 137,
-	0, 145, 147, 148, 12, 0, 0, 47, 0, 0,
-	53, 0, 58, 0, 0, 68, 70, 62, 63, 0,
-	75, 133, 141, 0, 29, 27, 49, 0, 0, 54,
-	55, 56, 69, 65, 0, 146, 50, 0, 64, 66,
-	76, 0, 51,
+	0, -2, 9, 0, 4, 9, 6, 9, 0, 0,
+	3, 88, 0, -2, 106, 0, 0, 115, 116, 117,
+	118, 119, 120, 121, 0, 9, 137, 0, 0, 80,
+	81, 82, 83, 1, 5, 4, 0, 33, 16, 0,
+	10, 11, 73, 0, 0, 91, 0, 0, 104, 0,
+	0, 0, 0, 0, 0, 101, 102, 103, 105, 0,
+	0, 113, 114, 131, 16, 86, 0, 0, 0, 138,
+	0, 0, 2, 33, 44, 0, 0, 17, 18, 15,
+	84, 0, 0, 0, 89, 90, 93, 0, 0, 0,
+	0, 107, 108, 109, 110, 111, 112, 122, 0, 135,
+	0, 0, 0, 87, 125, 0, 127, 141, 0, 0,
+	0, 44, 8, 0, 0, 47, 19, 21, 25, 106,
+	0, 12, 0, 0, 75, 0, 95, 9, 97, 0,
+	123, 132, 0, 135, 33, 124, 0, 0, 0, 0,
+	0, 0, 0, 7, 45, 46, 34, 35, 38, 27,
+	0, 0, 22, 0, 0, 85, 9, 74, 0, 0,
+	0, 0, 0, 0, 0, 133, 0, 126, 128, 0,
+	142, 0, 0, 143, 146, 0, 0, 41, 39, 40,
+	29, 0, 20, 48, 49, 51, 70, 63, 64, 9,
+	0, 77, 23, 24, 26, 0, 76, 94, 96, 99,
+	100, 98, 0, 135, 0, 139, 129, 0, 0, 147,
+	148, 130, 36, 37, 42, 43, 31, 0, 28, 0,
+	0, 0, 55, 0, 60, 60, 60, 62, 73, 0,
+	0, 0, 0, 0, 13, 0, 134, 140, 0, 149,
+	151, 152, 0, 14, 0, 0, 50, 0, 0, 56,
+	0, 61, 0, 0, 71, 73, 65, 66, 0, 78,
+	136, 144, 0, 145, 32, 30, 52, 0, 0, 57,
+	58, 59, 72, 68, 0, 150, 53, 0, 67, 69,
+	79, 0, 54,
 }
 
 var yyTok1 = [...]int8{
@@ -377,7 +385,7 @@ var yyTok1 = [...]int8{
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 67, 3, 3,
-	71, 72, 65, 63, 70, 64, 73, 66, 3, 3,
+	70, 71, 65, 63, 72, 64, 73, 66, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 69,
 	74, 3, 75, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
@@ -749,166 +757,162 @@ yydefault:
 		{
 			p(yylex).expression = yyDollar[2].expr
 		}
-	case 6:
+	case 7:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.query = selectAll(&Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[2].query})
+			yyVAL.query.OrderBy, yyVAL.query.Limit = yyDollar[4].keys, yyDollar[5].expr
+		}
+	case 8:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.query = yyDollar[2].query
 			yyVAL.query.With, yyVAL.query.OrderBy, yyVAL.query.Limit = yyDollar[1].relations, yyDollar[3].keys, yyDollar[4].expr
 		}
-	case 7:
+	case 9:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.relations = nil
 		}
-	case 8:
+	case 10:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.relations = yyDollar[2].relations
 		}
-	case 9:
+	case 11:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.relations = []*Relation{yyDollar[1].relation}
 		}
-	case 10:
+	case 12:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.relations = append(yyDollar[1].relations, yyDollar[3].relation)
 		}
-	case 11:
+	case 13:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[5].query, Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
 		}
-	case 12:
+	case 14:
 		yyDollar = yyS[yypt-7 : yypt+1]
 		{
 			yyVAL.query = &Query{Position: yyDollar[1].at, Distinct: yyDollar[2].flag, Select: yyDollar[3].items, From: yyDollar[4].relation, Where: yyDollar[5].expr, GroupBy: yyDollar[6].exprs, Having: yyDollar[7].expr}
 		}
-	case 13:
+	case 15:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.query = selectAll(&Relation{Position: yyDollar[1].at, Kind: Values, Exprs: yyDollar[2].exprs})
 		}
-	case 14:
+	case 16:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.flag = false
-		}
-	case 15:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.flag = false
-		}
-	case 16:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.flag = true
 		}
 	case 17:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.items = []Item{yyDollar[1].item}
+			yyVAL.flag = false
 		}
 	case 18:
-		yyDollar = yyS[yypt-3 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.items = append(yyDollar[1].items, yyDollar[3].item)
+			yyVAL.flag = true
 		}
 	case 19:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.item = Item{Expr: yyDollar[1].expr}
+			yyVAL.items = []Item{yyDollar[1].item}
 		}
 	case 20:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.items = append(yyDollar[1].items, yyDollar[3].item)
+		}
+	case 21:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.item = Item{Expr: yyDollar[1].expr}
+		}
+	case 22:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[2].text}
 		}
-	case 21:
+	case 23:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
 		}
-	case 22:
+	case 24:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
+		}
+	case 25:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "")}
 		}
-	case 23:
+	case 26:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "", yyDollar[1].expr)}
 		}
-	case 24:
+	case 27:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
-	case 25:
+	case 28:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 26:
+	case 29:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.exprs = nil
 		}
-	case 27:
+	case 30:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.exprs = yyDollar[3].exprs
+			yyVAL.exprs = ungrouped(yyDollar[3].exprs)
 		}
-	case 28:
+	case 31:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
-	case 29:
+	case 32:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 30:
+	case 33:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.keys = nil
 		}
-	case 31:
+	case 34:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.keys = yyDollar[3].keys
 		}
-	case 32:
+	case 35:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.keys = []SortKey{yyDollar[1].key}
 		}
-	case 33:
+	case 36:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.keys = append(yyDollar[1].keys, yyDollar[3].key)
 		}
-	case 34:
+	case 37:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.key = SortKey{Expr: yyDollar[1].expr, Descending: yyDollar[2].flag, NullsFirst: yyDollar[3].flag}
-		}
-	case 35:
-		yyDollar = yyS[yypt-0 : yypt+1]
-		{
-			yyVAL.flag = false
-		}
-	case 36:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.flag = false
-		}
-	case 37:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.flag = true
 		}
 	case 38:
 		yyDollar = yyS[yypt-0 : yypt+1]
@@ -928,465 +932,485 @@ yydefault:
 	case 41:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.expr = nil
+			yyVAL.flag = false
 		}
 	case 42:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.expr = nil
-		}
-	case 43:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
-		}
-	case 44:
-		yyDollar = yyS[yypt-0 : yypt+1]
-		{
-			yyVAL.relation = nil
-		}
-	case 45:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.relation = yyDollar[2].relation
-		}
-	case 47:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[3].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[3].relation}
-		}
-	case 49:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[4].relation}
-		}
-	case 50:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, On: yyDollar[5].expr}
-		}
-	case 51:
-		yyDollar = yyS[yypt-7 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[4].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, Using: yyDollar[6].texts}
-		}
-	case 52:
 		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.join = Inner
-		}
-	case 53:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.join = Inner
-		}
-	case 54:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Left
-		}
-	case 55:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Right
-		}
-	case 56:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Full
-		}
-	case 59:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.relation = renamed(yyDollar[1].relation, yyDollar[2].relation)
-		}
-	case 60:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Table, Name: yyDollar[1].text}
-		}
-	case 61:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Path, Name: yyDollar[1].text}
-		}
-	case 62:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[2].query}
-		}
-	case 63:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = yyDollar[2].relation
-		}
-	case 64:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Unnest, Exprs: yyDollar[3].exprs, Ordinality: yyDollar[5].flag}
-		}
-	case 65:
-		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.flag = false
 		}
-	case 66:
+	case 43:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.flag = true
 		}
-	case 67:
+	case 44:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.expr = nil
+		}
+	case 45:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = nil
+		}
+	case 46:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
+		}
+	case 47:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.relation = nil
 		}
-	case 68:
+	case 48:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.relation = &Relation{Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
+			yyVAL.relation = yyDollar[2].relation
 		}
-	case 69:
+	case 50:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.relation = &Relation{Alias: yyDollar[2].text, Columns: yyDollar[3].texts}
+			yyVAL.relation = &Relation{Position: yyDollar[3].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[3].relation}
+		}
+	case 52:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[4].relation}
+		}
+	case 53:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, On: yyDollar[5].expr}
+		}
+	case 54:
+		yyDollar = yyS[yypt-7 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[4].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, Using: yyDollar[6].texts}
+		}
+	case 55:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.join = Inner
+		}
+	case 56:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.join = Inner
+		}
+	case 57:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.join = Left
+		}
+	case 58:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.join = Right
+		}
+	case 59:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.join = Full
+		}
+	case 62:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.relation = renamed(yyDollar[1].relation, yyDollar[2].relation)
+		}
+	case 63:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Table, Name: yyDollar[1].text}
+		}
+	case 64:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Path, Name: yyDollar[1].text}
+		}
+	case 65:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[2].query}
+		}
+	case 66:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.relation = yyDollar[2].relation
+		}
+	case 67:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Unnest, Exprs: yyDollar[3].exprs, Ordinality: yyDollar[5].flag}
+		}
+	case 68:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 69:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = true
 		}
 	case 70:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.texts = nil
+			yyVAL.relation = nil
 		}
 	case 71:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
+		}
+	case 72:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Alias: yyDollar[2].text, Columns: yyDollar[3].texts}
+		}
+	case 73:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.texts = nil
+		}
+	case 74:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.texts = yyDollar[2].texts
 		}
-	case 72:
+	case 75:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.texts = []string{yyDollar[1].text}
 		}
-	case 73:
+	case 76:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.texts = append(yyDollar[1].texts, yyDollar[3].text)
 		}
-	case 75:
+	case 78:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text
 		}
-	case 76:
+	case 79:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text + "." + yyDollar[5].text
 		}
-	case 81:
+	case 84:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.exprs = []*Expr{yyDollar[1].expr}
 		}
-	case 82:
+	case 85:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr)
 		}
-	case 83:
+	case 86:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.exprs = nil
 		}
-	case 86:
+	case 89:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).connect(Or, yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 87:
+	case 90:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).connect(And, yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 88:
+	case 91:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "not", yyDollar[2].expr)
 		}
-	case 90:
+	case 93:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, yyDollar[2].text, yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 91:
+	case 94:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "between", yyDollar[1].expr, yyDollar[4].expr, yyDollar[6].expr))
 		}
-	case 92:
+	case 95:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "like", yyDollar[1].expr, yyDollar[4].expr))
 		}
-	case 93:
+	case 96:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "like", yyDollar[1].expr, yyDollar[4].expr, yyDollar[6].expr))
 		}
-	case 94:
+	case 97:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[3].flag, p(yylex).call(yyDollar[2].at, "is_null", yyDollar[1].expr))
 		}
-	case 95:
+	case 98:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[3].flag, p(yylex).call(yyDollar[2].at, "is_distinct_from", yyDollar[1].expr, yyDollar[6].expr))
 		}
-	case 96:
+	case 99:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).in(yyDollar[3].at, yyDollar[1].expr, yyDollar[5].exprs))
 		}
-	case 97:
+	case 100:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[3].at, InSubquery, "", yyDollar[1].expr)
 			yyVAL.expr.Query = yyDollar[5].query
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, yyVAL.expr)
 		}
-	case 99:
+	case 102:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.text = "<"
 		}
-	case 100:
+	case 103:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.text = ">"
 		}
-	case 101:
+	case 104:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.flag = false
 		}
-	case 102:
+	case 105:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.flag = true
 		}
-	case 104:
+	case 107:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "||", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 105:
+	case 108:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "+", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 106:
+	case 109:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "-", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 107:
+	case 110:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "*", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 108:
+	case 111:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "/", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 109:
+	case 112:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "%", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 110:
+	case 113:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).minus(yyDollar[1].at, yyDollar[2].expr)
 		}
-	case 111:
+	case 114:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 112:
+	case 115:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Null, "")
 		}
-	case 113:
+	case 116:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Boolean, "true")
 		}
-	case 114:
+	case 117:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Boolean, "false")
 		}
-	case 115:
+	case 118:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Number, yyDollar[1].text)
 		}
-	case 116:
+	case 119:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, String, yyDollar[1].text)
 		}
-	case 117:
+	case 120:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Binary, yyDollar[1].text)
 		}
-	case 118:
+	case 121:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Name, yyDollar[1].text)
 		}
-	case 119:
+	case 122:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Field, yyDollar[3].text, yyDollar[1].expr)
 		}
-	case 120:
+	case 123:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "subscript", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 121:
+	case 124:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "array_constructor", yyDollar[3].exprs...)
 		}
-	case 122:
+	case 125:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 123:
+	case 126:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "row", append([]*Expr{yyDollar[2].expr}, yyDollar[4].exprs...)...)
 		}
-	case 124:
+	case 127:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Subquery, "")
 			yyVAL.expr.Query = yyDollar[2].query
 		}
-	case 125:
+	case 128:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).caseOf(yyDollar[1].at, yyDollar[2].expr, yyDollar[3].exprs, yyDollar[4].expr)
 		}
-	case 126:
+	case 129:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, Cast, yyDollar[3].expr, yyDollar[5].typ)
 		}
-	case 127:
+	case 130:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, TryCast, yyDollar[3].expr, yyDollar[5].typ)
 		}
-	case 128:
+	case 131:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, Literal, p(yylex).node(yyDollar[2].at, String, yyDollar[2].text), &TypeName{Position: yyDollar[1].at, Words: []string{yyDollar[1].text}})
 		}
-	case 129:
+	case 132:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text)
 			yyVAL.expr.Filter = yyDollar[4].expr
 		}
-	case 130:
+	case 133:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text, p(yylex).node(yyDollar[3].at, Star, ""))
 			yyVAL.expr.Filter = yyDollar[5].expr
 		}
-	case 131:
+	case 134:
 		yyDollar = yyS[yypt-7 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text, yyDollar[4].exprs...)
 			yyVAL.expr.Distinct, yyVAL.expr.OrderBy, yyVAL.expr.Filter = yyDollar[3].flag, yyDollar[5].keys, yyDollar[7].expr
 		}
-	case 132:
-		yyDollar = yyS[yypt-0 : yypt+1]
-		{
-			yyVAL.expr = nil
-		}
-	case 133:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.expr = yyDollar[4].expr
-		}
-	case 134:
+	case 135:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
 	case 136:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			yyVAL.exprs = []*Expr{yyDollar[2].expr, yyDollar[4].expr}
-		}
-	case 137:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
-			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr, yyDollar[5].expr)
+			yyVAL.expr = yyDollar[4].expr
 		}
-	case 138:
+	case 137:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
 	case 139:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.exprs = []*Expr{yyDollar[2].expr, yyDollar[4].expr}
+		}
+	case 140:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr, yyDollar[5].expr)
+		}
+	case 141:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.expr = nil
+		}
+	case 142:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 140:
+	case 143:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts}
 		}
-	case 141:
+	case 144:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts, Parameters: yyDollar[3].typs}
 		}
-	case 142:
+	case 145:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts, Parameters: []*TypeName{yyDollar[3].typ}}
+		}
+	case 146:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.texts = []string{yyDollar[1].text}
 		}
-	case 143:
+	case 147:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.texts = append(yyDollar[1].texts, yyDollar[2].text)
 		}
-	case 144:
+	case 148:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.texts = append(yyDollar[1].texts, "with")
 		}
-	case 145:
+	case 149:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typs = []*TypeName{yyDollar[1].typ}
 		}
-	case 146:
+	case 150:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.typs = append(yyDollar[1].typs, yyDollar[3].typ)
 		}
-	case 148:
+	case 152:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: []string{yyDollar[1].text}}

@@ -41,7 +41,7 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 %type <items> items
 %type <key> key
 %type <keys> keys orderBy
-%type <query> query body
+%type <query> whole query body
 %type <relation> from relations relation aliased source alias named
 %type <relations> with nameds
 %type <join> join
@@ -59,11 +59,16 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 %%
 
 goal:
-	tStatement query end           { p(yylex).statement = &Statement{Query: $2} }
-|	tStatement tExplain query end  { p(yylex).statement = &Statement{Query: $3, Explain: true} }
+	tStatement whole end           { p(yylex).statement = &Statement{Query: $2} }
+|	tStatement tExplain whole end  { p(yylex).statement = &Statement{Query: $3, Explain: true} }
 |	tExpression expr               { p(yylex).expression = $2 }
 
 end: | ';'
+
+whole:
+	query
+|	'(' query ')' orderBy limit
+	{ $$ = selectAll(&Relation{Position: $<at>1, Kind: Derived, Query: $2}); $$.OrderBy, $$.Limit = $4, $5 }
 
 query:
 	with body orderBy limit  { $$ = $2; $$.With, $$.OrderBy, $$.Limit = $1, $3, $4 }
@@ -98,6 +103,7 @@ item:
 	expr             { $$ = Item{Expr: $1} }
 |	expr name        { $$ = Item{Expr: $1, Alias: $2} }
 |	expr tAs name    { $$ = Item{Expr: $1, Alias: $3} }
+|	expr tAs tAll    { $$ = Item{Expr: $1, Alias: $<text>3} }
 |	'*'              { $$ = Item{Expr: p(yylex).node($<at>1, Star, "")} }
 |	primary '.' '*'  { $$ = Item{Expr: p(yylex).node($<at>1, Star, "", $1)} }
 
@@ -107,7 +113,7 @@ where:
 
 groupBy:
 	                  { $$ = nil }
-|	tGroup tBy exprs  { $$ = $3 }
+|	tGroup tBy exprs  { $$ = ungrouped($3) }
 
 having:
 	              { $$ = nil }
@@ -298,6 +304,7 @@ else:
 type:
 	words                     { $$ = &TypeName{Position: $<at>1, Words: $1} }
 |	words '(' parameters ')'  { $$ = &TypeName{Position: $<at>1, Words: $1, Parameters: $3} }
+|	words '<' type '>'        { $$ = &TypeName{Position: $<at>1, Words: $1, Parameters: []*TypeName{$3}} }
 
 words:
 	name         { $$ = []string{$1} }

@@ -14,7 +14,7 @@ var reserved = map[string]int{
 	"ALL": tAll, "AND": tAnd, "AS": tAs, "ASC": tAsc, "BETWEEN": tBetween, "BY": tBy, "CASE": tCase, "CAST": tCast,
 	"CROSS": tCross, "DESC": tDesc, "DISTINCT": tDistinct, "ELSE": tElse, "END": tEnd, "ESCAPE": tEscape,
 	"EXPLAIN": tExplain, "FALSE": tFalse, "FROM": tFrom, "FULL": tFull, "GROUP": tGroup, "HAVING": tHaving,
-	"IN": tIn, "INNER": tInner, "IS": tIs, "JOIN": tJoin, "LEFT": tLeft, "LIKE": tLike, "LIMIT": tLimit,
+	"IN": tIn, "INNER": tInner, "IS": tIs, "JOIN": tJoin, "LEFT": tLeft, "LIKE": tLike,
 	"NOT": tNot, "NULL": tNull, "ON": tOn, "OR": tOr, "ORDER": tOrder, "OUTER": tOuter, "RIGHT": tRight,
 	"SELECT": tSelect, "THEN": tThen, "TRUE": tTrue, "TRY_CAST": tTryCast, "UNNEST": tUnnest, "USING": tUsing,
 	"VALUES": tValues, "WHEN": tWhen, "WHERE": tWhere, "WITH": tWith,
@@ -22,6 +22,8 @@ var reserved = map[string]int{
 	"CUBE": tUnsupported, "EXCEPT": tUnsupported, "EXISTS": tUnsupported, "EXTRACT": tUnsupported,
 	"GROUPING": tUnsupported, "INTERSECT": tUnsupported, "INTO": tUnsupported, "NATURAL": tUnsupported,
 	"RECURSIVE": tUnsupported, "ROLLUP": tUnsupported, "TABLESAMPLE": tUnsupported, "UNION": tUnsupported,
+	"CURRENT_DATE": tUnsupported, "CURRENT_TIME": tUnsupported, "CURRENT_TIMESTAMP": tUnsupported,
+	"LOCALTIME": tUnsupported, "LOCALTIMESTAMP": tUnsupported,
 }
 
 var otherStatements = map[string]bool{
@@ -41,6 +43,7 @@ type phrase struct {
 var phrases = map[string][]phrase{
 	"ARRAY":  {{then: []string{"["}, kind: tArray}},
 	"FILTER": {{then: []string{"(", "WHERE"}, kind: tFilter}},
+	"LIMIT":  {{then: []string{"0"}, kind: tLimit}, {then: []string{"ALL"}, kind: tLimit}},
 	"NULLS": {
 		{then: []string{"FIRST"}, kind: tNullsFirst, swallows: true},
 		{then: []string{"LAST"}, kind: tNullsLast, swallows: true},
@@ -56,6 +59,7 @@ var phrases = map[string][]phrase{
 	"LATERAL":  {unsupported("LATERAL", "(")},
 	"OFFSET":   {unsupported("OFFSET", "0")},
 	"OVER":     {unsupported("OVER (a window function)", "("), unsupported("OVER (a window function)", "a")},
+	"U":        {unsupported("U&'…' (write the characters themselves)", "&", "'")},
 	"WINDOW":   {unsupported("WINDOW", "a", "AS")},
 }
 

@@ -154,6 +154,18 @@ func (p *parser) in(at Position, e *Expr, list []*Expr) *Expr {
 	return p.call(at, "in", slices.Insert(list, 0, e)...)
 }
 
+// ungrouped takes the parentheses off GROUP BY (a, b).
+func ungrouped(keys []*Expr) (plain []*Expr) {
+	for _, key := range keys {
+		if key.Kind == Call && key.Text == "row" {
+			plain = append(plain, key.Args...)
+		} else {
+			plain = append(plain, key)
+		}
+	}
+	return plain
+}
+
 func selectAll(from *Relation) *Query {
 	star := &Expr{Position: from.Position, Kind: Star}
 	return &Query{Position: from.Position, Select: []Item{{Expr: star}}, From: from}
