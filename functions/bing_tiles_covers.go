@@ -36,7 +36,7 @@ func bingTileCovers() []registry.Function {
 			Description: "Returns the tiles that a geometry meets, with any four that make up a coarser tile " +
 				"replaced by it, as often as possible.",
 			Example: "bing_tile_quadkey(geometry_to_dissolved_bing_tiles(" +
-				"ST_Polygon('POLYGON ((1 1, 89 1, 89 66, 1 1))'), 3)[1])",
+				"ST_Polygon('POLYGON ((1 1, 89 1, 89 66, 1 66, 1 1))'), 3)[1])",
 			Result: "12",
 			Impl: registry.Binary(func(env *registry.Env, g types.Geometry, zoom int32) (tileList, error) {
 				return coverWithTiles(env, g, zoom, true)

@@ -1,6 +1,8 @@
 package relate
 
 import (
+	"strings"
+
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/geosenv"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -55,18 +57,41 @@ func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
 	})
 }
 
-func (p pair) distanceInGEOS() (float64, error) {
-	return inGEOS(p, func(first, second geos.Geom, _ bool) (float64, error) { return first.Distance(second) })
-}
-
 // Matches reports whether the DE-9IM matrix of a and b fits a pattern of nine of T, F, *, 0, 1 and 2.
 func Matches(env *registry.Env, a, b types.Geometry, pattern string) (bool, error) {
-	return inGEOS(newPair(env, a, b), func(first, second geos.Geom, swapped bool) (bool, error) {
+	const boundaryOfAOutsideB, boundaryOfBOutsideA = 5, 7
+	pattern, fitsA := settleFarEnds(pattern, boundaryOfAOutsideB, a, b.Box())
+	pattern, fitsB := settleFarEnds(pattern, boundaryOfBOutsideA, b, a.Box())
+	fits, err := inGEOS(newPair(env, a, b), func(first, second geos.Geom, swapped bool) (bool, error) {
 		if swapped {
 			pattern = transpose(pattern)
 		}
 		return first.RelatePattern(second, pattern)
 	})
+	return fits && fitsA && fitsB, err
+}
+
+// settleFarEnds decides a pattern's cell if lines has a boundary point outside the other geometry's box,
+// and returns what is left of the pattern. GEOS 3.14 can miss such a point: once it has seen any end
+// outside, even one where two lines meet, it passes over the lines that lie clear of the box.
+func settleFarEnds(pattern string, cell int, lines types.Geometry, other types.Box) (rest string, fits bool) {
+	if lines.Kind() != types.MultiLineString || len(pattern) != 9 || !strings.Contains("TF012", pattern[cell:cell+1]) {
+		return pattern, true
+	}
+	isBoundary := map[[2]float64]bool{} // an odd number of lines end there
+	for i := range lines.NumPaths() {
+		if xy := lines.Path(i); len(xy) > 0 {
+			for _, end := range [][2]float64{[2]float64(xy), [2]float64(xy[len(xy)-2:])} {
+				isBoundary[end] = !isBoundary[end]
+			}
+		}
+	}
+	for end, odd := range isBoundary {
+		if odd && !other.ContainsPoint(end[0], end[1]) {
+			return pattern[:cell] + "*" + pattern[cell+1:], pattern[cell] == 'T' || pattern[cell] == '0'
+		}
+	}
+	return pattern, true
 }
 
 func transpose(pattern string) string {

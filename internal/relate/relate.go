@@ -1,11 +1,13 @@
 // Package relate decides the spatial predicates and distances of two geometries: in Go where the
-// answer is plain, and in GEOS where boundaries touch or a collection is involved.
+// answer is plain, and in GEOS where boundaries touch or a predicate has a collection.
 //
 // The path depends on the geometries alone, not on how often they have been used, so that a join and
 // a filter agree even on invalid polygons.
 package relate
 
 import (
+	"math"
+
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/figures"
 	"github.com/rhumb-geo/rhumb/internal/planar"
@@ -37,7 +39,7 @@ func Holds(env *registry.Env, predicate geos.Predicate, a, b types.Geometry) (bo
 		return predicate == geos.Equals && a.IsEmpty() && b.IsEmpty(), nil
 	case b.Kind() == types.Point && a.NumPolygons() > 0:
 		return holdsForPoint(predicate, figures.Of(env, a).Locate(pointOf(b))), nil
-	case predicate == geos.Equals && aBox != bBox,
+	case predicate == geos.Equals && (aBox != bBox || differInDimension(a, b)),
 		(predicate == geos.Contains || predicate == geos.Covers) && !aBox.Contains(bBox):
 		return false, nil
 	case a.Kind() == types.Point && b.Kind() == types.Point:
@@ -53,6 +55,11 @@ func Holds(env *registry.Env, predicate geos.Predicate, a, b types.Geometry) (bo
 		}
 	}
 	return p.holdsInGEOS(predicate)
+}
+
+// differInDimension goes by kind, as Presto does: GEOS takes a line of no length for a point.
+func differInDimension(a, b types.Geometry) bool {
+	return a.Kind() != types.GeometryCollection && b.Kind() != types.GeometryCollection && a.Dimension() != b.Dimension()
 }
 
 // holdsForPoint decides a predicate of an area and a point.
@@ -71,22 +78,37 @@ func holdsForPoint(predicate geos.Predicate, location planar.Location) bool {
 
 // Distance returns the least distance between two geometries that are not empty.
 func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
-	if a.Kind() != types.Point {
+	if b.Kind() == types.Point || a.Kind() == types.GeometryCollection {
 		a, b = b, a
 	}
 	switch {
+	case b.Kind() == types.GeometryCollection:
+		return distanceToMembers(env, a, b)
 	case a.Kind() != types.Point:
 	case b.Kind() == types.Point:
 		return planar.PointDistance(pointOf(a), pointOf(b)), nil
-	case b.Kind() != types.GeometryCollection && len(b.XY()) <= 2*planar.FewVertices:
+	case len(b.XY()) <= 2*planar.FewVertices:
 		return planar.DistanceToFew(pointOf(a), b.XY(), b.PathEnds(), b.NumPolygons() > 0, b.Box()), nil
 	}
-	p := newPair(env, a, b)
-	if p.hasCollection() {
-		return p.distanceInGEOS()
-	}
-	aFigure, bFigure := p.figures()
+	aFigure, bFigure := newPair(env, a, b).figures()
 	return planar.Distance(env.Context(), aFigure, bFigure), nil
+}
+
+// distanceToMembers does not ask GEOS, whose last bit depends on the winding of the rings.
+func distanceToMembers(env *registry.Env, g, collection types.Geometry) (float64, error) {
+	nearest := math.Inf(1)
+	for member := range collection.Leaves {
+		// Twice the distance leaves room for the rounding of the box.
+		if member.IsEmpty() || nearest < math.Inf(1) && !g.Box().Expand(2*nearest).Intersects(member.Box()) {
+			continue
+		}
+		distance, err := Distance(env, g, member)
+		if err != nil || distance == 0 {
+			return 0, err
+		}
+		nearest = min(nearest, distance)
+	}
+	return nearest, env.Context().Err()
 }
 
 func pointOf(point types.Geometry) planar.Point {

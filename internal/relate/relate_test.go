@@ -112,3 +112,23 @@ func TestPointInConstantPolygonAllocatesNothingForARow(t *testing.T) {
 	require.InEpsilon(t, math.Pi*30*30, len(inside), 0.03)
 	require.Less(t, allocations, 10.0)
 }
+
+func TestFindsTheEndsOfLinesClearOfTheOtherGeometry(t *testing.T) {
+	env, arena := newEnv(t), new(types.Arena)
+	chain := arena.MultiLineString([]float64{1, 0, 2, 0, 0, 0, 1, 0, 2, 0, 3, 0}, []int32{2, 4, 6})
+	point := arena.Point(7, 7)
+	for pattern, want := range map[string]bool{"FF1FF00F2": true, "*****T***": true, "FF1FFF0F2": false, "T****0***": false} {
+		got, err := Matches(env, chain, point, pattern)
+		require.NoError(t, err)
+		converse, err := Matches(env, point, chain, transpose(pattern))
+		require.NoError(t, err)
+		require.Equal(t, [2]bool{want, want}, [2]bool{got, converse}, pattern)
+	}
+}
+
+func TestALineOfNoLengthDoesNotEqualAPoint(t *testing.T) {
+	arena := new(types.Arena)
+	equal, err := Holds(newEnv(t), geos.Equals, arena.Point(1, 2), arena.LineString([]float64{1, 2, 1, 2}))
+	require.NoError(t, err)
+	require.False(t, equal)
+}
