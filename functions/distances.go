@@ -13,7 +13,7 @@ func distancesFamily() []registry.Function {
 			Description: "The least distance between the two on the plane, in the units of their coordinates. " +
 				"NULL if either is empty.",
 			Example: "ST_Distance(ST_Point(0, 0), ST_Point(3, 4))", Result: "5.0",
-			Impl: registry.Binary(planarDistance),
+			Impl: registry.Binary(planarDistance).WithShortcut(relate.PointDistances),
 		},
 		registry.Function{
 			Name: "geometry_nearest_points", Parameters: "a, b",

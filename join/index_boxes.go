@@ -57,6 +57,7 @@ type boxSearcher struct {
 	boxes   []types.Box
 	grid    *rtree.Grid
 	queries []rtree.Query
+	warmth  int32
 }
 
 func (s *boxSearcher) Begin(_ context.Context, keys []*types.Column, rows []int32) error {
@@ -69,6 +70,10 @@ func (s *boxSearcher) Begin(_ context.Context, keys []*types.Column, rows []int3
 
 func (s *boxSearcher) Search(found []int32, i int) ([]int32, error) {
 	if s.grid != nil {
+		const ahead = 64
+		if i%ahead == 0 {
+			s.warmth = s.grid.Warm(s.queries[i:min(i+ahead, len(s.queries))])
+		}
 		return s.grid.Search(found, &s.queries[i]), nil
 	}
 	return s.index.tree.Search(found, s.boxes[i]), nil

@@ -141,24 +141,29 @@ func (g *grid) state(cell int) uint32 {
 	return g.cells[uint(cell)/cellsPerWord].Load() >> (uint(cell) % cellsPerWord * 2) & 3
 }
 
+func (g *grid) cellOf(p Point) int { return g.rows.step(p.Y)*g.columns.steps + g.columns.step(p.X) }
+
+func (g *grid) edgesAt(y float64) []int32 {
+	stripe := g.stripes.step(y)
+	return g.edges[g.stripeStart[stripe]:g.stripeStart[stripe+1]]
+}
+
 func (g *grid) locate(xy []float64, p Point) Location {
-	rowStart := g.rows.step(p.Y) * g.columns.steps
-	cell := rowStart + g.columns.step(p.X)
+	cell := g.cellOf(p)
 	state := g.state(cell)
 	if state == cellOutside || state == cellInside {
 		return Location(state - cellOutside)
 	}
 	location := g.castRay(xy, p)
 	if state == cellUnknown && location != OnBoundary {
-		g.learn(rowStart, cell, cellOutside+uint32(location))
+		g.learn(cell, cellOutside+uint32(location))
 	}
 	return location
 }
 
 func (g *grid) castRay(xy []float64, p Point) Location {
-	stripe := g.stripes.step(p.Y)
 	location := Outside
-	for _, first := range g.edges[g.stripeStart[stripe]:g.stripeStart[stripe+1]] {
+	for _, first := range g.edgesAt(p.Y) {
 		edge := xy[2*first : 2*first+4]
 		if isLevelWith(edge[1], edge[3], p.Y) {
 			effect := rayEffect(Point{edge[0], edge[1]}, Point{edge[2], edge[3]}, p)
@@ -173,7 +178,8 @@ func (g *grid) castRay(xy []float64, p Point) Location {
 
 // learn gives a cell's state to the run of unknown cells around it in its row. Goroutines that race
 // set the same bits.
-func (g *grid) learn(rowStart, cell int, state uint32) {
+func (g *grid) learn(cell int, state uint32) {
+	rowStart := cell - cell%g.columns.steps
 	for cell > rowStart && g.state(cell-1) == cellUnknown {
 		cell--
 	}

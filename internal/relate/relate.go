@@ -19,7 +19,7 @@ import (
 func Predicate(predicate geos.Predicate) registry.Implementation {
 	return registry.Binary(func(env *registry.Env, a, b types.Geometry) (bool, error) {
 		return Holds(env, predicate, a, b)
-	})
+	}).WithShortcut(func() registry.Shortcut { return newPointsInAreas(predicate).decide })
 }
 
 // Holds reports whether a stands in the relation to b. An empty geometry is disjoint from every

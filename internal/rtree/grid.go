@@ -152,6 +152,20 @@ func (g *Grid) Locate(queries []Query, boxes []rect.Box) []Query {
 	return queries
 }
 
+// Warm reads the entries that the queries will scan, so that their cache misses overlap. The result
+// means nothing, but must be kept for the reads to happen.
+func (g *Grid) Warm(queries []Query) (sum int32) {
+	const entriesPerLine = 3
+	for i := range queries {
+		if q := &queries[i]; q.end-q.start <= crowded {
+			for at := q.start; at < q.end; at += entriesPerLine {
+				sum += g.entries[at].id
+			}
+		}
+	}
+	return sum
+}
+
 // Search is [Tree.Search], with the same result in the same order. A box that is not within one
 // cell, or whose cell is crowded, is passed on to the tree.
 func (g *Grid) Search(found []int32, q *Query) []int32 {

@@ -1,0 +1,59 @@
+package planar
+
+// Probe asks where a point lies with respect to an area whose box holds it.
+type Probe struct {
+	Area     *Figure
+	Point    Point
+	Location Location // the answer
+}
+
+// Locator answers many probes at once. It belongs to one goroutine, and its zero value is ready.
+type Locator struct {
+	open   []openProbe
+	warmth float64
+}
+
+type openProbe struct {
+	*Probe
+	edges []int32
+}
+
+// Locate is [Figure.Locate] for some hundreds of probes. Points in no order, in many areas, miss the
+// cache at the cell, the stripe, its edges and their vertices. Taking each of these steps for all
+// probes before the next lets the misses overlap.
+func (l *Locator) Locate(probes []Probe) {
+	const undecided = Location(cellNearEdge - cellOutside)
+	for i := range probes {
+		p := &probes[i]
+		p.Location = undecided
+		if g := p.Area.grid.Load(); g != nil {
+			p.Location = Location(g.state(g.cellOf(p.Point)) - cellOutside)
+		}
+	}
+	open := l.open[:0]
+	for i := range probes {
+		if p := &probes[i]; p.Location > Inside {
+			open = append(open, openProbe{Probe: p})
+		}
+	}
+	for i, p := range open {
+		if g := p.Area.grid.Load(); g != nil {
+			open[i].edges = g.edgesAt(p.Point.Y)
+		}
+	}
+	warmth := 0.0
+	for _, p := range open {
+		if len(p.edges) > 0 {
+			warmth += float64(p.edges[0] + p.edges[len(p.edges)-1])
+		}
+	}
+	for _, p := range open {
+		for _, first := range p.edges {
+			warmth += p.Area.xy[2*first+1]
+		}
+	}
+	for _, p := range open {
+		p.Location = p.Area.Locate(p.Point)
+	}
+	l.open, l.warmth = open, warmth
+}

@@ -1,0 +1,96 @@
+package relate
+
+import (
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/figures"
+	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// probesAtOnce keeps what a step has read in the nearest caches until the next needs it.
+const probesAtOnce = 256
+
+// pointsInAreas decides a predicate for the rows that pair a point with an area.
+type pointsInAreas struct {
+	// holds is the answer by which argument is the area, and where the point lies.
+	holds   [2][3]bool
+	locator planar.Locator
+	scratch planar.Figure
+	probes  []planar.Probe
+	pending []pendingRow
+	others  []int32
+}
+
+type pendingRow struct{ row, areaArgument int32 }
+
+func newPointsInAreas(predicate geos.Predicate) *pointsInAreas {
+	s, negated := new(pointsInAreas), predicate == geos.Disjoint
+	if negated {
+		predicate = geos.Intersects
+	}
+	for location := range planar.OnBoundary + 1 {
+		s.holds[0][location] = holdsForPoint(predicate, location) != negated
+		s.holds[1][location] = holdsForPoint(predicate.Converse(), location) != negated
+	}
+	return s
+}
+
+func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Column) []int32 {
+	a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
+	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
+	results := types.Values[bool](out)
+	s.others = s.others[:0]
+	for rows := range slices.Chunk(rows, probesAtOnce) {
+		probes, pending := s.probes[:0], s.pending[:0]
+		for _, row := range rows {
+			area, point, areaArgument := a[aAt[row]], b[bAt[row]], int32(0)
+			if area.Kind() == types.Point {
+				area, point, areaArgument = point, area, 1
+			}
+			if !isPoint(point) || area.NumPolygons() == 0 {
+				s.others = append(s.others, row)
+				continue
+			}
+			p := pointOf(point)
+			if !area.Box().ContainsPoint(p.X, p.Y) {
+				results[row] = s.holds[areaArgument][planar.Outside]
+			} else if memo := area.Reuse(); memo != nil {
+				probes = append(probes, planar.Probe{Area: types.Derived(memo, area, figures.New), Point: p})
+				pending = append(pending, pendingRow{row, areaArgument})
+			} else {
+				s.scratch.Reset(area.XY(), area.PathEnds(), true, area.Box())
+				results[row] = s.holds[areaArgument][s.scratch.Locate(p)]
+			}
+		}
+		s.locator.Locate(probes)
+		for i, p := range pending {
+			results[p.row] = s.holds[p.areaArgument][probes[i].Location]
+		}
+		s.probes, s.pending = probes, pending
+	}
+	return s.others
+}
+
+func isPoint(g types.Geometry) bool { return g.Kind() == types.Point && len(g.XY()) > 0 }
+
+// PointDistances returns a shortcut of the distance, for the rows that pair two points.
+func PointDistances() registry.Shortcut {
+	var others []int32
+	return func(args []*types.Column, rows []int32, out *types.Column) []int32 {
+		a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
+		b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
+		results := types.Values[float64](out)
+		others = others[:0]
+		for _, row := range rows {
+			if from, to := a[aAt[row]], b[bAt[row]]; isPoint(from) && isPoint(to) {
+				results[row] = planar.PointDistance(pointOf(from), pointOf(to))
+			} else {
+				others = append(others, row)
+			}
+		}
+		return others
+	}
+}
