@@ -32,7 +32,12 @@ func borrowRecord(schema *C.struct_ArrowSchema, array *C.struct_ArrowArray) (arr
 	// Only an array's root is ever released.
 	root := *array
 	root.release, root.private_data = (*[0]byte)(C.borrowed_array_release), nil
-	record, err := cdata.ImportCRecordBatch((*cdata.CArrowArray)(unsafe.Pointer(&root)), (*cdata.CArrowSchema)(unsafe.Pointer(lent)))
+	var record arrow.RecordBatch
+	// arrow-go reports some faults, such as a column that is too short, by panicking.
+	err = guarded(func() (err error) {
+		record, err = cdata.ImportCRecordBatch((*cdata.CArrowArray)(unsafe.Pointer(&root)), (*cdata.CArrowSchema)(unsafe.Pointer(lent)))
+		return err
+	})
 	if err != nil {
 		return nil, misuse("the batch is not a valid Arrow struct: %w", err)
 	}

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"regexp"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/host"
@@ -117,6 +118,9 @@ func importColumns(functions *registry.Registry, first *C.const_column, count C.
 	return fields, nil
 }
 
+// varcharLength matches the bound that Presto's plans give to text, which no function looks at.
+var varcharLength = regexp.MustCompile(`(?i)\bvarchar\(\d+\)`)
+
 // parseType reads a type as the target of a cast, which is the one place where SQL has one.
 func parseType(functions *registry.Registry, name *C.char) (*types.Type, error) {
 	if name == nil {
@@ -126,7 +130,7 @@ func parseType(functions *registry.Registry, name *C.char) (*types.Type, error) 
 	if text == types.Unknown.String() {
 		return types.Unknown, nil
 	}
-	cast := "CAST(NULL AS " + text + "\n)"
+	cast := "CAST(NULL AS " + varcharLength.ReplaceAllString(text, "varchar") + "\n)"
 	if parsed, err := sql.ParseExpression(cast); err == nil && parsed.Kind == sql.Cast {
 		if bound, err := host.BindExpression(cast, functions, nil); err == nil {
 			return bound.Type, nil
