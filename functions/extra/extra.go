@@ -14,6 +14,12 @@ func Functions() []registry.Function {
 		buildersFamily(),
 		collectionsFamily(),
 		planarPredicatesFamily(),
+		operationsFamily(),
+		hausdorffFamily(),
+		circleFamily(),
+		subdivideFamily(),
+		geohashFamily(),
+		formatsFamily(),
 		nearestFamily(),
 		geographyFamily(),
 	)

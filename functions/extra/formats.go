@@ -1,0 +1,103 @@
+package extra
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func formatsFamily() []registry.Function {
+	const (
+		withoutSRID = " An SRID below 1 means unknown, and is left out."
+		rfc7946     = "The GeoJSON of RFC 7946: shells counter-clockwise, every digit, and no crs member. " +
+			"An ordinate that is NaN or infinite is an error."
+		point = `{"type":"Point","coordinates":[1.5,2]}`
+	)
+	return registry.Family("formats", registry.Rhumb,
+		registry.Function{
+			Name: "ST_GeomFromEWKT", Parameters: "ewkt",
+			Description: "The geometry that extended well-known text describes, without Z, M and SRID.",
+			Example:     "ST_GeomFromEWKT('SRID=4326;POINT (1 2)')", Result: "POINT (1 2)",
+			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {
+				return new(serde.Decoder).ReadWKT(env.Arena(), text)
+			}),
+		},
+		registry.Function{
+			Name: "ST_AsEWKT", Parameters: "geometry, srid",
+			Description: "ST_AsText with the SRID before it." + withoutSRID,
+			Example:     "ST_AsEWKT(ST_Point(1, 2), 4326)", Result: "SRID=4326;POINT (1 2)",
+			Impl: registry.Binary(asEWKT),
+		},
+		registry.Function{
+			Name: "ST_AsEWKB", Parameters: "geometry, srid",
+			Description: "ST_AsBinary with the SRID in its header, as PostGIS reads it." + withoutSRID,
+			Example:     "to_hex(ST_AsEWKB(ST_Point(1, 2), 4326))", Result: "0101000020E6100000000000000000F03F0000000000000040",
+			Impl: registry.Binary(asEWKB),
+		},
+		registry.Function{
+			Name: "to_geojson_geometry", Parameters: "geometry", Description: rfc7946,
+			Example: "to_geojson_geometry(ST_Point(1.5, 2))", Result: point,
+			Impl: registry.Unary(toGeoJSON[types.Geometry]),
+		},
+		registry.Function{
+			Name: "to_geojson_geometry", Parameters: "geography", Description: rfc7946,
+			Example: "to_geojson_geometry(to_spherical_geography(ST_Point(1.5, 2)))", Result: point,
+			Impl: registry.Unary(toGeoJSON[types.SphericalGeography]),
+		},
+		registry.Function{
+			Name: "geometry_from_hadoop_shape", Parameters: "shape",
+			Description: "The geometry in the bytes of the Spatial Framework for Hadoop, without Z, M and the spatial reference.",
+			Example:     "geometry_from_hadoop_shape(from_hex('000000000101000000000000000000F03F0000000000000040'))",
+			Result:      "POINT (1 2)",
+			Impl:        registry.Unary(fromHadoopShape),
+		},
+	)
+}
+
+// scratch holds an encoding until it is copied to the arena.
+type scratch []byte
+
+// keepText returns a copy of text, which was appended to the scratch.
+func (s *scratch) keepText(arena *types.Arena, text []byte) (string, error) {
+	if len(text) > limit.ValueBytes {
+		return "", fmt.Errorf("the result has %d bytes, more than the limit of %d", len(text), limit.ValueBytes)
+	}
+	*s = text[:0]
+	return arena.Text(text), nil
+}
+
+func asEWKT(env *registry.Env, g types.Geometry, srid int32) (string, error) {
+	buffer := registry.Local[scratch](env)
+	text := []byte(*buffer)
+	if srid > 0 {
+		text = fmt.Appendf(text, "SRID=%d;", srid)
+	}
+	return buffer.keepText(env.Arena(), serde.AppendWKT(text, g))
+}
+
+func toGeoJSON[Shape types.Geometry | types.SphericalGeography](env *registry.Env, g Shape) (string, error) {
+	buffer := registry.Local[scratch](env)
+	text, err := serde.AppendExactGeoJSON(*buffer, types.Geometry(g))
+	if err != nil {
+		return "", err
+	}
+	return buffer.keepText(env.Arena(), text)
+}
+
+func asEWKB(env *registry.Env, g types.Geometry, srid int32) ([]byte, error) {
+	// The header is a byte order and a little-endian type code, whose last byte has the flags.
+	const headerBytes, hasSRID = 5, 0x20
+	buffer := registry.Local[scratch](env)
+	wkb := serde.AppendWKB(*buffer, g)
+	if srid > 0 {
+		wkb[headerBytes-1] |= hasSRID
+		wkb = slices.Insert(wkb, headerBytes, binary.LittleEndian.AppendUint32(nil, uint32(srid))...)
+	}
+	*buffer = wkb[:0]
+	return env.Arena().CopyBytes(wkb), nil
+}
