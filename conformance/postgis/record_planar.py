@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections.abc import Iterator, Sequence
 
 from recorder import Pair, record
@@ -37,6 +36,10 @@ COLLECTIONS = [
     "GEOMETRYCOLLECTION (POINT (7 7), LINESTRING (0 0, 2 0.5))",
     "GEOMETRYCOLLECTION (POLYGON ((0 0, 0 2, 3 2.5, 0 0)), GEOMETRYCOLLECTION (POINT (5 1), LINESTRING (4 4, 6 5)))",
 ]
+ATOLL = (
+    "MULTIPOLYGON (((0 0, 1 1.2, 9 0.9, 10.1 0, 0 0)), ((10.6 0.7, 9.7 1.7, 5.7 8.4, 5.9 9.7, 10.6 0.7)), "
+    "((-0.4 0.8, 4.8 9.6, 4.9 8.1, 0.6 1.9, -0.4 0.8)))"
+)
 INVALID = [
     "POLYGON ((0 0, 2 2, 2 0, 0 2, 0 0))",
     "POLYGON ((0 0, 0 4, 4 4, 4 0, 0 0), (2 2, 6 2, 6 3, 2 3, 2 2))",
@@ -79,9 +82,9 @@ def geometry(call: str, match: str = "shape") -> Pair:
     return Pair(f"SELECT {call}", f"SELECT ST_AsText({call}, 17)", ["Geometry"], match)
 
 
-def spelled(call: str, tail: str = "") -> Pair:
+def spelled(call: str) -> Pair:
     """Holds a geometry to its very text, and so to the order of its parts and vertices."""
-    return Pair(f"SELECT {call}{tail}", f"SELECT ST_AsText({call}, 17){tail}", ["Geometry"])
+    return geometry(call, "exact")
 
 
 def measured(source: str, *measures: str) -> Pair:
@@ -114,12 +117,9 @@ def operations() -> Iterator[Pair]:
         yield parts(f"ST_VoronoiPolygons({g})")
     yield parts(f"ST_VoronoiPolygons({shape('MULTIPOINT ((0 0), (4 1), (4.01 1), (2 5))')}, 0.1)")
     yield geometry(f"ST_VoronoiPolygons({shape(CLOUDS[0])}, -1)")
-    # PostGIS has another algorithm for polygons, which agrees only at a ratio of 1.
-    for g in map(shape, EMPTIES + POINTS + LINES + CLOUDS):
-        for parameters in ("0", "0.3", "0.7", "0.1, true"):
+    for g in map(shape, [*EMPTIES, *SHAPES, ATOLL]):
+        for parameters in ("0", "0.3", "0.7", "1", "0.1, true", "0.6, true"):
             yield geometry(f"ST_ConcaveHull({g}, {parameters})")
-    for g in map(shape, SHAPES):
-        yield geometry(f"ST_ConcaveHull({g}, 1)")
     for ratio in (-0.1, 1.1):
         yield geometry(f"ST_ConcaveHull({shape(CLOUDS[0])}, {ratio})")
     halves = ["LINESTRING (0 0, 0 3, 2 3)", "LINESTRING (2 3, 0 0)", "LINESTRING (2 3, 7 0, 0 0)"]
@@ -165,15 +165,12 @@ def relations() -> Iterator[Pair]:
     chosen = [EMPTIES[2], *POINTS[:2], POINTS[3], *LINES[:2], POLYGONS[0], *POLYGONS[2:], COLLECTIONS[0]]
     for a in map(shape, chosen):
         for b in map(shape, chosen):
-            calls = [
-                f"ST_Covers({a}, {b}) AS covers",
-                f"ST_CoveredBy({a}, {b}) AS covered",
-                f"ST_DWithin({a}, {b}, 0) AS meets",
-                f"ST_DWithin({a}, {b}, 1) AS near",
-                f"ST_HausdorffDistance({a}, {b}) AS plain",
-                f"ST_HausdorffDistance({a}, {b}, 0.25) AS dense",
-            ]
-            sql = f"SELECT {', '.join(calls).replace(f'({a}, {b}', '(a, b')} FROM (VALUES ({a}, {b})) AS t(a, b)"
+            sql = (
+                "SELECT ST_Covers(a, b) AS covers, ST_CoveredBy(a, b) AS covered, "
+                "ST_DWithin(a, b, 0) AS meets, ST_DWithin(a, b, 1) AS near, "
+                "ST_HausdorffDistance(a, b) AS plain, ST_HausdorffDistance(a, b, 0.25) AS dense "
+                f"FROM (VALUES ({a}, {b})) AS t(a, b)"
+            )
             yield Pair(sql, sql, ["boolean"] * 4 + ["double"] * 2)
     pair = f"{shape(POINTS[0])}, {shape(LINES[0])}"
     yield value(f"ST_DWithin({pair}, -1)", "boolean")
@@ -224,18 +221,20 @@ def formats() -> Iterator[Pair]:
     for g in map(shape, [EMPTIES[0], *PLAIN, *ISLANDS[:2], *corners, *small, *outside]):
         for length in ("", ", 7", ", 0"):
             yield value(f"ST_GeoHash({g}{length})", "varchar")
-    for wkt in EMPTIES + PLAIN:
+    # ST_ForcePolygonCCW passes over a collection that holds another, so the nested one here has no polygon.
+    nested = "GEOMETRYCOLLECTION (POINT (1 2), GEOMETRYCOLLECTION (LINESTRING (4 4, 6 5)))"
+    for wkt in [*EMPTIES, *PLAIN[:-1], nested]:
         g = shape(wkt)
         yield spelled(f"ST_GeomFromEWKT('SRID=3857;{wkt}')")
-        # Each side is asked for the winding and spacing that rhumb writes.
+        # PostGIS is asked for the winding and spacing that rhumb writes.
         counter_clockwise = f"ST_ForcePolygonCCW({g})"
         for srid in (4326, 0):
             yield value(f"ST_AsEWKB({g}, {srid})", "varbinary", f"ST_AsEWKB(ST_SetSRID({counter_clockwise}, {srid}))")
-            if "MULTIPOINT (" not in wkt:
+            if not wkt.startswith("MULTIPOINT ("):  # PostGIS leaves out the points' parentheses
                 text = f"ST_AsEWKT(ST_SetSRID({g}, {srid}))"
                 spaced = rf"replace(regexp_replace({text}, '([A-Z])\(', '\1 (', 'g'), ',', ', ')"
                 yield value(f"ST_AsEWKT({g}, {srid})", "varchar", spaced)
-        if not re.search(r"\(.*GEOMETRYCOLLECTION", wkt):
+        if wkt != nested:  # which PostGIS refuses
             yield value(f"to_geojson_geometry({g})", "varchar", f"ST_AsGeoJSON({counter_clockwise}, 17, 0)")
     for text in ("POINT(1 2)", "srid=4326;point(1 2 3)", "SRID=4326;POINTM(1 2 3)", "SRID=-1;LINESTRING(0 0 1 2,1 1 1 2)"):
         call = f"ST_GeomFromEWKT('{text}')"

@@ -15,6 +15,7 @@ func Functions() []registry.Function {
 		collectionsFamily(),
 		planarPredicatesFamily(),
 		operationsFamily(),
+		concaveHullFamily(),
 		hausdorffFamily(),
 		circleFamily(),
 		subdivideFamily(),

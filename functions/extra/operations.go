@@ -12,10 +12,6 @@ import (
 
 // operationsFamily is written on go-geos and registered through package adapt, as a user's functions are.
 func operationsFamily() []registry.Function {
-	const (
-		pair  = "ST_GeometryFromText('MULTIPOINT (0 0, 2 0)')"
-		notch = "ST_GeometryFromText('MULTIPOINT (0 0, 0 3, 3 4, 6 3, 6 0, 3 2)')"
-	)
 	return registry.Family("operations", registry.Rhumb,
 		registry.Function{
 			Name: "ST_MakeValid", Parameters: "geometry",
@@ -63,7 +59,7 @@ func operationsFamily() []registry.Function {
 			Name: "ST_VoronoiPolygons", Parameters: "geometry",
 			Description: "The collection of each vertex's cell, the area nearer to it than to any other. The cells fill " +
 				"the bounding box, widened on each side by its longer side. It is empty for fewer than two distinct vertices.",
-			Example: "ST_NumGeometries(ST_VoronoiPolygons(" + pair + "))", Result: "2",
+			Example: "ST_NumGeometries(ST_VoronoiPolygons(ST_GeometryFromText('MULTIPOINT (0 0, 2 0)')))", Result: "2",
 			Impl: adapt.Func(func(g *geos.Geom) (*geos.Geom, error) { return voronoiPolygons(g, 0) }),
 		},
 		registry.Function{
@@ -78,19 +74,6 @@ func operationsFamily() []registry.Function {
 			Description: "The rectangle of least area, at any angle, that holds the geometry. It is a line or a point if that is flat.",
 			Example:     "ST_Area(ST_OrientedEnvelope(ST_GeometryFromText('MULTIPOINT (0 1, 1 0, 3 2, 2 3)')))", Result: "4.0",
 			Impl: adapt.Func((*geos.Geom).MinimumRotatedRectangle),
-		},
-		registry.Function{
-			Name: "ST_ConcaveHull", Parameters: "geometry, ratio",
-			Description: "A polygon without holes that holds the vertices and the polygons. " +
-				"The ratio runs from 0, the tightest, to 1, the convex hull.",
-			Example: "ST_Area(ST_ConcaveHull(" + notch + ", 0.5))", Result: "15.0",
-			Impl: adapt.Func(func(g *geos.Geom, ratio float64) (*geos.Geom, error) { return concaveHull(g, ratio, false) }),
-		},
-		registry.Function{
-			Name: "ST_ConcaveHull", Parameters: "geometry, ratio, allow_holes",
-			Description: "The concave hull, which may have holes if they are allowed.",
-			Example:     "ST_Area(ST_ConcaveHull(" + notch + ", 1, true))", Result: "21.0",
-			Impl: adapt.Func(concaveHull),
 		},
 	)
 }
@@ -129,28 +112,4 @@ func checkLength(name string, length float64) error {
 		return fmt.Errorf("the %s is %v, but must be 0 or from %v to %v", name, length, 1/most, most)
 	}
 	return nil
-}
-
-func concaveHull(g *geos.Geom, ratio float64, allowHoles bool) (*geos.Geom, error) {
-	if !(ratio >= 0 && ratio <= 1) {
-		return nil, fmt.Errorf("the ratio is %v, but must be from 0 to 1", ratio)
-	}
-	var holes uint
-	if allowHoles {
-		holes = 1
-	}
-	hull := g.ConcaveHull(ratio, holes)
-	if g.Area() == 0 {
-		return hull, nil
-	}
-	// GEOS looks at the vertices alone, so its hull may cut into a polygon.
-	defer hull.Destroy()
-	valid := g.MakeValid()
-	defer valid.Destroy()
-	whole := hull.Union(valid)
-	if whole == nil || allowHoles || whole.TypeID() != geos.TypeIDPolygon {
-		return whole, nil
-	}
-	defer whole.Destroy()
-	return whole.ExteriorRing().BuildArea(), nil
 }
