@@ -1,8 +1,6 @@
 package columnar
 
 import (
-	"slices"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -10,15 +8,18 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
-const zstdLevel = 7
+// Only zstd's slowest level finds the short repeats among coordinates, which save a further sixth.
+const zstdLevel, coordinateZstdLevel = 7, 11
 
-// chooseProperties decides page sizes and encodings from the first row group.
+// chooseProperties decides the encodings from the first row group.
 func (w *parquetWriter) chooseProperties() (*parquet.WriterProperties, error) {
-	step, pageBytes := w.pageSizes()
 	options := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(zstdLevel),
-		parquet.WithPageIndexEnabled(true), parquet.WithBatchSize(int64(step)), parquet.WithDataPageSize(int64(pageBytes)),
-		parquet.WithRootRepetition(parquet.Repetitions.Required),
+		parquet.WithPageIndexEnabled(true), parquet.WithRootRepetition(parquet.Repetitions.Required),
+	}
+	if w.pages != nil {
+		// arrow-go then finds a page full at the end of each array that it is given, and hardly ever before.
+		options = append(options, parquet.WithDataPageSize(1), parquet.WithBatchSize(int64(4*nativePage.vertices)))
 	}
 	stored, err := pqarrow.ToParquet(w.schema, parquet.NewWriterProperties(), pqarrow.DefaultWriterProps())
 	if err != nil {
@@ -34,7 +35,12 @@ func (w *parquetWriter) chooseProperties() (*parquet.WriterProperties, error) {
 			encoding = parquet.Encodings.Plain
 			options = append(options, parquet.WithStatsPath(path, w.options.Version == "2.0"))
 		case g != nil && floatWidth(column) > 0:
-			encoding = bestFloatEncoding(floatSample(w.chunks[field]), floatWidth(column))
+			level := zstdLevel
+			if g.native != nil {
+				level = coordinateZstdLevel
+			}
+			encoding = bestFloatEncoding(floatSample(w.chunks[field]), floatWidth(column), level)
+			options = append(options, parquet.WithCompressionLevelPath(path, level))
 		case len(path) == 1 && isMostlyDistinct(w.chunks[field]):
 			encoding = parquet.Encodings.DeltaBinaryPacked
 		}
@@ -53,24 +59,6 @@ func (w *parquetWriter) geometryAt(field int) *geometryWriter {
 		}
 	}
 	return nil
-}
-
-// pageSizes returns the number of values after which arrow-go looks whether a page is full, and the
-// size at which it is. A page is the least that a window can skip, so these keep the pages of a
-// covering or of coordinates to a few thousand points, or fewer rows if they are large.
-func (w *parquetWriter) pageSizes() (step, pageBytes int) {
-	const mostValues, fewestValues, stepBytes = 4096, 64, 256 << 10
-	switch {
-	case len(w.geometries) == 0:
-		return 1024, 1 << 20
-	case !slices.ContainsFunc(w.geometries, func(g *geometryWriter) bool { return g.native == nil }):
-		if w.geometries[0].geo.Encoding == "point" {
-			return mostValues, 8 * mostValues
-		}
-		return mostValues, stepBytes
-	}
-	step = min(max(stepBytes*w.rows/max(w.bytes, 1), fewestValues), mostValues)
-	return step, 4 * step
 }
 
 // sampleValues is about a page.
@@ -92,7 +80,7 @@ func floatSample(chunks []arrow.Array) (pages [][]byte) {
 
 // bestFloatEncoding measures both encodings that are widely read. Splitting the bytes into streams wins on
 // full-precision values, and loses where values repeat, as shared borders and rounded coordinates do.
-func bestFloatEncoding(pages [][]byte, width int) parquet.Encoding {
+func bestFloatEncoding(pages [][]byte, width, level int) parquet.Encoding {
 	codec, err := compress.GetCodec(compress.Codecs.Zstd)
 	if err != nil {
 		return parquet.Encodings.Plain
@@ -103,7 +91,7 @@ func bestFloatEncoding(pages [][]byte, width int) parquet.Encoding {
 		for i, b := range plain[:count*width] {
 			split[i%width*count+i/width] = b
 		}
-		gain += len(codec.EncodeLevel(nil, plain, zstdLevel)) - len(codec.EncodeLevel(nil, split, zstdLevel))
+		gain += len(codec.EncodeLevel(nil, plain, level)) - len(codec.EncodeLevel(nil, split, level))
 	}
 	if gain > 0 {
 		return parquet.Encodings.ByteStreamSplit

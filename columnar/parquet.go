@@ -173,13 +173,27 @@ func (f *parquetFile) linkColumns() (hidden []*parquetColumn, err error) {
 			c.kinds, hidden = kinds, append(hidden, kinds)
 			c.field.Kinds = types.KindsOf(singleOf(kind), kind)
 		}
-		if f.verbatim && c.geo.Covering != nil && len(c.geo.Covering.Box["xmin"]) > 1 {
-			if box := f.column(c.geo.Covering.Box["xmin"][0]); box != nil && box.geo == nil && len(box.leaves) <= 6 {
-				hidden = append(hidden, box)
-			}
+		if box := f.coveringColumn(c); box != nil && f.verbatim {
+			hidden = append(hidden, box)
 		}
 	}
 	return hidden, nil
+}
+
+// coveringColumn returns the column that holds c's covering and nothing else, or nil.
+func (f *parquetFile) coveringColumn(c *parquetColumn) *parquetColumn {
+	if c.geo == nil || c.geo.Covering == nil || len(c.geo.Covering.Box["xmin"]) < 2 {
+		return nil
+	}
+	if box := f.column(c.geo.Covering.Box["xmin"][0]); box != nil && box.geo == nil && len(box.leaves) <= 6 {
+		return box
+	}
+	return nil
+}
+
+// IsDerived implements [table.Deriver].
+func (f *parquetFile) IsDerived(field int) bool {
+	return slices.ContainsFunc(f.columns, func(c *parquetColumn) bool { return f.coveringColumn(c) == f.columns[field] })
 }
 
 func (f *parquetFile) column(name string) *parquetColumn {

@@ -31,6 +31,7 @@ type parquetWriter struct {
 	// The row group so far:
 	chunks      [][]arrow.Array // for each of the schema's fields
 	rows, bytes int
+	pages       *pageCutter // by the first geometry column; nil without one
 }
 
 func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions) *parquetWriter {
@@ -41,6 +42,11 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 			var g *geometryWriter
 			g, stored = newGeometryWriter(i, field, stored, options)
 			w.geometries = append(w.geometries, g)
+		}
+	}
+	if len(w.geometries) > 0 {
+		if w.pages = newPageCutter(wkbPage); w.geometries[0].native != nil {
+			w.pages.size = nativePage
 		}
 	}
 	w.schema, w.chunks = arrow.NewSchema(stored, nil), make([][]arrow.Array, len(stored))
@@ -81,7 +87,9 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 		}
 		w.chunks[i], w.bytes = append(w.chunks[i], arrays[i]), w.bytes+int(arrays[i].Data().SizeInBytes())
 	}
-	w.rows += batch.Rows
+	if w.rows += batch.Rows; w.pages != nil {
+		w.pages.add(batch.Columns[w.geometries[0].index])
+	}
 	return nil
 }
 
@@ -103,13 +111,13 @@ func (w *parquetWriter) flush() error {
 	if err := w.file.NewRowGroupChecked(); err != nil {
 		return err
 	}
+	pageEnds := []int{w.rows}
+	if w.pages != nil {
+		pageEnds = w.pages.endGroup()
+	}
 	for i, chunks := range w.chunks {
-		// Pages are only ended at fixed steps within one array, so a single array gives them even sizes.
-		whole, err := array.Concatenate(chunks, memory.DefaultAllocator)
-		if err = cmp.Or(err, w.options.Context.Err()); err == nil {
-			err = w.file.WriteColumnData(whole)
-		}
-		if w.chunks[i] = nil; err != nil {
+		w.chunks[i] = nil
+		if err := w.writeColumn(chunks, pageEnds); err != nil {
 			return err
 		}
 	}
@@ -141,6 +149,18 @@ func (w *parquetWriter) Finish() (err error) {
 		}
 	}
 	return w.file.Close()
+}
+
+func (w *parquetWriter) writeColumn(chunks []arrow.Array, pageEnds []int) error {
+	whole, err := array.Concatenate(chunks, memory.DefaultAllocator)
+	if err = cmp.Or(err, w.options.Context.Err()); err != nil {
+		return err
+	}
+	pages, start := make([]arrow.Array, len(pageEnds)), 0
+	for i, end := range pageEnds {
+		pages[i], start = array.NewSlice(whole, int64(start), int64(end)), end
+	}
+	return w.file.WriteColumnChunked(arrow.NewChunked(whole.DataType(), pages), 0, int64(w.rows))
 }
 
 // freeName returns the first of the names that no field has in any letter case, lengthening the last if need be.

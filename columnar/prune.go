@@ -40,8 +40,9 @@ func decodeInterval(least, greatest []byte, width int) interval {
 		bounds.max = math.Float64frombits(binary.LittleEndian.Uint64(greatest))
 	} else {
 		// Some writers round a covering to the nearest float, and not outwards.
-		bounds.min = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(least)), -math.MaxFloat32))
-		bounds.max = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(greatest)), math.MaxFloat32))
+		infinity := float32(math.Inf(1))
+		bounds.min = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(least)), -infinity))
+		bounds.max = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(greatest)), infinity))
 	}
 	if !(bounds.min <= bounds.max) {
 		return unknownInterval

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -82,6 +83,18 @@ func parsePROJJSON(object map[string]any) crsIdentity {
 		return crsIdentity{id: strings.ToUpper(fmt.Sprint(id["authority"], ":", id["code"]))}
 	}
 	delete(object, "$schema")
+	sortAxes(object)
 	name, _ := object["name"].(string)
 	return crsIdentity{name: name, definition: fmt.Sprint(object)} // maps print in order of key
+}
+
+// sortAxes takes the order of axes out of a definition, since files hold x first whatever it says.
+func sortAxes(object map[string]any) {
+	for key, value := range object {
+		if inner, ok := value.(map[string]any); ok {
+			sortAxes(inner)
+		} else if axes, ok := value.([]any); ok && key == "axis" {
+			slices.SortFunc(axes, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+		}
+	}
 }

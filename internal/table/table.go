@@ -23,6 +23,10 @@ type Source interface {
 	Scan(ctx context.Context, request Request) (Scan, error)
 }
 
+// Deriver is a [Source] that may have columns which only repeat what others hold, as a covering does.
+// A copy of the table leaves them out.
+type Deriver interface{ IsDerived(field int) bool }
+
 // Request says what a scan has to produce.
 type Request struct {
 	// Columns lists the wanted fields, in the order of the batches' columns. It may be empty.
