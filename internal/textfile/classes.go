@@ -16,23 +16,28 @@ type class uint8
 const (
 	classText      class = iota
 	classCode            // digits that a number would not keep: 007, +331, or too many for a bigint
-	classFormatted       // a number dressed for people: 1,234.5, (12) or 12-
+	classFormatted       // a number dressed for people: $5, (12) or 12-
 	classBoolean
 	classGeometry
-	classNonFinite      // NaN or Infinity, which are words unless they stand among numbers
-	classInteger        // 12
-	classDecimal        // 1.5 or 1e3
-	classDecimalOrGroup // 1.234, whose point may group thousands
-	classComma          // 1,5
-	classCommaOrGroup   // 1,234
+	classNonFinite           // NaN or Infinity, which are words unless they stand among numbers
+	classInteger             // 12
+	classDecimal             // 1.5 or 1e3
+	classDecimalOrGroup      // 1.234, whose point may group thousands
+	classComma               // 1,5
+	classCommaOrGroup        // 1,234
+	classCommaGroups         // 1,234,567
+	classCommaGroupsFraction // 1,234.5
+	classPointGroups         // 1.234.567 or 1 234
+	classPointGroupsFraction // 1.234,5
 	classes
 )
 
 type classSet uint16
 
 const (
-	numberClasses classSet = 1<<classInteger | 1<<classDecimal | 1<<classDecimalOrGroup
-	commaClasses  classSet = 1<<classComma | 1<<classCommaOrGroup
+	numberClasses  classSet = 1<<classInteger | 1<<classDecimal | 1<<classDecimalOrGroup
+	commaClasses   classSet = 1<<classComma | 1<<classCommaOrGroup
+	groupedClasses classSet = 1<<classCommaGroups | 1<<classCommaGroupsFraction | 1<<classPointGroups | 1<<classPointGroupsFraction
 )
 
 func (c class) in(set classSet) bool { return set&(1<<c) != 0 }
@@ -158,7 +163,7 @@ func (t *tally) decide(decimalComma bool) (*types.Type, *doubt) {
 
 func (t *tally) doubt(numbers classSet) *doubt {
 	half := (t.count(^classSet(0)) + 1) / 2
-	dressed := (numberClasses | commaClasses | 1<<classFormatted) &^ numbers
+	dressed := (numberClasses | commaClasses | groupedClasses | 1<<classFormatted) &^ numbers
 	switch {
 	case t.counts[classGeometry] >= half:
 		return &doubt{example: t.first(^classSet(1 << classGeometry)),

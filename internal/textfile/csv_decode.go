@@ -41,10 +41,16 @@ func (d *csvDecoder) decode(b *block) (types.Batch, error) {
 
 func (d *csvDecoder) decodeColumn(column *types.Column, cell int32, field types.Field) error {
 	column.Reset(len(d.rows))
-	switch column.Type() {
+	switch marks := d.table.groupMarks[cell]; column.Type() {
 	case types.Bigint:
+		if marks != "" {
+			return fill(d, column, cell, nil, ungrouped(parseInteger, marks))
+		}
 		return fill(d, column, cell, (*window).integer, parseInteger)
 	case types.Double:
+		if marks != "" {
+			return fill(d, column, cell, nil, ungrouped(parseDouble, marks))
+		}
 		return fill(d, column, cell, (*window).double, parseDouble)
 	case types.Boolean:
 		return fill(d, column, cell, nil, parseBoolean)

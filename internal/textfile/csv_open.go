@@ -19,6 +19,8 @@ type csvTable struct {
 	// cells gives each field's cell in a record. A last field beyond it is the point of two cells.
 	cells               []int32
 	longitude, latitude int32
+	// groupMarks gives, by cell, the characters that set thousands apart, which most columns lack.
+	groupMarks []string
 }
 
 // OpenCSV surveys a file of separated values. usualSeparator is the one that its name suggests.
@@ -195,8 +197,14 @@ func (t *csvTable) chooseFields(tallies []tally) error {
 	decimalComma := t.usesDecimalCommas(tallies)
 	taken := names{}
 	var doubts []doubt
+	t.groupMarks = make([]string, len(t.header))
 	for cell, name := range t.header {
 		fieldType, d := tallies[cell].decide(decimalComma)
+		if grouped, marks := tallies[cell].decideGrouped(decimalComma); grouped != nil {
+			fieldType, d, t.groupMarks[cell] = grouped, nil, marks
+			t.Warn(fmt.Sprintf("%s: values of %s such as %s are read as numbers with their thousands set apart",
+				t.path, quote(name), tallies[cell].first(groupedClasses).value))
+		}
 		if name == "" && fieldType == types.Unknown {
 			continue // a separator at the end of each line
 		}

@@ -91,9 +91,13 @@ func TestAColumnsTypeHoldsAllItsValues(t *testing.T) {
 		{`5" pipe;"a ""b"""`, "varchar", `"5\" pipe" "a \"b\""`, ""},
 		{"2024-01-02;1-2", "varchar", `"2024-01-02" "1-2"`, ""},
 		{"1;NA;3", "varchar", `"1" "NA" "3"`, `line 3, column 3: "v" is read as text, because "NA" is not a number`},
-		{`"1,234";"12,345.5"`, "varchar", `"1,234" "12,345.5"`, `"1,234" is not a plain number`},
+		{`"1,234";"12,345.5"`, "double", `1234.0 12345.5`, `"12,345.5" are read as numbers with their thousands set apart`},
+		{`"-1,234,567";"1,234";5`, "bigint", `-1234567 1234 5`, "thousands set apart"},
+		{`"1,234,567";"1,23"`, "varchar", `"1,234,567" "1,23"`, `"1,234,567" is not a plain number`},
+		{"192.168.100.200;612 345 678", "varchar", `"192.168.100.200" "612 345 678"`, "is not a plain number"},
+		{"−1;−2.5", "double", `-1.0 -2.5`, ""},
 		{`"1,5";"2,25"`, "varchar", `"1,5" "2,25"`, `"1,5" is not a plain number`},
-		{"1;−2;(3)", "varchar", `"1" "−2" "(3)"`, `"−2" is not a plain number`},
+		{"1;−2;(3)", "varchar", `"1" "−2" "(3)"`, `"(3)" is not a plain number`},
 		{"Point Pleasant;Point (north)", "varchar", `"Point Pleasant" "Point (north)"`, ""},
 		{"point(1 2);;POLYGON EMPTY", "Geometry", `"POINT (1 2)" null "POLYGON EMPTY"`, ""},
 		{"0101000000000000000000F03F0000000000000040", "Geometry", `"POINT (1 2)"`, ""},
@@ -120,6 +124,8 @@ func TestATypeMayChangeInTheLastRow(t *testing.T) {
 func TestACommaOrPointThatMayGroupThousandsIsNotGuessed(t *testing.T) {
 	assert.Equal(t, "a varchar, b varchar", read(t, "a.csv", "a;b\nx;1,234\n").fields)
 	assert.Equal(t, []string{`[0.5,1.234]`}, read(t, "a.csv", "a;b\n0,5;1,234\n").rows)
+	assert.Equal(t, []string{`[0.5,1234567,1234.5]`, `[1.0,1234,2.0]`},
+		read(t, "a.csv", "a;b;c\n0,5;1.234.567;1 234,5\n1;1.234;2\n").rows)
 	got := read(t, "a.csv", "a;b\n0,5;1.234\n")
 	assert.Equal(t, []string{`[0.5,"1.234"]`}, got.rows)
 	assert.Contains(t, got.warnings, `"1.234" is not a plain number`)

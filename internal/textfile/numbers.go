@@ -8,6 +8,9 @@ import (
 
 // classifyRareNumber returns the class of what is no short number, boolean or geometry.
 func classifyRareNumber(value string) class {
+	if plain := withHyphen(value); plain != value {
+		return classify(plain)
+	}
 	unsigned := value
 	if value[0] == '-' || value[0] == '+' {
 		unsigned = value[1:]
@@ -25,10 +28,21 @@ func classifyRareNumber(value string) class {
 			return c
 		}
 	}
+	if c, ok := classifyGrouped(value); ok {
+		return c
+	}
 	if looksFormatted(value) {
 		return classFormatted
 	}
 	return classText
+}
+
+// withHyphen replaces a typographer's minus sign, which numbers copied from web pages have.
+func withHyphen(value string) string {
+	if rest, ok := strings.CutPrefix(value, "\u2212"); ok {
+		return "-" + rest
+	}
+	return value
 }
 
 func classifyLong(value, unsigned string) class {
@@ -55,7 +69,7 @@ func parseInteger(value string) (int64, bool) {
 	if number, ok := windowOf(value).integer(len(value)); ok {
 		return number, true
 	}
-	number, err := strconv.ParseInt(value, 10, 64)
+	number, err := strconv.ParseInt(withHyphen(value), 10, 64)
 	return number, err == nil
 }
 
@@ -64,6 +78,6 @@ func parseDouble(value string) (float64, bool) {
 	if number, ok := windowOf(value).double(len(value)); ok {
 		return number, true
 	}
-	number, err := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64)
+	number, err := strconv.ParseFloat(strings.Replace(withHyphen(value), ",", ".", 1), 64)
 	return number, err == nil
 }
