@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -63,35 +62,5 @@ func (c *conversion) run(ctx context.Context, in, out string, console *console) 
 	}
 	options := c.options(ctx, format, console)
 	options.Columnar.Sort = format == files.Parquet && !c.keepOrder
-	output, err := files.Create(out, source.Fields(), options)
-	if err != nil {
-		return err
-	}
-	defer output.Discard()
-	return copyTable(ctx, source, output, stats)
-}
-
-// copyTable has one reader, which keeps the order. Writing is the slower side.
-func copyTable(ctx context.Context, source table.Source, sink table.Sink, stats *table.Stats) error {
-	request := table.Request{Threads: 1, Stats: stats}
-	for i := range source.Fields() {
-		request.Columns = append(request.Columns, i)
-	}
-	scan, err := source.Scan(ctx, request)
-	if err != nil {
-		return err
-	}
-	defer scan.Close()
-	for reader := scan.NewReader(); ; {
-		batch, _, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return sink.Finish()
-		}
-		if err == nil {
-			err = sink.Write(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return files.Copy(ctx, source, out, options, stats)
 }

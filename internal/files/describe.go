@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -19,12 +20,42 @@ func (o Opener) Describe(ctx context.Context, path string) (columnar.Description
 		return columnar.Description{}, err
 	}
 	if u, ok := source.(*union); ok {
-		return u.describe()
+		return u.describe(ctx)
 	}
-	return describeFile(path, source)
+	return describeFile(ctx, path, source)
 }
 
-func describeFile(path string, source table.Source) (columnar.Description, error) {
+// describeFile goes by the footer of a Parquet file, and reads the geometry of others, which declare less.
+func describeFile(ctx context.Context, path string, source table.Source) (columnar.Description, error) {
+	d, err := describeStorage(path, source)
+	for i := 0; i < len(d.Columns) && err == nil && extensionOf(path).read != Parquet; i++ {
+		if d.Columns[i].IsSpatial() {
+			err = measure(ctx, source, i, &d.Columns[i])
+		}
+	}
+	return d, err
+}
+
+// measure finds a column's kinds and, if its edges are planar, its extent.
+func measure(ctx context.Context, source table.Source, field int, column *columnar.ColumnDescription) error {
+	column.Kinds = 0
+	extent := rect.Empty()
+	err := eachBatch(ctx, source, table.Request{Columns: []int{field}, Stats: &table.Stats{}}, func(batch types.Batch) error {
+		for row := range int32(batch.Rows) {
+			if values := batch.Columns[0]; !values.IsNull(row) {
+				g := types.At[types.Geometry](values, row)
+				column.Kinds, extent = column.Kinds.With(g), extent.Union(g.Box())
+			}
+		}
+		return nil
+	})
+	if column.Type == types.GeometryType && !extent.IsEmpty() {
+		column.Extent = &extent
+	}
+	return err
+}
+
+func describeStorage(path string, source table.Source) (columnar.Description, error) {
 	format := extensionOf(path).read
 	if format.IsColumnar() {
 		return columnar.Describe(path, nil) // opening it has given the warnings
@@ -42,12 +73,12 @@ func describeFile(path string, source table.Source) (columnar.Description, error
 	return d, nil
 }
 
-func (u *union) describe() (columnar.Description, error) {
+func (u *union) describe(ctx context.Context) (columnar.Description, error) {
 	var all columnar.Description
 	var formats []string
 	parts := make([][]columnar.ColumnDescription, len(u.fields))
 	for _, m := range u.members {
-		d, err := describeFile(m.path, m.source)
+		d, err := describeFile(ctx, m.path, m.source)
 		if err != nil {
 			return all, err
 		}
@@ -73,7 +104,10 @@ func mergeColumns(field types.Field, parts []columnar.ColumnDescription) columna
 	merged := columnar.ColumnDescription{Field: field}
 	var encodings, prunings []string
 	for i, part := range parts {
-		merged.Bytes += part.Bytes
+		if merged.Bytes += part.Bytes; i == 0 {
+			merged.Kinds = part.Kinds
+		}
+		merged.Kinds = merged.Kinds.Union(part.Kinds)
 		encodings, prunings = append(encodings, part.Encoding), append(prunings, part.Pruning)
 		switch {
 		case part.Extent == nil || part.Extent.IsEmpty():

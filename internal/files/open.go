@@ -33,11 +33,6 @@ func Open(path string, warn table.Warn) (table.Source, error) {
 	return Opener{Warn: warn}.Open(context.Background(), path)
 }
 
-// OpenVerbatim is [Open] with [Opener.Verbatim].
-func OpenVerbatim(path string, warn table.Warn) (table.Source, error) {
-	return Opener{Warn: warn, Verbatim: true}.Open(context.Background(), path)
-}
-
 // Open returns a file, a folder or the matches of a glob as one table. A path that exists is never
 // taken as a glob. Text files are read through once, to learn their types. The table holds no
 // descriptor between scans, so it needs no closing.

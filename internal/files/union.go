@@ -200,6 +200,14 @@ func (u *union) warnOfGaps(warn table.Warn) {
 
 func (u *union) Fields() []types.Field { return u.fields }
 
+// IsDerived implements [table.Deriver]. A column is derived if it is in every file that has it.
+func (u *union) IsDerived(field int) bool {
+	return !slices.ContainsFunc(u.members, func(m *member) bool {
+		own, isOwn := m.own[field]
+		return isOwn && !isDerived(m.source, own) || m.constants[field] != nil
+	})
+}
+
 func (u *union) Estimate() (rows, bytes int64) {
 	for _, m := range u.members {
 		memberRows, memberBytes := m.source.Estimate()
