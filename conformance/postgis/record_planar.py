@@ -40,6 +40,10 @@ ATOLL = (
     "MULTIPOLYGON (((0 0, 1 1.2, 9 0.9, 10.1 0, 0 0)), ((10.6 0.7, 9.7 1.7, 5.7 8.4, 5.9 9.7, 10.6 0.7)), "
     "((-0.4 0.8, 4.8 9.6, 4.9 8.1, 0.6 1.9, -0.4 0.8)))"
 )
+LAKE_ISLAND = (
+    "MULTIPOLYGON (((0 0, 0 8, 4 7.2, 9 8.5, 9 0, 0 0), (1 1, 7 1, 7 6, 1 6, 1 1)), ((2 2, 3 4, 5 2, 2 2)), "
+    "((11 1, 12 5.5, 14 2, 11 1)))"
+)
 INVALID = [
     "POLYGON ((0 0, 2 2, 2 0, 0 2, 0 0))",
     "POLYGON ((0 0, 0 4, 4 4, 4 0, 0 0), (2 2, 6 2, 6 3, 2 3, 2 2))",
@@ -62,6 +66,12 @@ GENERATOR = random.Random(1)
 STARS = [star(GENERATOR, vertices) for vertices in (7, 12, 25, 40)]
 CLOUDS = [f"MULTIPOINT ({', '.join(f'({vertex})' for vertex in ring)})" for ring in STARS]
 ISLANDS = [f"POLYGON (({', '.join([*ring, ring[0]])}))" for ring in STARS]
+ARCHIPELAGOS = [
+    ATOLL,
+    LAKE_ISLAND,
+    "MULTIPOLYGON (((0 0, 0 2, 3 2.5, 0 0)))",
+    f"MULTIPOLYGON ({', '.join(island.removeprefix('POLYGON ') for island in ISLANDS)})",
+]
 PLAIN = POINTS + LINES + POLYGONS + COLLECTIONS
 SHAPES = PLAIN + CLOUDS + ISLANDS
 
@@ -117,7 +127,7 @@ def operations() -> Iterator[Pair]:
         yield parts(f"ST_VoronoiPolygons({g})")
     yield parts(f"ST_VoronoiPolygons({shape('MULTIPOINT ((0 0), (4 1), (4.01 1), (2 5))')}, 0.1)")
     yield geometry(f"ST_VoronoiPolygons({shape(CLOUDS[0])}, -1)")
-    for g in map(shape, [*EMPTIES, *SHAPES, ATOLL]):
+    for g in map(shape, [*EMPTIES, *SHAPES, *ARCHIPELAGOS]):
         for parameters in ("0", "0.3", "0.7", "1", "0.1, true", "0.6, true"):
             yield geometry(f"ST_ConcaveHull({g}, {parameters})")
     for ratio in (-0.1, 1.1):

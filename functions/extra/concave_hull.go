@@ -1,7 +1,6 @@
 package extra
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -39,10 +38,13 @@ func concaveHull(context *geos.Context, g *geos.Geom, ratio float64, allowHoles 
 		return nil, fmt.Errorf("the ratio is %v, but must be from 0 to 1", ratio)
 	}
 	if kind := g.TypeID(); kind == geos.TypeIDPolygon || kind == geos.TypeIDMultiPolygon {
-		area := g.MakeValidWithParams(geos.MakeValidStructure, geos.MakeValidDiscardCollapsed)
-		defer area.Destroy()
+		area := g
+		if !g.IsValid() {
+			area = g.MakeValidWithParams(geos.MakeValidStructure, geos.MakeValidDiscardCollapsed)
+			defer area.Destroy()
+		}
 		if area != nil && !area.IsEmpty() {
-			return hullOfPolygons(context, area, ratio, allowHoles)
+			return hullOfPolygons(context, area, ratio, allowHoles), nil
 		}
 	}
 	var holes uint
@@ -54,43 +56,54 @@ func concaveHull(context *geos.Context, g *geos.Geom, ratio float64, allowHoles 
 
 // hullOfPolygons stands in for the GEOS operation of that name, which go-geos lacks. It triangulates the
 // space between the polygons and a distant frame, and wears that away from outside across long edges.
-func hullOfPolygons(context *geos.Context, polygons *geos.Geom, ratio float64, allowHoles bool) (*geos.Geom, error) {
+func hullOfPolygons(context *geos.Context, polygons *geos.Geom, ratio float64, allowHoles bool) *geos.Geom {
 	box := polygons.Bounds()
 	margin := 4 * math.Hypot(box.Width(), box.Height())
-	frame := context.NewGeomFromBounds(box.MinX-margin, box.MinY-margin, box.MaxX+margin, box.MaxY+margin)
-	defer frame.Destroy()
-	around := frame.Difference(polygons)
-	defer around.Destroy()
-	if around == nil || around.IsEmpty() {
-		return nil, errors.New("GEOS cannot find the space around the polygons")
-	}
-	// The other parts are the polygons' own holes, which stay.
-	outside := around.Geometry(0)
-	for i := range around.NumGeometries() {
-		if part := around.Geometry(i); part.Bounds().MinX < outside.Bounds().MinX {
-			outside = part
-		}
-	}
+	x0, y0, x1, y1 := box.MinX-margin, box.MinY-margin, box.MaxX+margin, box.MaxY+margin
+	frame := [][]float64{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}, {x0, y0}}
+	outside := context.NewPolygon(append([][][]float64{frame}, outerShells(context, polygons)...))
+	defer outside.Destroy()
 	triangles := outside.ConstrainedDelaunayTriangulation()
 	defer triangles.Destroy()
 
 	m := newMesh(triangles, box.MinX, box.MaxX)
 	m.erode(ratio, allowHoles)
-	parts := []*geos.Geom{polygons.Clone()}
+	var parts []*geos.Geom
 	for i, t := range m {
 		if !t.removed {
 			parts = append(parts, triangles.Geometry(i))
 		}
 	}
-	all := context.NewCollection(geos.TypeIDGeometryCollection, parts)
+	if len(parts) == 0 {
+		return polygons.Clone()
+	}
+	all := context.NewCollection(geos.TypeIDGeometryCollection, append(parts, polygons.Clone()))
 	defer all.Destroy()
-	return all.UnaryUnion(), nil
+	return all.UnaryUnion()
+}
+
+// outerShells returns the shells of the polygons that do not lie in another's hole.
+func outerShells(context *geos.Context, polygons *geos.Geom) (shells [][][]float64) {
+	var lakes []*geos.Geom
+	for i := range polygons.NumGeometries() {
+		for polygon, hole := polygons.Geometry(i), 0; hole < polygon.NumInteriorRings(); hole++ {
+			lakes = append(lakes, polygon.InteriorRing(hole).BuildArea())
+			defer lakes[len(lakes)-1].Destroy()
+		}
+	}
+	for i := range polygons.NumGeometries() {
+		if shell := polygons.Geometry(i).ExteriorRing(); !slices.ContainsFunc(lakes, shell.CoveredBy) {
+			shells = append(shells, shell.CoordSeq().ToCoords())
+		}
+	}
+	return shells
 }
 
 type mesh []meshTriangle
 
 type meshTriangle struct {
 	removed bool
+	judged  bool
 	links   []meshLink // none across a polygon's edge
 }
 
@@ -122,22 +135,39 @@ func newMesh(triangles *geos.Geom, xMin, xMax float64) mesh {
 	return m
 }
 
-// erode removes each triangle that can be reached across edges longer than the ratio allows: from the
-// frame, or if holes are allowed from a triangle that has such an edge and lies along no polygon.
+// erode removes triangles from the outside in. Each is judged once, by the edge that is first laid
+// bare, as in GEOS. A hole starts at a triangle that has a long edge and three neighbours left.
 func (m mesh) erode(ratio float64, allowHoles bool) {
 	longestKept := m.lengthAt(ratio)
 	isLong := func(link meshLink) bool { return link.length > longestKept }
-	var open []int
-	for i, t := range m {
-		if t.removed || (allowHoles && len(t.links) == 3 && slices.ContainsFunc(t.links, isLong)) {
-			m[i].removed, open = true, append(open, i)
+	isBare := func(link meshLink) bool { return m[link.neighbour].removed }
+	var pending []meshLink
+	remove := func(i int) {
+		m[i].removed = true
+		for _, link := range m[i].links {
+			if neighbour := &m[link.neighbour]; !neighbour.removed && !neighbour.judged {
+				neighbour.judged, pending = true, append(pending, link)
+			}
 		}
 	}
-	for next := 0; next < len(open); next++ {
-		for _, link := range m[open[next]].links {
-			if isLong(link) && !m[link.neighbour].removed {
-				m[link.neighbour].removed, open = true, append(open, link.neighbour)
+	spread := func() {
+		for len(pending) > 0 {
+			link := pending[len(pending)-1]
+			if pending = pending[:len(pending)-1]; isLong(link) {
+				remove(link.neighbour)
 			}
+		}
+	}
+	for i, t := range m {
+		if t.removed {
+			remove(i)
+		}
+	}
+	spread()
+	for i := 0; allowHoles && i < len(m); i++ {
+		if t := m[i]; !t.removed && len(t.links) == 3 && !slices.ContainsFunc(t.links, isBare) && slices.ContainsFunc(t.links, isLong) {
+			remove(i)
+			spread()
 		}
 	}
 }
