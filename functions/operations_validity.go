@@ -65,6 +65,8 @@ func invalidReason(env *registry.Env, g types.Geometry) (string, error) {
 	what := "Self-intersection at or near"
 	if g.Kind() == types.MultiPoint {
 		what = "Repeated point"
+	} else if g.Kind() == types.GeometryCollection {
+		what = "Topology exception at or near"
 	}
 	return fmt.Sprintf("[%s] %s: (%s %s)", g.Kind(), what,
 		javatext.AppendDouble(nil, flaw.X), javatext.AppendDouble(nil, flaw.Y)), err

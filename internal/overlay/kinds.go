@@ -6,14 +6,10 @@ func isCollection(g types.Geometry) bool { return g.Kind() == types.GeometryColl
 
 func isArea(g types.Geometry) bool { return g.NumPolygons() > 0 }
 
-func mixesDimensions(g types.Geometry) bool {
-	var has [3]int
-	for leaf := range g.Leaves {
-		if !leaf.IsEmpty() {
-			has[leaf.Dimension()] = 1
-		}
-	}
-	return has[0]+has[1]+has[2] > 1
+// isFlatEnvelope tells the envelope of a point or of a level line.
+func isFlatEnvelope(g types.Geometry) bool {
+	box := g.Box()
+	return g.IsEnvelope() && (box.XMin == box.XMax || box.YMin == box.YMax)
 }
 
 // emptyKinds holds Presto's empty result of each dimension.

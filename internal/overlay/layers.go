@@ -70,10 +70,18 @@ func (p *pieces) addDifference(a, b layers) {
 
 func (p *pieces) addSymDifference(a, b layers) {
 	p.addDifference(a, b)
+	if a.dimensions()*b.dimensions() > 1 { // see SymDifference
+		b[0], b[1] = types.Empty(types.Point), types.Empty(types.LineString)
+	}
 	p.addDifference(b, a)
 }
 
-func (p *pieces) addMixedSymDifference(a, b layers) {
-	p.addDifference(a, b)
-	p.addDifference(layers{types.Empty(types.Point), types.Empty(types.LineString), b[2]}, a)
+// dimensions counts the layers that are not empty.
+func (l layers) dimensions() (count int) {
+	for _, g := range l {
+		if !g.IsEmpty() {
+			count++
+		}
+	}
+	return count
 }

@@ -32,8 +32,6 @@ var (
 		clips: [2]bool{false, true},
 	}
 	symDifference = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifference}
-	// mixedSymDifference has an operand that is a collection, so it is always layered.
-	mixedSymDifference = &operation{layered: (*pieces).addMixedSymDifference}
 )
 
 // Intersection returns the points in both a and b.
@@ -46,6 +44,8 @@ func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error
 		return b, nil
 	case b.IsEnvelope() && !a.IsEmpty() && b.Box().Contains(a.Box()):
 		return a, nil
+	case isFlatEnvelope(a) || isFlatEnvelope(b): // to Presto, an area with no points
+		return emptyResult(2, a, b), nil
 	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()) && !boxOfRings(a).Intersects(boxOfRings(b)):
 		return emptyResult(2, a, b), nil
 	}
@@ -58,22 +58,23 @@ func Difference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) 
 	switch {
 	case a.IsEmpty():
 		return empty, nil
+	case b.IsEmpty() && isCollection(a):
+		return a, nil
+	case b.IsEmpty() && isCollection(b):
+		return env.Arena().Collection(append(env.Arena().Geometries(1)[:0], a)), nil
 	case !isCollection(a) && (b.IsEmpty() || b.Dimension() < a.Dimension()):
 		return untouched(env.Arena(), a), nil
 	}
 	return compute(env, a, b, difference, empty)
 }
 
-// SymDifference returns the points in just one of a and b. If either is a collection of several
-// dimensions, b's points and lines are left out: Presto fails there, and the recorded cases hold the
-// answer of GEOS 3.14, which loses them.
+// SymDifference returns the points in just one of a and b. If neither is empty and either still has
+// several dimensions once it is dissolved, b's points and lines are left out: Presto fails there, and
+// the recorded cases hold the answer of GEOS 3.14, which loses them.
 func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
 	empty := emptyResult(max(a.Dimension(), b.Dimension()), a, b)
 	if only, ok := onlyOperand(a, b); ok {
 		return untouched(env.Arena(), only), nil
-	}
-	if mixesDimensions(a) || mixesDimensions(b) {
-		return compute(env, a, b, mixedSymDifference, empty)
 	}
 	return compute(env, a, b, symDifference, empty)
 }
