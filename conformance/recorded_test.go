@@ -46,8 +46,8 @@ func TestEverySignatureOfPrestoResolves(t *testing.T) {
 	require.Equal(t, 97, bytes.Count(text, []byte("\n")))
 	declared := map[string]string{}
 	for _, f := range functions.Registry().Functions() {
-		signature := f.Signature()
-		declared[strings.ToLower(f.Name)+" "+strings.Join(signature.Parameters, ",")] = signature.Returns
+		signature := f.Impl.Signature()
+		declared[strings.ToLower(f.Name)+" "+strings.Join(signature.Arguments, ",")] = signature.Returns
 	}
 	for line := range bytes.Lines(text) {
 		var want struct {
