@@ -81,8 +81,8 @@ func geographyFamily() []registry.Function {
 			Name: "ST_Perimeter", Parameters: "geography",
 			Description: "Returns the length in metres of all the geography's rings, holes included, and 0 if it has none.",
 			Example:     "round(ST_Perimeter(" + of("POLYGON ((0 0, 1 0, 0 1, 0 0))") + "))", Result: "379640.0",
-			Impl: registry.Unary(func(_ *registry.Env, g types.SphericalGeography) (float64, error) {
-				return geography.Perimeter(types.Geometry(g))
+			Impl: registry.Unary(func(env *registry.Env, g types.SphericalGeography) (float64, error) {
+				return geography.Perimeter(env.Arena().Oriented(types.Geometry(g)))
 			}),
 		},
 		registry.Function{
@@ -125,7 +125,7 @@ func geographyCentroid(env *registry.Env, g types.SphericalGeography) (types.Sph
 	if types.Geometry(g).IsEmpty() {
 		return g, registry.ErrNull
 	}
-	centroid, err := geography.Centroid(env, types.Geometry(g))
+	centroid, err := geography.Centroid(env, env.Arena().Oriented(types.Geometry(g)))
 	return types.SphericalGeography(centroid), err
 }
 
@@ -136,6 +136,6 @@ func geographyBuffer(env *registry.Env, g types.SphericalGeography, metres float
 	if types.Geometry(g).IsEmpty() {
 		return g, registry.ErrNull
 	}
-	buffer, err := geography.Buffer(env, types.Geometry(g), metres)
+	buffer, err := geography.Buffer(env, env.Arena().Oriented(types.Geometry(g)), metres)
 	return types.SphericalGeography(buffer), err
 }
