@@ -17,7 +17,7 @@ func operationsFamily() []registry.Function {
 			Name: "ST_MakeValid", Parameters: "geometry",
 			Description: "A valid geometry with all the given one's vertices. What collapses is kept as lines and points.",
 			Example:     "ST_MakeValid(ST_Polygon('POLYGON ((0 0, 2 2, 2 0, 0 2, 0 0))'))",
-			Result:      "MULTIPOLYGON (((0 2, 1 1, 0 0, 0 2)), ((2 0, 1 1, 2 2, 2 0)))",
+			Result:      "MULTIPOLYGON (((1 1, 0 0, 0 2, 1 1)), ((2 0, 1 1, 2 2, 2 0)))",
 			Impl:        adapt.Func((*geos.Geom).MakeValid),
 		},
 		registry.Function{

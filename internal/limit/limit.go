@@ -1,6 +1,6 @@
 // Package limit holds the bounds on what one value or statement may ask for. They lie well above
 // real use, and keep a hostile input from exhausting the stack or the memory of the host process.
-// docs/limits.md states them for users.
+// docs/types.md and docs/sql.md state them for users.
 package limit
 
 const (
