@@ -45,7 +45,9 @@ def away(centre: Place, degrees: float, bearing: float) -> Place:
     x = math.cos(latitude) * math.cos(angle) - math.sin(latitude) * math.sin(angle) * math.cos(bearing)
     y = math.sin(angle) * math.sin(bearing)
     z = math.sin(latitude) * math.cos(angle) + math.cos(latitude) * math.sin(angle) * math.cos(bearing)
-    return math.remainder(centre[0] + math.degrees(math.atan2(y, x)), 360), math.degrees(math.atan2(z, math.hypot(x, y)))
+    return math.remainder(centre[0] + math.degrees(math.atan2(y, x)), 360), math.degrees(
+        math.atan2(z, math.hypot(x, y))
+    )
 
 
 def near(centre: Place, degrees: float) -> Place:
@@ -119,7 +121,9 @@ def within_distances() -> Iterator[Pair]:
     for a, b in couples():
         radii = [round(10 ** rng.uniform(4.5, 6.1)) for _ in range(3)]
         yield Pair(
-            "SELECT " + ", ".join(f"ST_DWithin(a, b, {r})" for r in radii) + f" FROM (SELECT {ours(a)} AS a, {ours(b)} AS b)",
+            "SELECT "
+            + ", ".join(f"ST_DWithin(a, b, {r})" for r in radii)
+            + f" FROM (SELECT {ours(a)} AS a, {ours(b)} AS b)",
             "SELECT " + ", ".join(f"ST_DWithin({theirs(a)}, {theirs(b)}, {r} / {SCALE})" for r in radii),
             ["boolean"] * len(radii),
         )
@@ -131,7 +135,9 @@ def containments(function: str, order: int) -> Iterator[Pair]:
         area = shape(rng.choice(("POLYGON", "POLYGON", "MULTIPOLYGON", "GEOMETRYCOLLECTION")), centre, 20)
         shapes = (area, shape(KINDS[number % 7], near(centre, 12), rng.choice((1, 3, 7))))[::order]
         flat = (f"ST_Transform({quoted(g)}::geometry, {DEGREES}, {projection('gnom', centre)})" for g in shapes)
-        yield Pair(f"SELECT {function}({', '.join(map(ours, shapes))})", f"SELECT {function}({', '.join(flat)})", ["boolean"])
+        yield Pair(
+            f"SELECT {function}({', '.join(map(ours, shapes))})", f"SELECT {function}({', '.join(flat)})", ["boolean"]
+        )
 
 
 def located(our_point: str, their_point: str, tolerance: float) -> Pair:
@@ -144,7 +150,7 @@ def located(our_point: str, their_point: str, tolerance: float) -> Pair:
 
 
 def centroids() -> Iterator[Pair]:
-    """PostGIS weighs the corners of edges and of a fan of triangles, which is right for short edges and small convex rings."""
+    """PostGIS weighs the corners of edges and triangles, which suits short edges and small convex rings."""
     for number, centre in centres():
         if number % 3 == 0:
             g = f"POLYGON ({ring(near(centre, 0.03), 0.02, least=0.9)})"
@@ -170,7 +176,9 @@ def buffers() -> Iterator[Pair]:
 
 
 def perimeters() -> Iterator[Pair]:
-    shapes = [shape(("POLYGON", "MULTIPOLYGON")[n % 3 // 2], centre, rng.choice((0.1, 5, 60))) for n, centre in centres()]
+    shapes = [
+        shape(("POLYGON", "MULTIPOLYGON")[n % 3 // 2], centre, rng.choice((0.1, 5, 60))) for n, centre in centres()
+    ]
     for g in [*shapes, *(shape(kind, (180, 10), 5) for kind in KINDS if kind != "GEOMETRYCOLLECTION"), "POLYGON EMPTY"]:
         yield Pair(f"SELECT ST_Perimeter({ours(g)})", f"SELECT ST_Perimeter({theirs(g)}) * {SCALE}", ["double"])
 
@@ -180,7 +188,9 @@ def azimuths() -> Iterator[Pair]:
     ends += [((20, 90), (50, 10)), ((20, -90), (50, 10)), ((50, 10), (0, 90)), ((50, 10), (0, -90)), ((5, 5), (5, 5))]
     ends += [((179, 0), (-179, 0)), ((-179, 0), (179, 0)), ((0, 80), (180, 80)), ((180, 10), (-180, 20))]
     for a, b in ((f"POINT {text(start)}", f"POINT {text(end)}") for start, end in ends):
-        yield Pair(f"SELECT ST_Azimuth({ours(a)}, {ours(b)})", f"SELECT ST_Azimuth({theirs(a)}, {theirs(b)})", ["double"])
+        yield Pair(
+            f"SELECT ST_Azimuth({ours(a)}, {ours(b)})", f"SELECT ST_Azimuth({theirs(a)}, {theirs(b)})", ["double"]
+        )
 
 
 def projections() -> Iterator[Pair]:
@@ -188,7 +198,9 @@ def projections() -> Iterator[Pair]:
         g = f"POINT {text(centre if number % 3 == 0 else near(centre, 3))}"
         metres, azimuth = round(10 ** rng.uniform(2, 7.25)) * rng.choice((1, 1, 1, -1)), round(rng.uniform(-6, 6), 4)
         yield located(
-            f"ST_Project({ours(g)}, {metres}, {azimuth})", f"ST_Project({theirs(g)}, {metres} / {SCALE}, {azimuth})", 1e-9
+            f"ST_Project({ours(g)}, {metres}, {azimuth})",
+            f"ST_Project({theirs(g)}, {metres} / {SCALE}, {azimuth})",
+            1e-9,
         )
 
 

@@ -2,6 +2,7 @@ package geography
 
 import (
 	"math"
+	"slices"
 
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
@@ -12,10 +13,15 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// The angles that shape a buffer, in radians.
 const (
 	// halfTurn is the segments of half a circle, as on the plane.
 	halfTurn = 16
+	// detail is the share of the radius below which a path's bends are left out.
+	detail = 0.004
+)
+
+// The angles that shape a buffer, in radians.
+const (
 	// sideStep keeps the side of a long edge within 0.13% of its distance.
 	sideStep = math.Pi / 32
 	// Within flatReach of a chart's centre, its scale is true to 0.1%.
@@ -142,12 +148,15 @@ func (s *shape) band(env *registry.Env, c chart, isFace bool, radius float64) (t
 			images = append(images, c.polygon(env.Arena(), ring))
 		}
 	}
-	for _, e := range s.edges {
+	var arcs []arc
+	for _, p := range s.paths {
+		arcs = appendSimplified(arcs, s.verticesOf(p), detail*radius)
+	}
+	for _, along := range arcs {
 		if err := env.Context().Err(); err != nil {
 			return types.Geometry{}, err
 		}
-		along := s.arcOf(e)
-		if e.owner == aPoint {
+		if touches(along.a, along.b) {
 			add(circle(along.a, radius))
 			continue
 		}
@@ -163,6 +172,16 @@ func (s *shape) band(env *registry.Env, c chart, isFace bool, radius float64) (t
 		return types.Empty(types.Polygon), nil
 	}
 	return overlay.Union(env, images...)
+}
+
+// appendSimplified appends fewer arcs that stay within about an angle of a path. They may have no length.
+func appendSimplified(arcs []arc, path []s2.Point, angle float64) []arc {
+	whole, middle := arc{path[0], path[len(path)-1]}, len(path)/2
+	strays := func(p s2.Point) bool { return float64(whole.gapTo(p)) > angle*angle }
+	if len(path) <= 2 || whole.a.Dot(whole.b.Vector) > 0 && !slices.ContainsFunc(path, strays) {
+		return append(arcs, whole)
+	}
+	return appendSimplified(appendSimplified(arcs, path[:middle+1], angle), path[middle:], angle)
 }
 
 // circle starts due east of its centre.

@@ -8,11 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/rhumb-geo/rhumb/internal/geostest"
 	"github.com/rhumb-geo/rhumb/internal/sphere"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+func TestMain(m *testing.M) { geostest.Main(m) }
 
 const degree = sphere.RadiusMetres * math.Pi / 180
 
@@ -39,6 +42,15 @@ func places() *rapid.Generator[s2.Point] {
 		latitude := rapid.OneOf(rapid.SampledFrom([]float64{90, -90, 0}), rapid.Float64Range(-90, 90))
 		return pointAt(longitude.Draw(t, "longitude"), latitude.Draw(t, "latitude"))
 	})
+}
+
+func wavyRing(centre s2.Point, vertices int) []s2.Point {
+	c, ring := chartAt(centre.Vector), make([]s2.Point, vertices)
+	for i := range ring {
+		turn := 2 * math.Pi * float64(i) / float64(vertices)
+		ring[i] = towards(centre, c.x.Mul(math.Cos(turn)).Add(c.y.Mul(math.Sin(turn))), 0.1+0.02*math.Sin(40*turn))
+	}
+	return ring
 }
 
 // moved returns g with each vertex put through move.

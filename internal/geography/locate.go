@@ -69,8 +69,8 @@ func (s *shape) encloses(p s2.Point) bool {
 
 // appendCrossed appends the polygon of each ring edge that the way crosses.
 func (s *shape) appendCrossed(polygons []int32, way arc) []int32 {
-	normal, crosser := way.left(), s2.NewEdgeCrosser(way.a, way.b)
-	s.eachAcross(s.root(), &normal, func(e edge) {
+	left, crosser := way.left(), s2.NewEdgeCrosser(way.a, way.b)
+	s.eachAcross(s.root(), &ray{left, left.Cross(way.a.Vector)}, func(e edge) {
 		if e.owner.isRing() && crosser.EdgeOrVertexCrossing(s.vertices[e.from], s.vertices[e.to]) {
 			polygons = append(polygons, int32(e.owner))
 		}

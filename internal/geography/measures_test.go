@@ -77,6 +77,23 @@ func TestBufferHoldsWhatIsNearAndNothingElse(t *testing.T) {
 	})
 }
 
+func TestBufferOfADetailedRingKeepsItsDistance(t *testing.T) {
+	env, centre := newEnv(t), pointAt(180, 80)
+	ring := wavyRing(centre, 3000)
+	g := polygonOf(ring)
+	for _, metres := range []float64{2e4, 2e6, 11e6} {
+		buffer := must(Buffer(env, g, metres))
+		for azimuth := range 200 {
+			for _, reach := range []float64{0.95, 1, 1.05} {
+				p := must(Project(env, asGeography(ring[15*azimuth]), reach*metres, float64(azimuth)))
+				if distance := must(Distance(env, g, p)); math.Abs(distance/metres-1) > 0.02 {
+					require.Equal(t, distance < metres, must(Intersects(env, buffer, p)), "%v m and %s", metres, textOf(p))
+				}
+			}
+		}
+	}
+}
+
 func TestBufferArea(t *testing.T) {
 	env := newEnv(t)
 	const whole = 4 * math.Pi * sphere.RadiusMetres * sphere.RadiusMetres

@@ -196,11 +196,7 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 
 func BenchmarkPointAndPreparedPolygon(b *testing.B) {
 	env, centre := newEnv(b), pointAt(180, 60)
-	c, ring := chartAt(centre.Vector), make([]s2.Point, 5000)
-	for i := range ring {
-		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(ring)))
-		ring[i] = towards(centre, c.x.Mul(cos).Add(c.y.Mul(sin)), 0.1+0.02*math.Sin(float64(i)/20))
-	}
+	c, ring := chartAt(centre.Vector), wavyRing(centre, 5000)
 	polygon, points := polygonOf(ring), make([]types.Geometry, 1024)
 	for i := range points {
 		points[i] = asGeography(c.pointAt(float64(i%32-16)*5e4, float64(i/32-16)*5e4))

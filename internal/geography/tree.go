@@ -93,16 +93,22 @@ func (s *shape) eachTouching(p s2.Point, visit func(edge) bool) bool {
 	return s.eachNear(s.root(), &ball{centre: p.Vector}, func(e edge) bool { return !s.arcOf(e).touches(p) || visit(e) })
 }
 
-// eachAcross visits the edges under n that may cross the great circle with a unit normal.
-func (s *shape) eachAcross(n node, normal *r3.Vector, visit func(edge)) {
-	if b := &s.balls[n.index]; math.Abs(b.centre.Dot(*normal)) > b.radius+touch {
-		return
+// ray is half a great circle, given by the unit tangents to its left and ahead at its start.
+type ray struct{ left, ahead r3.Vector }
+
+// eachAcross visits the edges under n that may cross a ray.
+func (s *shape) eachAcross(n node, r *ray, visit func(edge)) {
+	for {
+		b := &s.balls[n.index]
+		if reach := b.radius + touch; math.Abs(b.centre.Dot(r.left)) > reach || b.centre.Dot(r.ahead) < -reach {
+			return
+		}
+		if n.isLeaf() {
+			visit(s.edges[n.start])
+			return
+		}
+		first, second := n.halves()
+		s.eachAcross(first, r, visit)
+		n = second
 	}
-	if n.isLeaf() {
-		visit(s.edges[n.start])
-		return
-	}
-	first, second := n.halves()
-	s.eachAcross(first, normal, visit)
-	s.eachAcross(second, normal, visit)
 }
