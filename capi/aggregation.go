@@ -22,7 +22,7 @@ type aggregation struct {
 	groups    int
 	columns   int
 	arguments *registry.Evaluator // widens the columns to the function's parameters
-	selected  []int32
+	inlet     inlet
 
 	argumentReader, stateReader *serde.ArrowReader
 	stateWriter, resultWriter   *serde.ArrowWriter
@@ -93,7 +93,7 @@ func rhumb_aggregate_merge(id C.rhumb_handle, in *C.const_batch, groups *C.const
 func (a *aggregation) feed(
 	h *handle, in *C.const_batch, columns int, first *C.const_int32, groupCount C.int32_t, step func(batch, []int32) error,
 ) error {
-	b, err := importBatch(in, columns, &a.selected)
+	b, err := a.inlet.read(in, columns)
 	if err != nil {
 		return err
 	}

@@ -27,8 +27,14 @@ type batch struct {
 	rows []int32 // the selected ones, and never nil
 }
 
-// importBatch refuses a batch that has not that many columns. Its rows may be kept in buffer.
-func importBatch(in *C.const_batch, columns int, buffer *[]int32) (batch, error) {
+// inlet reads a handle's batches. The zero value is ready.
+type inlet struct {
+	borrower
+	selected []int32
+}
+
+// read refuses a batch that has not that many columns. The result's rows are valid until the next call.
+func (i *inlet) read(in *C.const_batch, columns int) (batch, error) {
 	switch {
 	case in == nil:
 		return batch{}, missing("batch")
@@ -42,7 +48,7 @@ func importBatch(in *C.const_batch, columns int, buffer *[]int32) (batch, error)
 		return batch{}, misuse("the batch has %d rows, %d of them NULL: it may have %d, and only its columns can be NULL",
 			in.array.length, in.array.null_count, math.MaxInt32)
 	}
-	record, err := borrowRecord(in.schema, in.array)
+	record, err := i.borrow(in.schema, in.array)
 	if err != nil {
 		return batch{}, err
 	}
@@ -50,8 +56,8 @@ func importBatch(in *C.const_batch, columns int, buffer *[]int32) (batch, error)
 	if in.selected == nil && length > 0 {
 		return batch{record, types.AllRows(length)}, nil
 	}
-	*buffer = appendSelected((*buffer)[:0], unsafe.Slice((*uint64)(in.selected), (length+63)/64), length)
-	return batch{record, *buffer}, nil
+	i.selected = appendSelected(i.selected[:0], unsafe.Slice((*uint64)(in.selected), (length+63)/64), length)
+	return batch{record, i.selected}, nil
 }
 
 func appendSelected(rows []int32, mask []uint64, length int) []int32 {

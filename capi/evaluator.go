@@ -8,7 +8,7 @@ import "github.com/rhumb-geo/rhumb/registry"
 type evaluator struct {
 	*registry.ArrowEvaluator
 	columns  int
-	selected []int32
+	inlet    inlet
 	failures []registry.RowError // of the last call
 }
 
@@ -45,7 +45,7 @@ func rhumb_evaluate(
 		if mode != C.RHUMB_FAIL && mode != C.RHUMB_TRY {
 			return misuse("mode is %d: use RHUMB_FAIL or RHUMB_TRY", mode)
 		}
-		b, err := importBatch(in, e.columns, &e.selected)
+		b, err := e.inlet.read(in, e.columns)
 		if err != nil {
 			return err
 		}

@@ -68,9 +68,9 @@ type index struct {
 	join    *join.Join
 	builder *join.ArrowWorker // nil once sealed
 	// numbers gives the host's number of each row that the join has, since it gets only the selected ones.
-	numbers  []int32
-	rows     int64
-	selected []int32
+	numbers []int32
+	rows    int64
+	inlet   inlet
 	// users counts the index's own handle and its probers.
 	users atomic.Int32
 }
@@ -134,7 +134,7 @@ func rhumb_index_add(id C.rhumb_handle, in *C.const_batch) *C.rhumb_error {
 		if x.builder == nil {
 			return errSealed
 		}
-		b, err := importBatch(in, len(x.spec.Right), &x.selected)
+		b, err := x.inlet.read(in, len(x.spec.Right))
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 
 type partitioner struct {
 	*join.Partitioner
-	spec     join.Spec
-	selected []int32
+	spec  join.Spec
+	inlet inlet
 }
 
 func (*partitioner) kind() string   { return "a partitioner" }
@@ -45,7 +45,7 @@ func (p *partitioner) read(
 	} else if choice != C.RHUMB_BUILD_SIDE {
 		return nil, misuse("side is %d: use RHUMB_BUILD_SIDE or RHUMB_PROBE_SIDE", choice)
 	}
-	b, err := importBatch(in, len(fields), &p.selected)
+	b, err := p.inlet.read(in, len(fields))
 	if err != nil {
 		return nil, err
 	}

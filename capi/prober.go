@@ -14,11 +14,11 @@ import (
 
 // prober is one thread's way into an index.
 type prober struct {
-	index    *index
-	worker   *join.ArrowWorker
-	record   arrow.RecordBatch // the selected rows of the batch, and nil when it has ended
-	rows     []int32           // their numbers in the batch
-	selected []int32
+	index  *index
+	worker *join.ArrowWorker
+	record arrow.RecordBatch // the selected rows of the batch, and nil when it has ended
+	rows   []int32           // their numbers in the batch
+	inlet  inlet
 	// probeRows and buildRows are the pairs that the host has not had room for yet.
 	probeRows, buildRows []int32
 }
@@ -57,7 +57,7 @@ func rhumb_open_prober(id C.rhumb_handle, out *C.rhumb_handle) *C.rhumb_error {
 func rhumb_probe(id C.rhumb_handle, in *C.const_batch) *C.rhumb_error {
 	return use(id, func(h *handle, p *prober) error {
 		p.endBatch()
-		b, err := importBatch(in, len(p.index.spec.Left), &p.selected)
+		b, err := p.inlet.read(in, len(p.index.spec.Left))
 		if err != nil {
 			return err
 		}

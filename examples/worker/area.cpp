@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <chrono>
+#include <cmath>
+#include <ctime>
 #include <iostream>
 
 #include "commands.hpp"
@@ -8,15 +9,15 @@ void time_area(const Column& shapes, int rounds, int batches) {
   const Handle evaluator = open_evaluator(bind_function("ST_Area", {"Geometry"}));
   const Column record = Column::record({shapes}, shapes.size());
   const rhumb_batch batch = record.batch();
-  auto fastest = std::chrono::duration<double, std::nano>::max();
+  double fastest = INFINITY;
   for (int round = 0; round < rounds; round++) {
-    const auto began = std::chrono::steady_clock::now();
+    const std::clock_t began = std::clock();
     for (int i = 0; i < batches; i++) {
       ArrowArray areas;
       check(rhumb_evaluate(evaluator, &batch, RHUMB_FAIL, nullptr, &areas));
       areas.release(&areas);
     }
-    fastest = std::min<decltype(fastest)>(fastest, std::chrono::steady_clock::now() - began);
+    fastest = std::min(fastest, 1e9 * (std::clock() - began) / CLOCKS_PER_SEC);
   }
-  std::cout << fastest.count() / batches / shapes.size() << '\n';
+  std::cout << fastest / batches / shapes.size() << '\n';
 }

@@ -14,5 +14,5 @@ void join(const std::string& condition, const Column& probe, const Column& build
 // Aggregates row i into group i % group_count, in two stages, and prints each group's result as JSON.
 void aggregate(const std::string& function, const Column& shapes, int32_t group_count);
 
-// Prints the nanoseconds that ST_Area takes for a row, in the fastest of some rounds over one batch.
+// Prints the nanoseconds of processor time that ST_Area takes for a row, in the fastest of some rounds over one batch.
 void time_area(const Column& shapes, int rounds, int batches);

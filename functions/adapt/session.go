@@ -39,7 +39,7 @@ func takeContext() *geos.Context {
 	defer idleContexts.Unlock()
 	last := len(idleContexts.contexts) - 1
 	if last < 0 {
-		return geos.NewContext()
+		return lasting(geos.NewContext())
 	}
 	context := idleContexts.contexts[last]
 	idleContexts.contexts = idleContexts.contexts[:last]

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -21,12 +21,12 @@ import (
 
 const (
 	areaRows    = 1024
-	areaRounds  = 10
+	areaRounds  = 5
 	areaBatches = 200
 )
 
 // BenchmarkArea times ST_Area on the same batch of Presto's bytes from Go and through C, by turns.
-// Each figure is that of the fastest round.
+// Each figure is the processor time of the fastest round, with the garbage collector's.
 func BenchmarkArea(b *testing.B) {
 	for _, vertices := range []int{5, 20, 100} {
 		b.Run(fmt.Sprint(vertices, "_vertices"), func(b *testing.B) {
@@ -56,7 +56,7 @@ func BenchmarkArea(b *testing.B) {
 }
 
 func timeRound(b *testing.B, evaluator *registry.ArrowEvaluator, record arrow.RecordBatch) (nanosecondsPerRow float64) {
-	ctx, began := b.Context(), time.Now()
+	ctx, began := b.Context(), processorTime(b)
 	for range areaBatches {
 		areas, err := evaluator.Evaluate(ctx, record, nil)
 		if err != nil {
@@ -64,7 +64,13 @@ func timeRound(b *testing.B, evaluator *registry.ArrowEvaluator, record arrow.Re
 		}
 		areas.Release()
 	}
-	return float64(time.Since(began)) / areaBatches / areaRows
+	return float64(processorTime(b)-began) / areaBatches / areaRows
+}
+
+func processorTime(b *testing.B) (nanoseconds int64) {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Utime.Nano() + usage.Stime.Nano()
 }
 
 // regularPolygons counts the closing vertex among the vertices.

@@ -142,7 +142,10 @@ void encodings() {
   const Handle to_wkb = open_evaluator(bind_expression("g", {{"g", "Geometry"}}), RHUMB_GEOARROW_WKB);
   const Column wkb = evaluate(to_wkb, record_of(points).batch());
   expect(json(wkb.slice(0, 1)), "\"0101000000000000000000f03f0000000000000040\"");
+  // These three differ in their metadata alone.
+  expect(attempt(x, points), "1 3 5");
   expect(attempt(x, wkb), "1 3 5");
+  expect(attempt(x, points), "1 3 5");
   expect(attempt(x, wkb.dictionary({1, 1})), "3 3");
   expect(attempt(x, wkb.constant(2, 1)), "5");
 
@@ -186,6 +189,11 @@ void faults() {
   expect(seen.load(), 1);
   munmap(page, 4096);
   sigaction(SIGSEGV, &go, nullptr);
+}
+
+// Functions written on go-geos keep their contexts for ever, which must not look like a leak.
+void additions() {
+  expect(attempt(over_geometry("ST_NumPoints(ST_ConcaveHull(ST_Boundary(g), 1)) > 0 AND ST_HausdorffDistance(g, g) = 0"), squares(1)), "true");
 }
 
 void aggregates() {
@@ -340,7 +348,8 @@ void prestos_bytes(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  for (auto test : {starting, binding, stale_handles, errors_of_rows, encodings, bad_batches, faults, aggregates, joins, partitions, budgets}) test();
+  for (auto test : {starting, binding, stale_handles, errors_of_rows, encodings, bad_batches, faults, additions,
+                    aggregates, joins, partitions, budgets}) test();
   interrupt(rhumb_cancel);
   interrupt(rhumb_close);
   prestos_bytes(argv[argc - 1]);
