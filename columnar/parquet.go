@@ -48,7 +48,7 @@ func openParquet(o origin, osFile *os.File) (describable, error) {
 		return nil, damaged("%v", err)
 	}
 	f := &parquetFile{origin: o, footer: reader.MetaData()}
-	manifest, err := pqarrow.NewSchemaManifest(f.footer.Schema, f.footer.KeyValueMetadata(), nil)
+	manifest, err := f.readSchema()
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
@@ -70,6 +70,26 @@ func openParquet(o origin, osFile *os.File) (describable, error) {
 		f.fields = append(f.fields, column.field)
 	}
 	return f, err
+}
+
+// readSchema does without the file's Arrow schema if that makes durations of integers, as for pandas's
+// timedelta, because arrow-go would then refuse to read them.
+func (f *parquetFile) readSchema() (*pqarrow.SchemaManifest, error) {
+	manifest, err := pqarrow.NewSchemaManifest(f.footer.Schema, f.footer.KeyValueMetadata(), nil)
+	for leaf := 0; err == nil && leaf < f.footer.Schema.NumColumns(); leaf++ {
+		if node := manifest.ColIndexToField[leaf]; node != nil && node.Field.Type.ID() == arrow.DURATION {
+			for _, entry := range f.footer.KeyValueMetadata() {
+				if entry.Key == "ARROW:schema" {
+					entry.Key = ""
+				}
+			}
+			if f.verbatim {
+				f.warn(fmt.Sprintf("column %s: %s is copied as whole numbers", node.Field.Name, node.Field.Type))
+			}
+			return pqarrow.NewSchemaManifest(f.footer.Schema, nil, nil)
+		}
+	}
+	return manifest, err
 }
 
 func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquetColumn, error) {

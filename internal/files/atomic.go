@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -18,6 +19,7 @@ type AtomicFile struct {
 	name string // as the user gave it, for messages
 	// destination is empty for a device or a pipe, which is written in place.
 	destination string
+	failure     error // of the first write that failed
 }
 
 // unfinished holds the temporary files that are neither committed nor discarded.
@@ -70,7 +72,8 @@ func (a *AtomicFile) createTemporary(mode fs.FileMode) (err error) {
 
 func (a *AtomicFile) Write(p []byte) (int, error) {
 	n, err := a.file.Write(p)
-	return n, a.explain(err)
+	a.failure = cmp.Or(a.failure, a.explain(err))
+	return n, a.failure
 }
 
 // Commit puts the file in its place. If it fails, what was there before is untouched.

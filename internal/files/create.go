@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -101,15 +102,18 @@ func Create(path string, fields []types.Field, options WriteOptions) (_ *Output,
 }
 
 // Write adds rows.
-func (o *Output) Write(batch types.Batch) error { return o.sink.Write(batch) }
+func (o *Output) Write(batch types.Batch) error { return o.explain(o.sink.Write(batch)) }
 
 // Finish completes the file and puts it in its place.
 func (o *Output) Finish() error {
-	if err := o.sink.Finish(); err != nil {
+	if err := o.explain(o.sink.Finish()); err != nil {
 		return err
 	}
 	return o.file.Commit()
 }
+
+// explain prefers the file's own failure to a library's account of it.
+func (o *Output) explain(err error) error { return cmp.Or(o.file.failure, err) }
 
 // Discard removes an unfinished file. After a successful Finish it does nothing.
 func (o *Output) Discard() { o.file.Discard() }
