@@ -86,9 +86,13 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 	}
 	root.AddCommand(queryCommand(functions), functionsCommand(functions), conformanceCommand(functions),
 		convertCommand(), infoCommand())
+	root.SetOut(out) // before the next line, which keeps the writer
+	root.InitDefaultCompletionCmd(args...)
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(rhumb completion bash)"
+	}
 	root.SetArgs(args)
 	root.SetIn(in)
-	root.SetOut(out)
 	root.SetErr(errOut)
 	if err := root.ExecuteContext(ctx); err != nil {
 		if ctx.Err() != nil {

@@ -60,7 +60,7 @@ func (c *conversion) run(ctx context.Context, in, out string, console *console) 
 	if err != nil {
 		return err
 	}
-	options := c.options(ctx, format, console)
+	options := c.options(ctx, format, console, stats)
 	options.Columnar.Sort = format == files.Parquet && !c.keepOrder
 	return files.Copy(ctx, source, out, options, stats)
 }

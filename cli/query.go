@@ -113,7 +113,7 @@ func drain(ctx context.Context, statement *host.Statement, sink table.Sink) erro
 }
 
 func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.WriteOptions {
-	options := q.options(ctx, q.format, q.console)
+	options := q.options(ctx, q.format, q.console, stats)
 	if q.stats {
 		options.Stats = stats
 	}

@@ -60,7 +60,7 @@ func (c *console) clearBar() {
 	}
 }
 
-// showProgress draws the share of rows read, if the console is a terminal, until stop is called.
+// showProgress draws the share of rows read or written, if the console is a terminal, until stop is called.
 // stop erases the bar, and may be called again.
 func (c *console) showProgress(stats *table.Stats) (stop func()) {
 	if terminalWidth(c.out) == 0 {
@@ -78,7 +78,7 @@ func (c *console) drawProgress(stats *table.Stats, delay time.Duration) (stop fu
 			case <-stopping:
 				return
 			case <-time.After(wait):
-				c.drawBar(stats.RowsRead.Load(), stats.RowsExpected.Load(), time.Since(started))
+				c.drawBar(stats, time.Since(started))
 			}
 		}
 	})
@@ -93,7 +93,11 @@ func (c *console) drawProgress(stats *table.Stats, delay time.Duration) (stop fu
 }
 
 // drawBar never reaches 100%, because work goes on after the last row is read.
-func (c *console) drawBar(read, expected int64, elapsed time.Duration) {
+func (c *console) drawBar(stats *table.Stats, elapsed time.Duration) {
+	verb, done, expected := "read", stats.RowsRead.Load(), stats.RowsExpected.Load()
+	if written := stats.RowsWritten.Load(); written > 0 {
+		verb, done, expected = "written", written, stats.RowsHeld.Load()
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.bar == nil {
@@ -101,8 +105,8 @@ func (c *console) drawBar(read, expected int64, elapsed time.Duration) {
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionShowDescriptionAtLineEnd())
 	}
-	_ = c.bar.Set64(min(99, 100*read/max(expected, 1)))
-	c.bar.Describe(fmt.Sprintf("%d of %d rows read, %s", read, max(read, expected), elapsed.Round(time.Second)))
+	_ = c.bar.Set64(min(99, 100*done/max(expected, 1)))
+	c.bar.Describe(fmt.Sprintf("%d of %d rows %s, %s", done, max(done, expected), verb, elapsed.Round(time.Second)))
 }
 
 // terminalWidth returns 0 for a writer that is not a terminal.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/table"
 )
 
 // writeFlags is what query and convert share: how a file is written.
@@ -41,8 +42,8 @@ func (f *writeFlags) check(format files.Format) error {
 	return nil
 }
 
-func (f *writeFlags) options(ctx context.Context, format files.Format, console *console) files.WriteOptions {
+func (f *writeFlags) options(ctx context.Context, format files.Format, console *console, stats *table.Stats) files.WriteOptions {
 	return files.WriteOptions{Format: format, Raw: f.raw, Warn: console.warn, Columnar: columnar.WriterOptions{
-		Version: f.version, Native: f.encoding == "native", RowGroupRows: f.rowGroupRows, Context: ctx,
+		Version: f.version, Native: f.encoding == "native", RowGroupRows: f.rowGroupRows, Context: ctx, Stats: stats,
 	}}
 }

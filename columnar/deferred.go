@@ -50,6 +50,7 @@ func (w *deferredWriter) Write(batch types.Batch) (err error) {
 		}
 		sorts = false
 	}
+	w.options.Stats.RowsHeld.Add(int64(batch.Rows))
 	return w.rows.add(batch, types.AllRows(batch.Rows))
 }
 
@@ -57,7 +58,10 @@ func (w *deferredWriter) Finish() (err error) {
 	defer explainWriting(&err)
 	defer func() { err = errors.Join(err, w.rows.close()) }()
 	sink := w.open(w.fields)
-	write := func(batch types.Batch) error { return cmp.Or(w.options.Context.Err(), sink.Write(batch)) }
+	write := func(batch types.Batch) error {
+		defer w.options.Stats.RowsWritten.Add(int64(batch.Rows))
+		return cmp.Or(w.options.Context.Err(), sink.Write(batch))
+	}
 	switch {
 	case !w.options.Sort:
 		err = w.rows.replay(write)

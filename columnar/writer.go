@@ -39,7 +39,9 @@ type WriterOptions struct {
 	RowGroupRows int
 	// Context, if set, stops the work of Finish.
 	Context context.Context
-	Warn    Warn
+	// Stats, if set, counts the rows that Finish has to write, and those that it has.
+	Stats *Stats
+	Warn  Warn
 }
 
 // NewWriter returns a sink that writes batches with these fields to w.
@@ -50,6 +52,7 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (Sink, 
 	options.Version = cmp.Or(options.Version, "1.1")
 	options.RowGroupRows = cmp.Or(options.RowGroupRows, 128<<10)
 	options.Context = cmp.Or(options.Context, context.Background())
+	options.Stats = cmp.Or(options.Stats, new(Stats))
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}

@@ -140,7 +140,7 @@ func (c *collector) Finish() error { return nil }
 func TestRowsThatWaitOnDiskComeOutAsFromMemory(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
-		batch, options := drawShapes(t, 40), WriterOptions{Sort: rapid.Bool().Draw(t, "sort"), Context: ctx}
+		batch, options := drawShapes(t, 40), WriterOptions{Sort: rapid.Bool().Draw(t, "sort"), Context: ctx, Stats: new(Stats)}
 		written := func(budget int64) [][]string {
 			var out collector
 			sink := newDeferredWriter(shapeFields, options, budget, func([]types.Field) Sink { return &out })
@@ -151,6 +151,8 @@ func TestRowsThatWaitOnDiskComeOutAsFromMemory(t *testing.T) {
 			return out.rows
 		}
 		require.Equal(t, written(spoolBytes), written(rapid.Int64Range(200, 4000).Draw(t, "budget")))
+		require.EqualValues(t, 2*batch.Rows, options.Stats.RowsHeld.Load())
+		require.EqualValues(t, 2*batch.Rows, options.Stats.RowsWritten.Load())
 	})
 }
 

@@ -71,6 +71,8 @@ type Stats struct {
 	FilesRead, FilesSkipped         atomic.Int64
 	RowGroupsRead, RowGroupsSkipped atomic.Int64
 	SpilledBytes                    atomic.Int64
+	// RowsHeld counts the rows that a writer held back until the last, and RowsWritten those of them that are out.
+	RowsHeld, RowsWritten atomic.Int64
 }
 
 // Sink receives a result, from one goroutine at a time.
