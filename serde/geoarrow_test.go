@@ -1,8 +1,10 @@
 package serde_test
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/stretchr/testify/require"
@@ -68,4 +70,44 @@ func TestGeometryColumnsSurviveEveryArrowEncoding(t *testing.T) {
 			require.Zero(t, allocator.CurrentAlloc())
 		}
 	})
+}
+
+func TestArraysOfOtherWritersAreRead(t *testing.T) {
+	double := arrow.PrimitiveTypes.Float64
+	coordinates := func(names ...string) arrow.DataType {
+		var fields []arrow.Field
+		for _, name := range names {
+			fields = append(fields, arrow.Field{Name: name, Type: double})
+		}
+		return arrow.StructOf(fields...)
+	}
+	for _, c := range []struct {
+		extension  string
+		storage    arrow.DataType
+		json, want string
+		dropsZM    bool
+	}{
+		{"point", coordinates("y", "x"), `{"x": 1, "y": 2}`, "POINT (1 2)", false},
+		{"point", coordinates("x", "y"), `{"x": "NaN", "y": "NaN"}`, "POINT EMPTY", false},
+		{"point", coordinates("x", "y", "m"), `{"x": 1, "y": 2, "m": 3}`, "POINT (1 2)", true},
+		{"point", arrow.FixedSizeListOf(4, double), `[1, 2, 3, 4]`, "POINT (1 2)", true},
+		{"linestring", arrow.LargeListOf(arrow.FixedSizeListOf(3, double)), `[[1, 2, 3], [4, 5, 6]]`, "LINESTRING (1 2, 4 5)", true},
+		{"geometry", arrow.DenseUnionOf([]arrow.Field{{Name: "Point Z", Type: coordinates("x", "y", "z")}}, []int8{11}),
+			`[11, {"x": 1, "y": 2, "z": 3}]`, "POINT (1 2)", true},
+		{"wkt", arrow.BinaryTypes.LargeString, `"POINT M (1 2 3)"`, "POINT (1 2)", true},
+		{"wkt", arrow.BinaryTypes.StringView, `"LINESTRING (1 2, 3 4)"`, "LINESTRING (1 2, 3 4)", false},
+	} {
+		values, _, err := array.FromJSON(memory.DefaultAllocator, c.storage, strings.NewReader("["+c.json+","+c.json+"]"))
+		require.NoError(t, err)
+		field := arrow.Field{Name: "g", Type: c.storage,
+			Metadata: arrow.MetadataFrom(map[string]string{"ARROW:extension:name": "geoarrow." + c.extension})}
+		fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{field}, nil), nil)
+		require.NoError(t, err)
+		reader, warned := serde.NewArrowReader(fields), false
+		reader.Warn = func(string) { warned = true }
+		read, err := reader.ReadColumn(0, field, values, nil)
+		require.NoError(t, err)
+		require.Equal(t, []string{c.want, c.want}, columnTexts(read, exactText))
+		require.Equal(t, c.dropsZM, warned, c.json)
+	}
 }

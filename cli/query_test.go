@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestFormats(t *testing.T) {
+	const feature = `{"type":"Feature","properties":{"name":"=1+1","n":-5},"geometry":{"type":"Point","coordinates":[1,2]}}`
+	for flags, want := range map[string]string{
+		"-f csv":       "name,n,g\n'=1+1,-5,POINT (1 2)\n",
+		"-f csv --raw": "name,n,g\n=1+1,-5,POINT (1 2)\n",
+		"-f tsv":       "name\tn\tg\n'=1+1\t-5\tPOINT (1 2)\n",
+		"-f json":      `{"types":["varchar","integer","Geometry"],"rows":[["=1+1",-5,"POINT (1 2)"]]}` + "\n",
+		"-f geojsonl":  feature + "\n",
+	} {
+		assert.Equal(t, want, outputOf(t, append(strings.Fields("query "+flags), "SELECT '=1+1' AS name, -5 AS n, ST_Point(1, 2) AS g")...))
+	}
+}
+
+func TestBatchAnswersEachLineAndGoesOnAfterErrors(t *testing.T) {
+	end := invoke(t, `{"sql": "SELECT 1", "id": 7}`+"\n\nSELECT 2\n"+`{"sql": "SELEC"}`+"\r\n"+`{"sql": "SELECT 'a'"}`, "query", "--batch")
+	lines := strings.Split(end.out, "\n")
+	require.Len(t, lines, 5)
+	assert.Zero(t, end.status)
+	assert.JSONEq(t, `{"types":["integer"],"rows":[[1]]}`, lines[0])
+	assert.Contains(t, lines[1], "line 3 is not like")
+	assert.Contains(t, lines[2], `{"error":{"code":"SYNTAX_ERROR"`)
+	assert.JSONEq(t, `{"types":["varchar"],"rows":[["a"]]}`, lines[3])
+}
+
+func TestAFolderOrGlobIsOneTableWithItsKeysAsColumns(t *testing.T) {
+	workIn(t, "t/year=2020/country=NA/a.csv", "id,size\n1,2\n", "t/year=2021/country=a%2Fb/b.csv", "SIZE;ID\n2,5;2\n",
+		"t/year=__HIVE_DEFAULT_PARTITION__/country=007/c.csv", "id\n3\n", "t/_SUCCESS", "", "t/_temporary/d.csv", "id\n9\n")
+	const want = "id,size,year,country\n1,2.0,2020,NA\n2,2.5,2021,a/b\n3,,,007\n"
+	assert.Equal(t, want, outputOf(t, "query", "-f", "csv", "SELECT * FROM 't'"))
+	assert.Equal(t, want, outputOf(t, "query", "-f", "csv", "-t", "Named=t/**/*.csv", "SELECT * FROM named"))
+	assert.Contains(t, invoke(t, "", "info", "t").errOut, `column "size" is NULL for the files that lack it`)
+
+	require.NoError(t, os.WriteFile("t/z.csv", []byte("id\nx\n"), 0o600))
+	assert.Regexp(t, `column "id" is bigint in t/.*a.csv but varchar in t/z.csv`, refusalOf(t, "query", "SELECT * FROM 't'"))
+}
+
+func TestColumnsWhoseCRSsDifferCannotBeCombined(t *testing.T) {
+	workIn(t, "t/metres.csv", "g\nSRID=3857;POINT (1 2)\nSRID=3857;POINT (3 4)\n", "t/degrees.csv", "g,n\nSRID=4326;POINT (1 2),1\n",
+		"unknown.csv", "g\nPOINT (1 2)\n", "lonlat.csv", "lon,lat\n1,2\n")
+	outputOf(t, "query", "-o", "metres.parquet", "SELECT ST_Buffer(g, 1) AS g FROM 't/metres.csv'")
+	for _, sql := range []string{
+		"SELECT 1 FROM 't/metres.csv' a JOIN 't/degrees.csv' b ON ST_Intersects(a.g, b.g)",
+		"SELECT ST_Distance(ST_Centroid(a.g), b.g) FROM 'metres.parquet' a, 't/degrees.csv' b",
+		"SELECT * FROM 't'",
+	} {
+		message := refusalOf(t, "query", sql)
+		assert.Contains(t, message, "EPSG:3857")
+		assert.Contains(t, message, "EPSG:4326")
+	}
+	for _, sql := range []string{
+		"SELECT count(*) FROM 'metres.parquet' a JOIN 'unknown.csv' b ON ST_Intersects(a.g, b.g)",
+		"SELECT count(*) FROM 't/degrees.csv' a JOIN 'lonlat.csv' b ON ST_Intersects(a.g, b.geometry)",
+	} {
+		assert.Equal(t, [][]any{{1.0}}, replyTo(t, sql).Rows)
+	}
+}
+
+func TestZAndMAreDroppedWithOneWarning(t *testing.T) {
+	workIn(t, "z.csv", "id,g\n"+strings.Repeat("1,POINT ZM (1 2 3 4)\n", 20_000))
+	end := invoke(t, "", "query", "-f", "csv", "--threads=3", "SELECT DISTINCT ST_AsText(g) AS g FROM 'z.csv'")
+	assert.Equal(t, ending{0, "g\nPOINT (1 2)\n",
+		"rhumb: warning: z.csv: Z and M coordinates are dropped, since geometry is two-dimensional\n"}, end)
+}
