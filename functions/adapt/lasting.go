@@ -1,31 +1,49 @@
 package adapt
 
+// go-geos's contexts live as long as the process, and only Go's heap points to them. The leak sanitizer
+// does not search that heap, so in a worker that runs under it they have to be declared.
+
 /*
 #include <stdint.h>
-#include <stdlib.h>
 
-static struct lasting { uintptr_t address; struct lasting *next; } *volatile all_lasting;
-
-static void note_lasting(uintptr_t address) {
-  struct lasting *entry = malloc(sizeof *entry);
-  if (entry) *entry = (struct lasting){address, all_lasting}, all_lasting = entry;
-}
+#ifdef __ELF__
+__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void), __lsan_ignore_object(const void *);
+static void pause_leak_check(void) { if (__lsan_disable) __lsan_disable(); }
+static void resume_leak_check(void) { if (__lsan_enable) __lsan_enable(); }
+static void never_a_leak(uintptr_t address) { if (__lsan_ignore_object) __lsan_ignore_object((const void *)address); }
+#else
+static void pause_leak_check(void) {}
+static void resume_leak_check(void) {}
+static void never_a_leak(uintptr_t address) {}
+#endif
 */
 import "C"
 
 import (
 	"reflect"
+	"runtime"
 
 	"github.com/twpayne/go-geos"
 )
 
-func init() { lasting(geos.DefaultContext) }
+// Importing go-geos is enough to make its default context.
+func init() {
+	if handle := reflect.ValueOf(geos.DefaultContext).Elem().FieldByName("cHandle"); handle.Kind() == reflect.Pointer {
+		C.never_a_leak(C.uintptr_t(handle.Pointer()))
+	}
+}
 
-// lasting notes in C's memory the address of a context that lives as long as the process. A worker's
-// leak checker does not search Go's heap, and would otherwise report it. Calls must not overlap.
-func lasting(context *geos.Context) *geos.Context {
-	if handle := reflect.ValueOf(context).Elem().FieldByName("cHandle"); handle.Kind() == reflect.Pointer {
-		C.note_lasting(C.uintptr_t(handle.Pointer()))
+// newLastingContext returns a context that already has the WKB reader and writer that it keeps.
+func newLastingContext() *geos.Context {
+	runtime.LockOSThread() // the pause is one thread's
+	defer runtime.UnlockOSThread()
+	C.pause_leak_check()
+	defer C.resume_leak_check()
+	context := geos.NewContext()
+	point := context.NewPointFromXY(0, 0)
+	defer point.Destroy()
+	if copied, err := context.NewGeomFromWKB(point.ToWKB()); err == nil {
+		copied.Destroy()
 	}
 	return context
 }

@@ -39,7 +39,7 @@ func takeContext() *geos.Context {
 	defer idleContexts.Unlock()
 	last := len(idleContexts.contexts) - 1
 	if last < 0 {
-		return lasting(geos.NewContext())
+		return newLastingContext()
 	}
 	context := idleContexts.contexts[last]
 	idleContexts.contexts = idleContexts.contexts[:last]

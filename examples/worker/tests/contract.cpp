@@ -156,6 +156,25 @@ void encodings() {
   expect(points.schema()->release && points.array()->release && xs.schema()->release && xs.array()->release, true);
 }
 
+// A worker refills its vectors, so nothing may be remembered by its address.
+void reused_buffers() {
+  const auto circle = [](const std::string& x) {
+    const Handle buffer = open_evaluator(bind_expression("ST_Buffer(ST_Buffer(ST_Point(" + x + ", 0), 1), 1)"));
+    return std::string(string_at(evaluate(buffer, Column::record({}, 1).batch()).array(), 0));
+  };
+  const std::string near = circle("0"), far = circle("64");
+  const Column vector = Column::strings("z", {std::string(std::max(near.size(), far.size()), 0)});
+  for (const char* sql : {"ST_Contains(g, ST_Point(0, 0))", "ST_Relate(g, ST_Point(0, 0), 'T********')"}) {
+    const Handle holds_origin = over_geometry(sql);
+    for (const std::string* shape : {&near, &far, &near}) {
+      shape->copy(static_cast<char*>(const_cast<void*>(vector.array()->buffers[2])), shape->size());
+      static_cast<int32_t*>(const_cast<void*>(vector.array()->buffers[1]))[1] = shape->size();
+      const Column answers = evaluate(holds_origin, record_of(vector.constant(0, kBatchRows)).batch());
+      expect(boolean_at(answers.array(), kBatchRows - 1), shape == &near);
+    }
+  }
+}
+
 void bad_batches() {
   const Handle area = over_geometry("ST_Area(g)");
   const Column result;
@@ -253,6 +272,13 @@ void joins() {
   expect(pairs(prober), "");
   expect(feed(rhumb_probe, prober, record_of(Column::strings("z", {"?", "?", "?", "?"})), &last), kInvalid + " 3");
 
+  const Handle nearest = open_index("ST_KNN(p, b, 1)");
+  expect(feed(rhumb_index_add, nearest, points, &even), "ok");
+  check(rhumb_index_seal(nearest));
+  const Handle seeker = Handle::from(rhumb_open_prober, nearest);
+  expect(feed(rhumb_probe, seeker, points, &all_but_second), "ok");
+  expect(pairs(seeker), "0:0 2:2 3:2 ");
+
   const Handle index = open_index("ST_Intersects(p, b) AND ST_X(ST_Intersection(p, b)) > 0");
   expect(feed(rhumb_index_add, index, record_of(squares(3))), "ok");
   check(rhumb_index_seal(index));
@@ -264,15 +290,14 @@ void joins() {
 
 void partitions() {
   const Handle join = bind_join("ST_Intersects(p, b)"), partitioner = Handle::from(rhumb_open_partitioner, join);
-  const Column corners = record_of(geometries({"POINT (0 0)", "POINT (1 0)", "POINT (8 0)", "POINT (9 0)"})), lists;
+  const Column points = geometries({"POINT (0 0)", "POINT (1 0)", "POINT (8 0)", "POINT (9 0)"}), record = record_of(points), lists;
   const Handle sampler = Handle::from(rhumb_open_aggregation, bind_function("spatial_partitioning", {"Geometry", "integer"}), 0);
   const Column two = Column::numbers<int32_t>("i", {2}).constant(0, 4), trees;
-  expect(feed(rhumb_aggregate_add, sampler, Column::record({geometries({"POINT (0 0)", "POINT (1 0)", "POINT (8 0)", "POINT (9 0)"}), two}, 4),
-              nullptr, nullptr, 1), "ok");
+  expect(feed(rhumb_aggregate_add, sampler, Column::record({points, two}, 4), nullptr, nullptr, 1), "ok");
   check(rhumb_aggregate_final(sampler, 0, 1, trees.schema(), trees.array()));
   const std::string tree(string_at(trees.array(), 0));
   const uint64_t all_but_second = 0b1101;
-  const rhumb_batch batch = corners.batch(&all_but_second);
+  const rhumb_batch batch = record.batch(&all_but_second);
   check(rhumb_partition(partitioner, tree.c_str(), RHUMB_PROBE_SIDE, &batch, lists.schema(), lists.array()));
   expect(json(lists), "[0] [] [1] [1]");
   rhumb_handle handle;
@@ -348,8 +373,10 @@ void prestos_bytes(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  for (auto test : {starting, binding, stale_handles, errors_of_rows, encodings, bad_batches, faults, additions,
-                    aggregates, joins, partitions, budgets}) test();
+  for (auto test : {starting, binding, stale_handles, errors_of_rows, encodings, reused_buffers, bad_batches,
+                    faults, additions, aggregates, joins, partitions, budgets}) {
+    test();
+  }
   interrupt(rhumb_cancel);
   interrupt(rhumb_close);
   prestos_bytes(argv[argc - 1]);

@@ -1,8 +1,11 @@
-/* Uses the library through dlopen alone, twice, since it must outlive dlclose. */
+/* Uses the library through dlopen alone, twice, since it must outlive dlclose. The host's own handler
+ * of faults is installed first, and must still get the host's faults. */
 #include <dlfcn.h>
 #include <rhumb.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define FIND(name) ((__typeof__(&name))dlsym(library, #name))
 
@@ -18,11 +21,20 @@ static int works(void *library) {
   return listed;
 }
 
+static char *guarded_page;
+
+static void unguard(int signal) {
+  (void)signal;
+  mprotect(guarded_page, 1, PROT_READ);
+}
+
 int main(int argc, char **argv) {
+  guarded_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = unguard, .sa_flags = SA_ONSTACK}, NULL);
   for (int round = 0; round < 2; round++) {
     void *library = dlopen(argv[argc - 1], RTLD_NOW | RTLD_LOCAL);
     if (!library) fprintf(stderr, "%s\n", dlerror());
     if (!library || !works(library) || dlclose(library)) return 1;
   }
-  return 0;
+  return *(volatile char *)guarded_page;
 }
