@@ -71,7 +71,7 @@ func (o conformanceOptions) run(ctx context.Context, functions *registry.Registr
 	case o.record && (len(o.servers) != 1 || o.path == "" || len(o.only) > 0):
 		return errors.New("--record needs DIR and one --server, and cannot be used with --only")
 	}
-	cases, folder, err := o.load()
+	cases, folder, err := o.load(functions)
 	if err != nil {
 		return err
 	}
@@ -101,11 +101,14 @@ func (o conformanceOptions) run(ctx context.Context, functions *registry.Registr
 }
 
 // load returns the chosen cases, and the folder that their files are in.
-func (o conformanceOptions) load() (cases []conformance.Case, folder string, err error) {
-	if o.path == "" {
-		cases, err = conformance.Recorded()
-	} else {
+func (o conformanceOptions) load(functions *registry.Registry) (cases []conformance.Case, folder string, err error) {
+	switch {
+	case o.path != "":
 		cases, folder, err = loadCases(o.path)
+	case len(o.servers) > 0: // Presto has none of the additions
+		cases, err = conformance.Recorded()
+	default:
+		cases, err = conformance.Required(functions)
 	}
 	if err != nil || len(o.only) == 0 {
 		return cases, folder, err

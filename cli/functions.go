@@ -79,7 +79,7 @@ func (o functionsOptions) wants(f *registry.Function) bool {
 }
 
 func countCases(ctx context.Context, functions *registry.Registry, entries []listing.Entry) error {
-	cases, err := conformance.Recorded()
+	cases, err := conformance.Required(functions)
 	if err != nil {
 		return err
 	}

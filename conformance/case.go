@@ -19,11 +19,8 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-//go:embed cases postgis
+//go:embed cases postgis/*.jsonl
 var recorded embed.FS
-
-// requiredFolders hold the cases of [Recorded]. "postgis" joins them once the sphere measures every kind.
-var requiredFolders = []string{"cases"}
 
 // Case is a statement, with its answer unless that is yet to be recorded.
 type Case struct {
@@ -83,17 +80,19 @@ func (c Case) match() Match { return cmp.Or(c.Match, Shape) }
 
 func (c Case) hasAnswer() bool { return c.Rows != nil || c.Error != nil || c.Match == Open }
 
-// Recorded returns the cases that come with rhumb.
-func Recorded() ([]Case, error) {
-	var all []Case
-	for _, folder := range requiredFolders {
-		cases, err := Load(recorded, folder)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, cases...)
+// Recorded returns the cases recorded from Presto.
+func Recorded() ([]Case, error) { return Load(recorded, "cases") }
+
+// Required returns the cases that a registry must pass: those of [Recorded], and if it has any function
+// of the origin [registry.Rhumb] also those recorded from PostGIS for rhumb's additions.
+func Required(functions *registry.Registry) ([]Case, error) {
+	cases, err := Recorded()
+	isAddition := func(f registry.Function) bool { return f.Origin == registry.Rhumb }
+	if err != nil || !slices.ContainsFunc(functions.Functions(), isAddition) {
+		return cases, err
 	}
-	return all, nil
+	additions, err := Load(recorded, "postgis")
+	return append(cases, additions...), err
 }
 
 // Load reads the .jsonl and .sql files directly in a folder, or one such file. A statement of

@@ -26,10 +26,10 @@ type Outcome struct {
 	Known string
 }
 
-// Verify runs the recorded cases on a registry. It returns nil if all pass, and otherwise an error
+// Verify runs the [Required] cases on a registry. It returns nil if all pass, and otherwise an error
 // whose text is the report.
 func Verify(ctx context.Context, functions *registry.Registry) error {
-	cases, err := Recorded()
+	cases, err := Required(functions)
 	if err != nil {
 		return err
 	}

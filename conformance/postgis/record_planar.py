@@ -254,7 +254,7 @@ def formats() -> Iterator[Pair]:
 
 
 if __name__ == "__main__":
-    record("operations", [*operations(), *circles(), *subdivisions()])
-    record("relations", relations())
-    record("builders", builders())
-    record("formats", formats())
+    record("planar_operations", [*operations(), *circles(), *subdivisions()])
+    record("planar_relations", relations())
+    record("planar_builders", builders())
+    record("planar_formats", formats())

@@ -1,8 +1,8 @@
 package extra_test
 
 import (
-	"io/fs"
-	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,14 +19,17 @@ func TestMain(m *testing.M) { geostest.Main(m) }
 var withAdditions = functions.Registry().With(extra.Functions()...)
 
 func TestPostGIS(t *testing.T) {
-	folder := os.DirFS("../../conformance/postgis")
-	files, err := fs.Glob(folder, "*.jsonl")
+	presto, err := conformance.Required(functions.Registry())
+	require.NoError(t, err)
+	all, err := conformance.Required(withAdditions)
+	require.NoError(t, err)
+	files, err := filepath.Glob("../../conformance/postgis/*.jsonl")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
-		t.Run(strings.TrimSuffix(file, ".jsonl"), func(t *testing.T) {
-			cases, err := conformance.Load(folder, file)
-			require.NoError(t, err)
+		family := strings.TrimSuffix(filepath.Base(file), ".jsonl")
+		t.Run(family, func(t *testing.T) {
+			cases := slices.DeleteFunc(slices.Clone(all[len(presto):]), func(c conformance.Case) bool { return c.Family != family })
 			require.NotEmpty(t, cases)
 			report, err := conformance.Run(t.Context(), cases, conformance.Local(withAdditions, conformance.Options{}))
 			require.NoError(t, err)
