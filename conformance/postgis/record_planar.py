@@ -8,7 +8,15 @@ from recorder import Pair, record
 
 EMPTIES = [
     f"{kind} EMPTY"
-    for kind in ("POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION")
+    for kind in (
+        "POINT",
+        "LINESTRING",
+        "POLYGON",
+        "MULTIPOINT",
+        "MULTILINESTRING",
+        "MULTIPOLYGON",
+        "GEOMETRYCOLLECTION",
+    )
 ]
 POINTS = [
     "POINT (1 2)",
@@ -167,7 +175,10 @@ def subdivisions() -> Iterator[Pair]:
         f"ST_Subdivide({shape(wkt)}, {most})" for wkt in CLOUDS for most in (4, 5, 9)
     ]:
         yield Pair(
-            f"SELECT p FROM UNNEST({call}) AS t(p)", f"SELECT ST_AsText(p, 17) FROM {call} AS t(p)", ["Geometry"], "shape"
+            f"SELECT p FROM UNNEST({call}) AS t(p)",
+            f"SELECT ST_AsText(p, 17) FROM {call} AS t(p)",
+            ["Geometry"],
+            "shape",
         )
 
 
@@ -246,7 +257,12 @@ def formats() -> Iterator[Pair]:
                 yield value(f"ST_AsEWKT({g}, {srid})", "varchar", spaced)
         if wkt != nested:  # which PostGIS refuses
             yield value(f"to_geojson_geometry({g})", "varchar", f"ST_AsGeoJSON({counter_clockwise}, 17, 0)")
-    for text in ("POINT(1 2)", "srid=4326;point(1 2 3)", "SRID=4326;POINTM(1 2 3)", "SRID=-1;LINESTRING(0 0 1 2,1 1 1 2)"):
+    for text in (
+        "POINT(1 2)",
+        "srid=4326;point(1 2 3)",
+        "SRID=4326;POINTM(1 2 3)",
+        "SRID=-1;LINESTRING(0 0 1 2,1 1 1 2)",
+    ):
         call = f"ST_GeomFromEWKT('{text}')"
         yield Pair(f"SELECT {call}", f"SELECT ST_AsText(ST_Force2D({call}))", ["Geometry"])
     for text in ("", "SRID=4326", "SRID=4326;", "SRID=x;POINT(1 2)", "SRID=4326 POINT(1 2)", "SRID=4326;POINT(1 2) 3"):
