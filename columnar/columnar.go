@@ -48,6 +48,9 @@ func Open(path string, warn Warn) (Source, error) { return open(path, warn, fals
 // such as a covering, are left out, since the sink writes its own.
 func OpenVerbatim(path string, warn Warn) (Source, error) { return open(path, warn, true) }
 
+// streamMark starts each message of an Arrow stream.
+const streamMark = "\xff\xff\xff\xff"
+
 // describable is a source that can say what its file holds.
 type describable interface {
 	Source
@@ -77,7 +80,7 @@ func open(path string, warn Warn, verbatim bool) (_ describable, err error) {
 		return nil, types.Errorf(types.NotSupported, "encrypted Parquet is not supported")
 	case string(magic[:]) == "ARROW1":
 		return openIPC(o, file, ArrowFile)
-	case string(magic[:4]) == "\xff\xff\xff\xff":
+	case string(magic[:4]) == streamMark:
 		return openIPC(o, file, ArrowStream)
 	default:
 		return nil, errors.New("not a Parquet or Arrow file")

@@ -26,8 +26,11 @@ type ipcFile struct {
 
 func openIPC(o origin, file *os.File, format Format) (describable, error) {
 	f := &ipcFile{origin: o, format: format}
-	var err error
-	if f.schema, _, err = f.records(file); err != nil {
+	err := checkIPCSchema(file, o.stat.Size(), format)
+	if err == nil {
+		f.schema, _, err = f.records(file)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, stored := range f.schema.Fields() {
@@ -73,6 +76,11 @@ func (f *ipcFile) records(file *os.File) (*arrow.Schema, func() (arrow.RecordBat
 		}
 		if err != nil {
 			return nil, damaged("%v", err)
+		}
+		for i, column := range record.Columns() {
+			if int64(column.Len()) != record.NumRows() {
+				return nil, damaged("column %s has %d values for %d rows", record.ColumnName(i), column.Len(), record.NumRows())
+			}
 		}
 		record.Retain()
 		return record, nil

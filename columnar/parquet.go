@@ -1,7 +1,9 @@
 package columnar
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -72,14 +74,27 @@ func openParquet(o origin, osFile *os.File) (describable, error) {
 	return f, err
 }
 
+const arrowSchemaKey = "ARROW:schema"
+
 // readSchema does without the file's Arrow schema if that makes durations of integers, as for pandas's
 // timedelta, because arrow-go would then refuse to read them.
 func (f *parquetFile) readSchema() (*pqarrow.SchemaManifest, error) {
+	if text := f.footer.KeyValueMetadata().FindValue(arrowSchemaKey); text != nil {
+		// Some writers leave the padding out. Any other fault is arrow-go's to report.
+		if stream, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*text, "=")); err == nil {
+			if !bytes.HasPrefix(stream, []byte(streamMark)) {
+				stream = append([]byte(streamMark), stream...) // which Arrow before 0.15 did not write
+			}
+			if err := checkIPCSchema(bytes.NewReader(stream), int64(len(stream)), ArrowStream); err != nil {
+				return nil, err
+			}
+		}
+	}
 	manifest, err := pqarrow.NewSchemaManifest(f.footer.Schema, f.footer.KeyValueMetadata(), nil)
 	for leaf := 0; err == nil && leaf < f.footer.Schema.NumColumns(); leaf++ {
 		if node := manifest.ColIndexToField[leaf]; node != nil && node.Field.Type.ID() == arrow.DURATION {
 			for _, entry := range f.footer.KeyValueMetadata() {
-				if entry.Key == "ARROW:schema" {
+				if entry.Key == arrowSchemaKey {
 					entry.Key = ""
 				}
 			}
