@@ -1,7 +1,11 @@
 package overlay
 
 import (
+	"math"
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -25,5 +29,56 @@ func tracedBuffer(env *registry.Env, g types.Geometry, distance float64) (types.
 }
 
 func bufferByGEOS(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
+	g = withLoopsOpened(env, g, distance)
 	return apply(env, g, func(geom geos.Geom) (geos.Geom, error) { return geom.Buffer(distance) })
+}
+
+// withLoopsOpened works around GEOS 3.14, which leaves out the inner side of a closed line that is
+// narrower than its buffer. If the line crosses itself, some of that side is on the outside.
+func withLoopsOpened(env *registry.Env, g types.Geometry, distance float64) types.Geometry {
+	arena := env.Arena()
+	var parts []types.Geometry
+	var changed bool
+	for leaf := range g.Leaves {
+		if leaf.Dimension() != 1 {
+			parts = append(parts, leaf)
+			continue
+		}
+		for i := range leaf.NumPaths() {
+			xy := leaf.Path(i)
+			if isNarrowLoop(xy, distance) && !IsPlainlyValid(env, arena.Oriented(arena.Polygon(xy, []int32{int32(len(xy) / 2)}))) {
+				xy, changed = opened(xy), true
+			}
+			parts = append(parts, arena.LineString(xy))
+		}
+	}
+	if !changed {
+		return g
+	}
+	return arena.Collection(parts)
+}
+
+func isNarrowLoop(xy []float64, distance float64) bool {
+	if !isLoop(xy) {
+		return false
+	}
+	box := rect.Of(xy)
+	return min(box.XMax-box.XMin, box.YMax-box.YMin) < 2*distance
+}
+
+// opened returns a line that goes once round a loop and a little further. Its ends are on the longest
+// edge, where their round caps vanish in the rest of the buffer.
+func opened(loop []float64) []float64 {
+	length := func(i int) float64 { return math.Hypot(loop[i+2]-loop[i], loop[i+3]-loop[i+1]) }
+	longest := 0
+	for i := 2; i+2 < len(loop); i += 2 {
+		if length(i) > length(longest) {
+			longest = i
+		}
+	}
+	edge := loop[longest:]
+	along := func(share float64) []float64 {
+		return []float64{edge[0] + share*(edge[2]-edge[0]), edge[1] + share*(edge[3]-edge[1])}
+	}
+	return slices.Concat(along(0.5), edge[2:], loop[2:longest+2], along(0.625))
 }

@@ -31,7 +31,15 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 	if err != nil || len(others) == 0 {
 		return area, err
 	}
-	union, err := apply(env, arena.Collection(append(others, area)), geos.Geom.UnaryUnion)
+	all := arena.Collection(others)
+	points, lines := gather(arena, all, 0), gather(arena, all, 1)
+	// Points go before the lines are cut at rounded crossings, which would move the lines off them.
+	if points.Box().Intersects(lines.Box()) {
+		if points, err = applyToPair(env, points, lines, geos.Geom.Difference); err != nil {
+			return types.Geometry{}, err
+		}
+	}
+	union, err := apply(env, arena.Collection(append(others[:0], points, lines, area)), geos.Geom.UnaryUnion)
 	if err != nil {
 		return types.Geometry{}, err
 	}

@@ -1,6 +1,10 @@
 package overlay
 
-import "github.com/rhumb-geo/rhumb/types"
+import (
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 func isCollection(g types.Geometry) bool { return g.Kind() == types.GeometryCollection }
 
@@ -48,6 +52,14 @@ func onlyOperand(geometries ...types.Geometry) (only types.Geometry, ok bool) {
 		only, ok = g, true
 	}
 	return only, ok
+}
+
+// hasOtherDimension reports whether any of the geometries, even an empty one, has another dimension than g.
+// Presto's union then dissolves g, though nothing is added to it.
+func hasOtherDimension(geometries []types.Geometry, g types.Geometry) bool {
+	return slices.ContainsFunc(geometries, func(other types.Geometry) bool {
+		return !isCollection(other) && other.Dimension() != g.Dimension()
+	})
 }
 
 // untouched returns an operand that nothing was added to or taken from. Presto neither splits nor

@@ -1,13 +1,15 @@
 package overlay
 
 import (
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// GEOS 3.14 takes collections in an overlay, but fails on some empty operands. So they are overlaid
-// here, a dimension at a time.
+// GEOS 3.14 takes collections in an overlay, but fails on some empty operands and keeps points that a
+// line should remove. So intersections and differences are made here, a dimension at a time.
 
 // layers holds a geometry's dissolved points, lines and areas.
 type layers [3]types.Geometry
@@ -70,18 +72,23 @@ func (p *pieces) addDifference(a, b layers) {
 
 func (p *pieces) addSymDifference(a, b layers) {
 	p.addDifference(a, b)
-	if a.dimensions()*b.dimensions() > 1 { // see SymDifference
-		b[0], b[1] = types.Empty(types.Point), types.Empty(types.LineString)
-	}
 	p.addDifference(b, a)
 }
 
-// dimensions counts the layers that are not empty.
-func (l layers) dimensions() (count int) {
-	for _, g := range l {
-		if !g.IsEmpty() {
-			count++
-		}
+// addSymDifferenceOfGEOS has the fault that [SymDifference] describes.
+func (p *pieces) addSymDifferenceOfGEOS(a, b layers) {
+	left, right := a.joined(p.env.Arena()), b.joined(p.env.Arena())
+	p.list = append(p.list, p.overlay(left, right, geos.Geom.SymDifference))
+}
+
+// joined returns the layers as one geometry, which is a collection only if it has several dimensions.
+func (l layers) joined(arena *types.Arena) types.Geometry {
+	switch members := slices.DeleteFunc(append(arena.Geometries(3)[:0], l[:]...), types.Geometry.IsEmpty); len(members) {
+	case 0:
+		return l[2]
+	case 1:
+		return members[0]
+	default:
+		return arena.Collection(members)
 	}
-	return count
 }

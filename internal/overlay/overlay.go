@@ -31,7 +31,8 @@ var (
 		trace: (*outline.Tracer).Difference, plain: geos.Geom.Difference, layered: (*pieces).addDifference,
 		clips: [2]bool{false, true},
 	}
-	symDifference = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifference}
+	symDifference           = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifference}
+	collectionSymDifference = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifferenceOfGEOS}
 )
 
 // Intersection returns the points in both a and b.
@@ -44,12 +45,23 @@ func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error
 		return b, nil
 	case b.IsEnvelope() && !a.IsEmpty() && b.Box().Contains(a.Box()):
 		return a, nil
-	case isFlatEnvelope(a) || isFlatEnvelope(b): // to Presto, an area with no points
+	case isFlatEnvelope(a) && b.Dimension() > 0 || isFlatEnvelope(b) && a.Dimension() > 0:
+		// Presto finds points in such an envelope, but clips lines and areas away.
 		return emptyResult(2, a, b), nil
-	case a.IsEmpty() || b.IsEmpty() || !a.Box().Intersects(b.Box()) && !boxOfRings(a).Intersects(boxOfRings(b)):
+	case a.IsEmpty() || b.IsEmpty() || areApart(a, b):
 		return emptyResult(2, a, b), nil
 	}
-	return compute(env, a, b, intersection, emptyResult(2, a, b))
+	result, err := compute(env, a, b, intersection, emptyResult(2, a, b))
+	if a.Dimension() > b.Dimension() {
+		a, b = b, a
+	}
+	if b.Dimension() == 1 && a.Kind() == types.MultiPoint && !isCollection(b) {
+		return withRepeats(arena, result, a), err
+	}
+	if isArea(b) {
+		result = likeOperand(env, result, a, b)
+	}
+	return result, err
 }
 
 // Difference returns the points in a and not in b.
@@ -62,26 +74,41 @@ func Difference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) 
 		return a, nil
 	case b.IsEmpty() && isCollection(b):
 		return env.Arena().Collection(append(env.Arena().Geometries(1)[:0], a)), nil
-	case !isCollection(a) && (b.IsEmpty() || b.Dimension() < a.Dimension()):
+	case !isCollection(a) && !isCollection(b) && (b.IsEmpty() || b.Dimension() < a.Dimension() || areApart(a, b)):
 		return untouched(env.Arena(), a), nil
 	}
-	return compute(env, a, b, difference, empty)
+	result, err := compute(env, a, b, difference, empty)
+	return likeOperand(env, result, a, b), err
 }
 
-// SymDifference returns the points in just one of a and b. If neither is empty and either still has
-// several dimensions once it is dissolved, b's points and lines are left out: Presto fails there, and
-// the recorded cases hold the answer of GEOS 3.14, which loses them.
+// SymDifference returns the points in just one of a and b. If either has several dimensions once it
+// is dissolved, Presto fails, and the recorded cases hold GEOS's answer. So that is the answer here,
+// although GEOS 3.14 then loses b's points and lines, and keeps a's points that lie on b's lines.
 func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
 	empty := emptyResult(max(a.Dimension(), b.Dimension()), a, b)
+	if isCollection(a) || isCollection(b) {
+		return compute(env, a, b, collectionSymDifference, empty)
+	}
 	if only, ok := onlyOperand(a, b); ok {
 		return untouched(env.Arena(), only), nil
 	}
-	return compute(env, a, b, symDifference, empty)
+	// For operands that are apart GEOS would only list the parts, with their overlaps.
+	if a.IsEmpty() || a.Dimension() == b.Dimension() && !areApart(a, b) {
+		return compute(env, a, b, symDifference, empty)
+	}
+	if a.Dimension() < b.Dimension() {
+		a, b = b, a
+	}
+	union, err := Union(env, a, b)
+	if a.Dimension() == 1 && b.Dimension() == 0 && !isCollection(union) {
+		return untouched(env.Arena(), a), err // the points all lie on the lines
+	}
+	return union, err
 }
 
 // Union returns the points in any of the geometries, of which there is at least one.
 func Union(env *registry.Env, geometries ...types.Geometry) (types.Geometry, error) {
-	if only, ok := onlyOperand(geometries...); ok {
+	if only, ok := onlyOperand(geometries...); ok && (only.IsEnvelope() || !hasOtherDimension(geometries, only)) {
 		return untouched(env.Arena(), only), nil
 	}
 	union, err := dissolve(env, geometries, 0)
@@ -89,6 +116,10 @@ func Union(env *registry.Env, geometries ...types.Geometry) (types.Geometry, err
 		return emptyUnion(geometries), nil
 	}
 	return union, err
+}
+
+func areApart(a, b types.Geometry) bool {
+	return !a.Box().Intersects(b.Box()) && !boxOfRings(a).Intersects(boxOfRings(b))
 }
 
 // compute returns an overlay with Presto's structure, or the given empty geometry.
