@@ -17,6 +17,12 @@ const benchRows = 10_000_000
 type sample struct {
 	numbers        []int64
 	bigints, zoned *types.Column
+	batches        map[*types.Column][]*types.Column
+}
+
+// batch returns the rows of bigints or zoned from start on, as a scan would hand them over.
+func (s sample) batch(column *types.Column, start int) []*types.Column {
+	return s.batches[column][start/table.BatchRows:][:1]
 }
 
 func newSample(distinct int64, seed uint64) sample {
@@ -27,7 +33,11 @@ func newSample(distinct int64, seed uint64) sample {
 		numbers[i] = in2024 + (random.Int64N(distinct)-distinct/2)*(aDay/1000)
 		zoned[i], _ = types.ZonedTimestamp(random.IntN(someZones)).WithMillis(numbers[i])
 	}
-	return sample{numbers, types.ColumnOf(numbers...), types.ColumnOf(zoned...)}
+	s := sample{numbers, types.ColumnOf(numbers...), types.ColumnOf(zoned...), map[*types.Column][]*types.Column{}}
+	for _, column := range []*types.Column{s.bigints, s.zoned} {
+		inBatches(func(start, end int) { s.batches[column] = append(s.batches[column], column.Slice(start, end)) })
+	}
+	return s
 }
 
 // race runs a loop for bigint alone, and the path for keys on bigints and on zoned timestamps. It
@@ -67,12 +77,13 @@ func BenchmarkCompare(b *testing.B) {
 	race(b, left, func() {
 		inBatches(func(start, end int) { compareAlone(left.numbers[start:end], right.numbers[start:end], out) })
 	}, func(column *types.Column) {
-		keys, other, rows := types.NewKeys(column.Type()), right.bigints, types.AllRows(benchRows)
+		keys, other := types.NewKeys(column.Type()), right.bigints
 		if column == left.zoned {
 			other = right.zoned
 		}
 		inBatches(func(start, end int) {
-			keys.Compare(column, rows[start:end], other, rows[start:end], types.NullsLast, out)
+			rows := types.AllRows(end - start)
+			keys.Compare(left.batch(column, start)[0], rows, right.batch(other, start)[0], rows, types.NullsLast, out)
 		})
 	})
 }
@@ -97,8 +108,8 @@ func BenchmarkHash(b *testing.B) {
 	race(b, s, func() {
 		inBatches(func(start, end int) { hashAlone(s.numbers[start:end], out) })
 	}, func(column *types.Column) {
-		hasher, columns, rows := NewHasher(column.Type()), []*types.Column{column}, types.AllRows(benchRows)
-		inBatches(func(start, end int) { hasher.Hash(columns, rows[start:end]) })
+		hasher := NewHasher(column.Type())
+		inBatches(func(start, end int) { hasher.Hash(s.batch(column, start), types.AllRows(end-start)) })
 	})
 }
 
@@ -128,7 +139,7 @@ func benchmarkGroup(b *testing.B, distinct int64) {
 	}, func(column *types.Column) {
 		keys := NewTable(column.Type())
 		inBatches(func(start, end int) {
-			keys.Insert([]*types.Column{column.Slice(start, end)}, types.AllRows(end-start), groups)
+			keys.Insert(s.batch(column, start), types.AllRows(end-start), groups)
 		})
 	})
 }
@@ -148,7 +159,7 @@ func BenchmarkJoinProbe(b *testing.B) {
 	}, func(column *types.Column) {
 		finder := tables[column].NewFinder()
 		inBatches(func(start, end int) {
-			finder.Find([]*types.Column{column.Slice(start, end)}, types.AllRows(end-start), groups)
+			finder.Find(s.batch(column, start), types.AllRows(end-start), groups)
 		})
 	})
 }
