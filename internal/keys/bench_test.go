@@ -25,6 +25,12 @@ func (s sample) batch(column *types.Column, start int) []*types.Column {
 	return s.batches[column][start/table.BatchRows:][:1]
 }
 
+// numbersAt is what a loop for bigint alone reads. It too starts from a column, since reaching one
+// that is not in the cache costs as much as some hundreds of rows.
+func (s sample) numbersAt(start int) []int64 {
+	return types.Values[int64](s.batch(s.bigints, start)[0])
+}
+
 func newSample(distinct int64, seed uint64) sample {
 	const someZones, aDay, in2024 = 2000, 86_400_000, 1_712_743_200_000
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -75,7 +81,7 @@ func inBatches(work func(start, end int)) {
 func BenchmarkCompare(b *testing.B) {
 	left, right, out := newSample(1000, 1), newSample(1000, 2), make([]int8, table.BatchRows)
 	race(b, left, func() {
-		inBatches(func(start, end int) { compareAlone(left.numbers[start:end], right.numbers[start:end], out) })
+		inBatches(func(start, _ int) { compareAlone(left.numbersAt(start), right.numbersAt(start), out) })
 	}, func(column *types.Column) {
 		keys, other := types.NewKeys(column.Type()), right.bigints
 		if column == left.zoned {
@@ -106,7 +112,7 @@ func compareAlone(a, b []int64, out []int8) {
 func BenchmarkHash(b *testing.B) {
 	s, out := newSample(1000, 1), make([]uint64, table.BatchRows)
 	race(b, s, func() {
-		inBatches(func(start, end int) { hashAlone(s.numbers[start:end], out) })
+		inBatches(func(start, _ int) { hashAlone(s.numbersAt(start), out) })
 	}, func(column *types.Column) {
 		hasher := NewHasher(column.Type())
 		inBatches(func(start, end int) { hasher.Hash(s.batch(column, start), types.AllRows(end-start)) })
@@ -131,7 +137,7 @@ func benchmarkGroup(b *testing.B, distinct int64) {
 	race(b, s, func() {
 		words, fresh, kept := newWordMap(), []int32{}, make([]int64, 0, distinct)
 		inBatches(func(start, end int) {
-			fresh = words.insert(s.numbers[start:end], types.AllRows(end-start), groups, fresh[:0])
+			fresh = words.insert(s.numbersAt(start), types.AllRows(end-start), groups, fresh[:0])
 			for _, row := range fresh {
 				kept = append(kept, s.numbers[start+int(row)])
 			}
@@ -154,7 +160,7 @@ func BenchmarkJoinProbe(b *testing.B) {
 	}
 	race(b, s, func() {
 		inBatches(func(start, end int) {
-			tables[s.bigints].words.lookup(s.numbers[start:end], types.AllRows(end-start), groups)
+			tables[s.bigints].words.lookup(s.numbersAt(start), types.AllRows(end-start), groups)
 		})
 	}, func(column *types.Column) {
 		finder := tables[column].NewFinder()
