@@ -3,7 +3,13 @@ package capi
 // #include "binding.h"
 import "C"
 
-import "github.com/rhumb-geo/rhumb/registry"
+import (
+	"cmp"
+	"errors"
+
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 type evaluator struct {
 	*registry.ArrowEvaluator
@@ -50,8 +56,13 @@ func rhumb_evaluate(
 			return err
 		}
 		defer b.Release()
+		e.SetMemoryLimit(h.allowance())
 		result, err := e.Evaluate(h.ctx, b.RecordBatch, b.rows)
 		if result == nil {
+			if errors.Is(err, types.ExceededLocalMemoryLimit) {
+				// The account's error says which limit it was.
+				return h.spoil(cmp.Or(h.account(), err))
+			}
 			return err
 		}
 		defer result.Release()

@@ -99,6 +99,19 @@ func enter[T object](
 
 func (h *handle) hold(bytes int64) (total int64) { return totalHeld.Add(bytes - h.held.Swap(bytes)) }
 
+// allowance returns the bytes that the object may come to hold in this call, or 0 for no limit.
+func (h *handle) allowance() int64 {
+	budget, limit := h.budget.Load(), current.Load().memoryLimit
+	if limit == 0 {
+		return budget
+	}
+	spare := max(1, h.held.Load()+max(0, limit-totalHeld.Load()))
+	if budget == 0 {
+		return spare
+	}
+	return min(budget, spare)
+}
+
 // account notes what the object holds now, and fails the handle if that is too much.
 func (h *handle) account() error {
 	before, held := h.held.Load(), h.object.size()

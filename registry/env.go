@@ -17,8 +17,11 @@ type Env struct {
 	ctx      context.Context
 	unwatch  func() bool
 	canceled *atomic.Bool
-	function *Function
-	failures []RowError
+	// attention is set when a row needs more than storing. It is canceled, unless rows are being measured.
+	attention *atomic.Bool
+	function  *Function
+	failures  []RowError
+	meter
 }
 
 // RowError is the failure of one row.
@@ -67,22 +70,38 @@ func (e *Env) Fail(out *types.Column, row int32, err error) {
 
 // settle records a row's outcome, and reports whether to go on to the next row.
 func (e *Env) settle(out *types.Column, row int32, err error) bool {
+	// Written to stay within the compiler's budget for inlining.
+	return err == nil && !e.attention.Load() || e.settleSlowly(out, row, err)
+}
+
+func (e *Env) settleSlowly(out *types.Column, row int32, err error) bool {
 	if err != nil {
 		e.Fail(out, row, err)
+	} else {
+		e.measure(out, row)
 	}
-	return !e.canceled.Load()
+	return !e.canceled.Load() && !e.exceeded
+}
+
+// interruption returns why the batch has to be given up, or nil.
+func (e *Env) interruption() error {
+	if e.exceeded {
+		return types.Errorf(types.ExceededLocalMemoryLimit, "a batch's results take more than the limit of %d bytes", e.limit)
+	}
+	return e.ctx.Err()
 }
 
 // begin starts a batch. A flag mirrors the context, since asking it would cost more than most rows.
 func (e *Env) begin(ctx context.Context) {
 	e.arena.Reset()
+	e.meter = meter{limit: e.limit}
 	e.failures = e.failures[:0]
 	if e.unwatch == nil || e.ctx.Done() != ctx.Done() {
 		e.stopWatching()
 		canceled := new(atomic.Bool)
 		e.canceled, e.unwatch = canceled, context.AfterFunc(ctx, func() { canceled.Store(true) })
 	}
-	e.ctx = ctx
+	e.ctx, e.attention = ctx, e.canceled
 }
 
 func (e *Env) stopWatching() {
@@ -93,7 +112,7 @@ func (e *Env) stopWatching() {
 }
 
 // Size returns the bytes of Go memory that the env keeps for results.
-func (e *Env) Size() int64 { return e.arena.Size() }
+func (e *Env) Size() int64 { return e.arena.Size() + e.listed }
 
 // Close frees what functions have kept in the env.
 func (e *Env) Close() error {

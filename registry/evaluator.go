@@ -46,7 +46,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, batch types.Batch, rows []int3
 	for i, root := range e.roots {
 		e.results[i] = root.evaluate(&e.env, batch, rows)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := e.env.interruption(); err != nil {
 		return nil, err
 	}
 	if failures := e.Failures(); len(failures) > 0 {
@@ -159,7 +159,7 @@ func (n *constantNode) evaluate(env *Env, batch types.Batch, rows []int32) *type
 func (n *constantNode) compute(env *Env) {
 	before := len(env.failures)
 	value := n.pending.evaluate(env, types.Batch{Rows: 1}, types.AllRows(1))
-	if env.ctx.Err() != nil {
+	if env.interruption() != nil {
 		return // the value may be unfinished, and a later call can try again
 	}
 	if len(env.failures) > before {
@@ -196,8 +196,9 @@ func (n *callNode) evaluate(env *Env, batch types.Batch, rows []int32) *types.Co
 			rows, n.present = present, present
 		}
 	}
-	if len(rows) > 0 && env.ctx.Err() == nil {
+	if len(rows) > 0 && env.interruption() == nil {
 		env.function = n.function
+		env.beginResults(n.out.Type())
 		n.kernel(env, n.columns, rows, n.out)
 	}
 	return n.out

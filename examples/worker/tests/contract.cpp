@@ -317,6 +317,14 @@ void budgets() {
   expect(memory(evaluator) > small + 20000 * 80, true);
   expect(attempt(evaluator, squares(1)), kTooLarge);
 
+  // A batch is stopped at the row that passes the budget, and not at its end.
+  for (const char* sql : {"cardinality(geometry_to_bing_tiles(g, 14))", "ST_NumPoints(ST_Buffer(g, 1))"}) {
+    const Handle greedy = over_geometry(sql);
+    check(rhumb_set_budget(greedy, 1 << 20));
+    expect(attempt(greedy, squares(1).constant(0, 100000), RHUMB_TRY), kTooLarge);
+    expect(memory(greedy) > 1 << 20 && memory(greedy) < 3 << 20, true);
+  }
+
   const Handle index = open_index("ST_Intersects(p, b)");
   check(rhumb_set_budget(index, 1 << 20));
   expect(feed(rhumb_index_add, index, record_of(many)), kTooLarge);
