@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"os/exec"
 	"strings"
@@ -82,6 +83,18 @@ func TestAFunctionMayMixKindsOfParameter(t *testing.T) {
 		return scale * a.Distance(other), nil
 	}
 	assert.Equal(t, "double [[10.0]]", ask(t, f, "SELECT f(ST_Point(4, 6), "+point+", 2)"))
+}
+
+func TestAnAdaptedPredicateIsAnIndexedJoinCondition(t *testing.T) {
+	catalogue := functions.Registry().With(registry.Function{Name: "f", Spatial: registry.Meets, Impl: adapt.Func((*geos.Geom).Touches)})
+	const sql = "SELECT n FROM (VALUES " + line + ") AS l(g) JOIN (VALUES 0, 1, 9) AS r(n) ON f(g, ST_Point(n, n))"
+	engine := conformance.Local(catalogue, conformance.Options{})
+	answer, err := engine(t.Context(), sql)
+	require.NoError(t, err)
+	assert.Equal(t, [][]any{{json.Number("0")}}, answer.Rows)
+	plan, err := engine(t.Context(), "EXPLAIN "+sql)
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(plan.Rows), "spatial join")
 }
 
 func TestAResultMayShareMemoryWithAnArgument(t *testing.T) {

@@ -33,7 +33,7 @@ func residentBytes(t *testing.T) int {
 	return pages * os.Getpagesize()
 }
 
-// A call that kept one of its two geometries would add over 100 MB.
+// The bound allows for noise, but not for 9 bytes lost by each call.
 func TestAMillionCallsLeaveResidentMemoryFlat(t *testing.T) {
 	evaluator, batch := evaluatorOf(t, (*geos.Geom).Reverse), batchOfLines()
 	defer evaluator.Close()

@@ -70,7 +70,8 @@ func makePolygon(env *registry.Env, shell types.Geometry, holes types.List[types
 	if err := checkRing(shell); err != nil {
 		return shell, fmt.Errorf("the shell %w", err)
 	}
-	rings := append(arena.Geometries(1 + holes.Len())[:0], shell)
+	rings := arena.Geometries(1 + holes.Len())
+	rings[0] = shell
 	for i := range holes.Len() {
 		hole, ok := holes.At(i)
 		if !ok {
@@ -79,7 +80,7 @@ func makePolygon(env *registry.Env, shell types.Geometry, holes types.List[types
 		if err := checkRing(hole); err != nil {
 			return shell, fmt.Errorf("hole %d %w", i+1, err)
 		}
-		rings = append(rings, hole)
+		rings[1+i] = hole
 	}
 	if _, err := countVertices(rings); err != nil {
 		return shell, err

@@ -43,11 +43,13 @@ func outerShells(context *geos.Context, polygons *geos.Geom) (shells [][][]float
 	for i := range polygons.NumGeometries() {
 		for polygon, hole := polygons.Geometry(i), 0; hole < polygon.NumInteriorRings(); hole++ {
 			lakes = append(lakes, polygon.InteriorRing(hole).BuildArea())
-			defer lakes[len(lakes)-1].Destroy()
 		}
 	}
+	all := context.NewCollection(geos.TypeIDGeometryCollection, lakes)
+	defer all.Destroy()
+	water := all.UnaryUnion().Prepare() // go-geos leaves a prepared geometry to the garbage collector
 	for i := range polygons.NumGeometries() {
-		if shell := polygons.Geometry(i).ExteriorRing(); !slices.ContainsFunc(lakes, shell.CoveredBy) {
+		if shell := polygons.Geometry(i).ExteriorRing(); !water.Covers(shell) {
 			shells = append(shells, shell.CoordSeq().ToCoords())
 		}
 	}
