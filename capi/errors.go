@@ -36,14 +36,18 @@ func guarded(body func() error) (err error) {
 // exportError puts the error and its strings in one allocation, so that one free undoes it.
 func exportError(err error) *C.rhumb_error {
 	code := string(types.CodeOf(err, types.GenericInternalError))
-	// A message may quote a value, whose zero byte would cut it short.
-	text := code + "\x00" + strings.ReplaceAll(strings.ToValidUTF8(err.Error(), "\uFFFD"), "\x00", `\0`) + "\x00"
+	text := code + "\x00" + cText(err.Error()) + "\x00"
 	block := C.malloc(C.size_t(C.sizeof_rhumb_error + len(text)))
 	tail := unsafe.Add(block, C.sizeof_rhumb_error)
 	copy(unsafe.Slice((*byte)(tail), len(text)), text)
 	out := blank((*C.rhumb_error)(block))
 	out.code, out.message, out.row = (*C.char)(tail), (*C.char)(unsafe.Add(tail, len(code)+1)), C.int64_t(rowOf(err))
 	return out
+}
+
+// cText makes a message UTF-8 without zero bytes. It may quote a value, whose zero would cut it short.
+func cText(message string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(message, "\uFFFD"), "\x00", `\0`)
 }
 
 func rowOf(err error) int32 {

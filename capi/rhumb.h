@@ -30,6 +30,7 @@ extern "C" {
  * from rhumb_arrow.h. */
 struct ArrowSchema;
 struct ArrowArray;
+struct ArrowArrayStream;
 
 /* ---- Errors ---- */
 
@@ -230,6 +231,32 @@ rhumb_error *rhumb_make_tree(rhumb_handle partitioner, int32_t partitions, char 
  * spatial_partitioning. schema may be NULL. */
 rhumb_error *rhumb_partition(rhumb_handle partitioner, const char *kdb_tree, int32_t side, const rhumb_batch *batch,
                              struct ArrowSchema *schema, struct ArrowArray *partitions);
+
+/* ---- SQL ---- */
+
+/* Opens a query for one SELECT or EXPLAIN statement; docs/sql.md gives the language. Nothing is read
+ * or checked until rhumb_query_run. */
+rhumb_error *rhumb_open_query(const char *sql, rhumb_handle *query);
+
+/* Gives the statement a table, which it may name in any letter case. Geometry is in fields with a
+ * GeoArrow extension. The query takes the stream over and marks the caller's as released; after an
+ * error, release it if it is not so marked. */
+rhumb_error *rhumb_query_add_table(rhumb_handle query, const char *name, struct ArrowArrayStream *table);
+
+/* Plans the statement, once, and gives its result as a stream whose geometry is geoarrow.wkb. The call
+ * reads each table that the statement names to its end, on the calling thread, and the result keeps
+ * those batches until it is released. The statement runs as the result is read.
+ *
+ * Mistakes in the statement are returned here. Those in the data fail the stream's get_next, after
+ * which get_last_error gives the code, a colon, a space and the message. Cancelling or closing the
+ * query, also during get_next, fails the stream with USER_CANCELED; batches already read stay valid.
+ *
+ * The query's budget, or else options.memory_bytes, bounds what joins hold before they spill to the
+ * temporary directory, and what sorts and aggregations hold. rhumb_memory does not count these. */
+rhumb_error *rhumb_query_run(rhumb_handle query, struct ArrowArrayStream *result);
+
+/* Gives the notices so far, such as that Z values were dropped, each ended by a newline. Shared. */
+rhumb_error *rhumb_query_warnings(rhumb_handle query, char **lines);
 
 #ifdef __cplusplus
 }
