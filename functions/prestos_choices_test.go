@@ -33,6 +33,11 @@ func TestPrestosChoices(t *testing.T) {
 		{"ST_GeometryType(ST_Difference(" + loop + ", <LINESTRING (1 1, 2 2)>))", "ST_LineString"},
 		{"ST_GeometryType(ST_Intersection(" + loop + ", <POLYGON ((0 0, 0 9, 9 9, 9 0, 0 0))>))", "ST_MultiLineString"},
 		{"ST_GeometryType(ST_Intersection(" + loop + ", <POLYGON ((0 0, 0 4, 4 4, 4 0, 0 0))>))", "ST_LineString"},
+		{"ST_GeometryType(ST_Intersection(<LINESTRING (0 0, 3 0, 3 3, 0 0)>, <POLYGON ((0 0, 6 0, 0 6, 0 0))>))", "ST_MultiLineString"},
+		{
+			"ST_GeometryType(geometry_union(ARRAY[<POINT (2 7)>, <POLYGON ((0 7, 7 5, 8 1, 6 3, 7 1, 0 7))>, " +
+				"<POLYGON ((5 0, 7 0, 5 5, 3 8, 1 6, 5 0))>]))", "ST_Polygon",
+		},
 		{"ST_Difference(<GEOMETRYCOLLECTION (POINT (1 1))>, <POLYGON EMPTY>)", "GEOMETRYCOLLECTION (POINT (1 1))"},
 		{"ST_Difference(<MULTIPOINT (6 1, 6 5)>, <GEOMETRYCOLLECTION EMPTY>)", "GEOMETRYCOLLECTION (MULTIPOINT ((6 1), (6 5)))"},
 		{

@@ -1,8 +1,13 @@
 package overlay
 
 import (
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/outline"
+	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/rtree"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -32,18 +37,49 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 		return area, err
 	}
 	all := arena.Collection(others)
-	points, lines := gather(arena, all, 0), gather(arena, all, 1)
-	// Points go before the lines are cut at rounded crossings, which would move the lines off them.
-	if points.Box().Intersects(lines.Box()) {
-		if points, err = applyToPair(env, points, lines, geos.Geom.Difference); err != nil {
-			return types.Geometry{}, err
-		}
+	if err := geos.CheckOrdinates(all); err != nil {
+		return types.Geometry{}, err
 	}
+	points, lines := uncovered(env, gather(arena, all, 0), slices.Concat(areas, others)), gather(arena, all, 1)
 	union, err := apply(env, arena.Collection(append(others[:0], points, lines, area)), geos.Geom.UnaryUnion)
 	if err != nil {
 		return types.Geometry{}, err
 	}
 	return regrouped(env, union)
+}
+
+// uncovered returns the points that lie on none of the lines and areas among leaves. It has to look before
+// those are cut at rounded crossings, which moves their edges off such points.
+func uncovered(env *registry.Env, points types.Geometry, leaves []types.Geometry) types.Geometry {
+	xy := points.XY()
+	if len(xy) == 0 {
+		return points
+	}
+	boxes, covered := make([]rect.Box, len(xy)/2), make([]bool, len(xy)/2)
+	for i := range boxes {
+		boxes[i] = rect.Of(xy[2*i : 2*i+2])
+	}
+	tree := rtree.New(boxes, types.AllRows(len(boxes)))
+	var cover, point planar.Figure
+	var near []int32
+	for _, leaf := range leaves {
+		if leaf.Dimension() == 0 || env.Context().Err() != nil {
+			continue
+		}
+		cover.Reset(leaf.XY(), leaf.PathEnds(), isArea(leaf), leaf.Box())
+		near = tree.Search(near[:0], leaf.Box())
+		for _, i := range near {
+			point.Reset(xy[2*i:2*i+2], nil, false, boxes[i])
+			covered[i] = covered[i] || planar.Intersects(env.Context(), &cover, &point)
+		}
+	}
+	left := env.Arena().Floats(len(xy))[:0]
+	for i := range covered {
+		if !covered[i] {
+			left = append(left, xy[2*i:2*i+2]...)
+		}
+	}
+	return env.Arena().MultiPoint(left)
 }
 
 // dissolveAreas returns the union of valid, oriented areas.

@@ -58,7 +58,7 @@ func Intersection(env *registry.Env, a, b types.Geometry) (types.Geometry, error
 	if b.Dimension() == 1 && a.Kind() == types.MultiPoint && !isCollection(b) {
 		return withRepeats(arena, result, a), err
 	}
-	if isArea(b) {
+	if b.Dimension() == 2 {
 		result = likeOperand(env, result, a, b)
 	}
 	return result, err

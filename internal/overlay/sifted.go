@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -11,7 +12,7 @@ import (
 // likeOperand gives Presto's parts to what is left of an operand's points or lines after other has cut them.
 func likeOperand(env *registry.Env, left, operand, other types.Geometry) types.Geometry {
 	switch {
-	case isCollection(operand) || isCollection(other):
+	case isCollection(operand):
 	case operand.Kind() == types.MultiPoint && isArea(other):
 		return withRepeats(env.Arena(), left, operand)
 	case operand.Dimension() == 1 && left.Kind() == types.LineString && isLoop(left.XY()) && isTouched(env, left, operand, other):
@@ -42,12 +43,20 @@ func isLoop(xy []float64) bool { return len(xy) >= 8 && slices.Equal(xy[:2], xy[
 
 // isTouched reports whether other's edges meet the operand, without running all along the loop that is left of it.
 func isTouched(env *registry.Env, loop, operand, other types.Geometry) bool {
-	var lines, edges planar.Figure
+	var lines, edges, middle planar.Figure
 	lines.Reset(operand.XY(), operand.PathEnds(), false, operand.Box())
-	edges.Reset(other.XY(), other.PathEnds(), false, other.Box())
-	for xy := loop.XY(); len(xy) >= 4; xy = xy[2:] {
-		if edges.Locate(planar.Point{X: (xy[0] + xy[2]) / 2, Y: (xy[1] + xy[3]) / 2}) != planar.OnBoundary {
-			return planar.EdgesMeet(env.Context(), &lines, &edges)
+	for leaf := range other.Leaves {
+		if leaf.NumPaths() == 0 {
+			continue
+		}
+		if edges.Reset(leaf.XY(), leaf.PathEnds(), false, leaf.Box()); !planar.EdgesMeet(env.Context(), &lines, &edges) {
+			continue
+		}
+		for xy := loop.XY(); len(xy) >= 4; xy = xy[2:] {
+			point := []float64{(xy[0] + xy[2]) / 2, (xy[1] + xy[3]) / 2}
+			if middle.Reset(point, nil, false, rect.Of(point)); !planar.EdgesMeet(env.Context(), &middle, &edges) {
+				return true
+			}
 		}
 	}
 	return false
