@@ -71,7 +71,7 @@ func readPageHeader(file io.ReaderAt, offset, end int64) (pageHeader, error) {
 func parsePageHeader(bytes []byte) (pageHeader, error) {
 	h := pageHeader{isCompressed: true, levelEncoding: int32(parquet.Encodings.RLE)}
 	buffer := thrift.NewTMemoryBufferLen(0)
-	buffer.Buffer.Write(bytes)
+	buffer.Write(bytes)
 	protocol := thrift.NewTCompactProtocolConf(buffer, &thrift.TConfiguration{MaxMessageSize: int32(len(bytes))})
 	err := h.readStruct(protocol, 0)
 	h.offset = int64(len(bytes) - buffer.Len())

@@ -156,3 +156,18 @@ func TestCoordinatesThatAreNotFiniteLoseNoRow(t *testing.T) {
 		}
 	}
 }
+
+func TestPagesEndWhereRowsJump(t *testing.T) {
+	var arena types.Arena
+	var points []types.Geometry
+	for town, people := range []int{13, 17, 11} {
+		for i := range people {
+			points = append(points, arena.Point(float64(1000*town+i), 0))
+		}
+	}
+	cutter := newPageCutter(pageSize{rows: 10, vertices: 100})
+	for range 2 {
+		cutter.add(types.NewColumn(types.GeometryType, points, nil))
+		assert.Equal(t, []int{13, 30, 41}, cutter.endGroup())
+	}
+}

@@ -133,7 +133,8 @@ func (r *records) split(b *block, separator byte) error {
 	b.data = slices.Grow(b.data, len(window{})) // room for a window on the last cell
 	data := b.data
 	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
-	firsts, cells := append(r.firsts[:0], 0), int32(0)
+	firsts, cells := r.firsts[:0], int32(0)
+	firsts = append(firsts, 0)
 	var err error
 	for i := 1; i < len(marks) && err == nil; i++ {
 		at := marks[i]

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/internal/table"
@@ -120,12 +121,10 @@ func isFormula(text string) bool {
 		return true
 	}
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	for _, first := range text {
-		if first == '+' || first == '-' {
-			_, isNumber := parseDouble(text)
-			return !isNumber || strings.Trim(text, "+-.0123456789eE") != ""
-		}
-		return strings.ContainsRune("=@＝＋－＠", first)
+	first, _ := utf8.DecodeRuneInString(text)
+	if first == '+' || first == '-' {
+		_, isNumber := parseDouble(text)
+		return !isNumber || strings.Trim(text, "+-.0123456789eE") != ""
 	}
-	return false
+	return strings.ContainsRune("=@＝＋－＠", first)
 }
