@@ -3,7 +3,7 @@ GO := $(WITH_GEOS) go
 VENV := .cache/venv
 TOOLS := .cache/tools
 
-.PHONY: build demo test lint docs dist clean
+.PHONY: build demo test fuzz lint docs dist clean
 
 build:
 	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
@@ -15,6 +15,12 @@ demo: build
 
 test:
 	$(GO) test ./...
+
+FUZZ_TIME ?= 10m
+FUZZ ?= .
+
+fuzz:
+	$(WITH_GEOS) scripts/fuzz.sh '$(FUZZ_TIME)' '$(FUZZ)'
 
 docs: build
 	bin/rhumb functions --format markdown > docs/functions.md
