@@ -128,7 +128,7 @@ func (e *ArrowEvaluator) Failures() []RowError { return e.failures }
 func (e *ArrowEvaluator) Size() int64 { return e.evaluator.Size() + e.reader.Size() }
 
 // SetMemoryLimit makes Evaluate stop with EXCEEDED_LOCAL_MEMORY_LIMIT at the row where the functions'
-// results, nested ones included, come to take more than that many bytes. 0 is no limit.
+// results, nested ones included, come to take more than that many bytes. 0 stands for the default of 4 GiB.
 func (e *ArrowEvaluator) SetMemoryLimit(bytes int64) { e.evaluator.env.limit = bytes }
 
 // Close frees what the functions hold, such as GEOS objects.

@@ -80,15 +80,7 @@ func (e *Env) settleSlowly(out *types.Column, row int32, err error) bool {
 	} else {
 		e.measure(out, row)
 	}
-	return !e.canceled.Load() && !e.exceeded
-}
-
-// interruption returns why the batch has to be given up, or nil.
-func (e *Env) interruption() error {
-	if e.exceeded {
-		return types.Errorf(types.ExceededLocalMemoryLimit, "a batch's results take more than the limit of %d bytes", e.limit)
-	}
-	return e.ctx.Err()
+	return !e.canceled.Load()
 }
 
 // begin starts a batch. A flag mirrors the context, since asking it would cost more than most rows.
@@ -112,7 +104,7 @@ func (e *Env) stopWatching() {
 }
 
 // Size returns the bytes of Go memory that the env keeps for results.
-func (e *Env) Size() int64 { return e.arena.Size() + e.listed }
+func (e *Env) Size() int64 { return e.arena.Size() + e.reserved }
 
 // Close frees what functions have kept in the env.
 func (e *Env) Close() error {
@@ -139,6 +131,9 @@ func (f *Function) explain(err error) error {
 func (e *Env) guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = types.Errorf(types.GenericInternalError, "%v", cause)
+		if e.exceeded {
+			*err = e.tooLarge()
+		}
 		if e.function != nil {
 			*err = e.function.explain(*err)
 		}

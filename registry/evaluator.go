@@ -28,6 +28,7 @@ type node interface {
 // NewEvaluator returns an evaluator of the expressions.
 func NewEvaluator(expressions ...*Expr) *Evaluator {
 	e := &Evaluator{results: make([]*types.Column, len(expressions))}
+	e.env.arena.OnGrow(e.env.checkRoom)
 	for _, expression := range expressions {
 		e.roots = append(e.roots, once(compile(expression)))
 	}
@@ -41,12 +42,13 @@ func NewEvaluator(expressions ...*Expr) *Evaluator {
 // If rows fail, the error is the first one's [RowError]. The result is then still complete, with
 // NULL or an arbitrary value in those rows, and Failures lists them. After any other error it is nil.
 func (e *Evaluator) Evaluate(ctx context.Context, batch types.Batch, rows []int32) (_ []*types.Column, err error) {
+	e.env.shed()
 	e.env.begin(ctx)
 	defer e.env.guard(&err)
 	for i, root := range e.roots {
 		e.results[i] = root.evaluate(&e.env, batch, rows)
 	}
-	if err := e.env.interruption(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if failures := e.Failures(); len(failures) > 0 {
@@ -159,7 +161,7 @@ func (n *constantNode) evaluate(env *Env, batch types.Batch, rows []int32) *type
 func (n *constantNode) compute(env *Env) {
 	before := len(env.failures)
 	value := n.pending.evaluate(env, types.Batch{Rows: 1}, types.AllRows(1))
-	if env.interruption() != nil {
+	if env.ctx.Err() != nil {
 		return // the value may be unfinished, and a later call can try again
 	}
 	if len(env.failures) > before {
@@ -196,7 +198,7 @@ func (n *callNode) evaluate(env *Env, batch types.Batch, rows []int32) *types.Co
 			rows, n.present = present, present
 		}
 	}
-	if len(rows) > 0 && env.interruption() == nil {
+	if len(rows) > 0 && env.ctx.Err() == nil {
 		env.function = n.function
 		env.beginResults(n.out.Type())
 		n.kernel(env, n.columns, rows, n.out)

@@ -1,15 +1,17 @@
 package registry
 
 import (
+	"cmp"
 	"sync/atomic"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// meter follows the memory of a batch's results row by row, since a few rows can ask for gigabytes.
+// meter follows the memory of a batch's results as they are made, since a few rows can ask for gigabytes.
 type meter struct {
-	limit    int64 // 0 is no limit
-	listed   int64 // the bytes of arrays' elements, which are not in the arena
+	limit    int64 // 0 stands for limit.BatchBytes
+	reserved int64 // the bytes that are not in the arena, such as arrays' elements
 	exceeded bool
 }
 
@@ -22,18 +24,45 @@ var always = func() *atomic.Bool {
 	return set
 }()
 
-// beginResults spares the functions whose results have a fixed size.
+// Reserve notes memory that a [Kernel] is about to take for results, other than from the arena. If the
+// batch then needs more than its limit, Reserve does not return: it unwinds the kernel by a panic,
+// and the whole call fails with EXCEEDED_LOCAL_MEMORY_LIMIT.
+func (e *Env) Reserve(bytes int64) {
+	e.checkRoom(bytes)
+	e.reserved += bytes
+}
+
+func (e *Env) checkRoom(bytes int64) {
+	if e.Size()+bytes > e.mostBytes() {
+		e.reserved, e.exceeded = e.reserved+bytes, true
+		panic(types.ExceededLocalMemoryLimit)
+	}
+}
+
+func (m *meter) mostBytes() int64 { return cmp.Or(m.limit, limit.BatchBytes) }
+
+func (m *meter) tooLarge() error {
+	return types.Errorf(types.ExceededLocalMemoryLimit,
+		"the results for one batch of rows need more than the limit of %s", limit.Size(m.mostBytes()))
+}
+
+// shed lets go of an arena that has grown large, or it would count against every later batch.
+func (e *Env) shed() {
+	if e.arena.Size() > limit.BatchBytes/4 {
+		e.arena = types.Arena{}
+		e.arena.OnGrow(e.checkRoom)
+	}
+}
+
+// beginResults spares the functions that return no array, since the arena reports for itself.
 func (e *Env) beginResults(t *types.Type) {
-	stored := t.Physical()
-	e.attention = e.canceled
-	if t.Element() != nil || e.limit > 0 && (stored == types.GeometryType || stored == types.Varchar || stored == types.Varbinary) {
+	if e.attention = e.canceled; t.Element() != nil {
 		e.attention = always
 	}
 }
 
 func (e *Env) measure(out *types.Column, row int32) {
 	if out.Type().Element() != nil {
-		e.listed += int64(types.Values[types.Array](out)[row].Len()) * elementBytes
+		e.Reserve(int64(types.Values[types.Array](out)[row].Len()) * elementBytes)
 	}
-	e.exceeded = e.limit > 0 && e.Size() > e.limit
 }

@@ -51,6 +51,12 @@ func (a *Arena) Reset() {
 	a.details.reset()
 }
 
+// OnGrow makes the arena call notify before each allocation from the heap, with its size.
+func (a *Arena) OnGrow(notify func(bytes int64)) {
+	a.floats.onGrow, a.ints.onGrow, a.bytes.onGrow = notify, notify, notify
+	a.bools.onGrow, a.geometries.onGrow, a.details.onGrow = notify, notify, notify
+}
+
 // Size returns the bytes that the arena holds, used or not.
 func (a *Arena) Size() int64 {
 	return a.floats.size + a.ints.size + a.bytes.size + a.bools.size + a.geometries.size + a.details.size
@@ -67,6 +73,7 @@ type slab[T any] struct {
 	chunks [][]T
 	used   int // how many chunks have been handed out from
 	size   int64
+	onGrow func(bytes int64)
 }
 
 func (s *slab[T]) take(n int) []T {
@@ -92,6 +99,9 @@ func (s *slab[T]) advance(n int) {
 	if old := len(s.chunks[s.used]); old < n {
 		width := int64(unsafe.Sizeof(*new(T)))
 		length := max(n, int(min(max(s.size, firstChunkBytes), maxChunkBytes)/width))
+		if s.onGrow != nil {
+			s.onGrow(int64(length) * width)
+		}
 		s.chunks[s.used] = make([]T, length)
 		s.size += int64(length-old) * width
 	}

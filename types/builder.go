@@ -7,6 +7,7 @@ type Builder struct {
 	arena        Arena
 	children     []*Builder // an array's elements, or a row's fields
 	childColumns []*Column
+	onGrow       func(bytes int64)
 }
 
 // NewBuilder returns an empty builder.
@@ -26,6 +27,15 @@ func (b *Builder) addChild(t *Type) {
 	b.children, b.childColumns = append(b.children, child), append(b.childColumns, child.Column())
 }
 
+// OnGrow makes the builder call notify before each allocation from the heap, with its size.
+func (b *Builder) OnGrow(notify func(bytes int64)) {
+	b.onGrow = notify
+	b.arena.OnGrow(notify)
+	for _, child := range b.children {
+		child.OnGrow(notify)
+	}
+}
+
 // Append copies the given rows of source, which has the builder's type.
 func (b *Builder) Append(source *Column, rows []int32) {
 	if len(rows) > 0 {
@@ -39,6 +49,11 @@ func (b *Builder) AppendNull() { b.column.SetNull(int32(b.extend(1))) }
 func (b *Builder) extend(rows int) (start int) {
 	c := &b.column
 	start = c.rows
+	if b.onGrow != nil {
+		if bytes := c.typ.storage.growth(c.values, start+rows); bytes > 0 {
+			b.onGrow(bytes)
+		}
+	}
 	c.rows += rows
 	c.values = c.typ.storage.resize(c.values, c.rows)
 	if len(c.nulls) > 0 {

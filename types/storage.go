@@ -15,6 +15,8 @@ type storage interface {
 	adopt(data unsafe.Pointer, n int) any
 	open(values any) (data unsafe.Pointer, n int)
 	resize(values any, n int) any
+	// growth returns the bytes that resize would allocate.
+	growth(values any, n int) int64
 	slice(values any, start, end int) any
 	// assign sets target's value at each of rows to source's, without copying what they point to.
 	assign(target, source *Column, rows []int32)
@@ -49,6 +51,13 @@ func (sliceStorage[T]) resize(values any, n int) any {
 		typed = slices.Grow(typed, max(n, 2*cap(typed))-len(typed))
 	}
 	return typed[:n]
+}
+
+func (sliceStorage[T]) growth(values any, n int) int64 {
+	if typed, _ := values.([]T); n > cap(typed) {
+		return int64(max(n, 2*cap(typed))) * int64(unsafe.Sizeof(*new(T)))
+	}
+	return 0
 }
 
 func (sliceStorage[T]) slice(values any, start, end int) any { return values.([]T)[start:end:end] }

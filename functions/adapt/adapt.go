@@ -102,6 +102,7 @@ func (f *function) call(s *session, args []*types.Column, row int32, out *types.
 		cause := recover()
 		s.endCall()
 		if cause != nil {
+			s.env.Reserve(0) // which unwinds again if the panic was its own
 			// go-geos reports most of GEOS's errors this way.
 			err = fmt.Errorf("%v", cause)
 		}

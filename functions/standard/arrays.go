@@ -55,19 +55,22 @@ func arrayConstructor(args []*types.Type) (implementation, error) {
 	if t == nil {
 		return implementation{}, fmt.Errorf("the elements of an array must be of one type, not %v", args[:min(len(args), 10)])
 	}
+	if err := checkNesting(t); err != nil {
+		return implementation{}, err
+	}
 	return registry.Columnar(repeated(t, len(args)), types.ArrayType(t), func() registry.Kernel {
-		builder := types.NewBuilder(t)
+		copies := newCollector(t)
 		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
 			// The arguments are copied one after another, and then interleaved by their positions.
-			builder.Reset()
+			copies.reset(env)
 			order := env.Arena().Ints(len(args) * len(rows))
 			for a, arg := range args {
-				builder.Append(arg, rows)
+				copies.add(arg, rows)
 				for i := range rows {
 					order[i*len(args)+a] = int32(a*len(rows) + i)
 				}
 			}
-			elements, results := builder.Column().Take(order, env.Arena()), types.Values[types.Array](out)
+			elements, results := copies.column().Take(order, env.Arena()), types.Values[types.Array](out)
 			for i, row := range rows {
 				results[row] = types.NewArray(elements, int32(i*len(args)), int32((i+1)*len(args)))
 			}
@@ -75,7 +78,27 @@ func arrayConstructor(args []*types.Type) (implementation, error) {
 	}).CalledOnNull(), nil
 }
 
+// checkNesting refuses to wrap types that are too large, which ROW(r, r) doubles in each subquery.
+func checkNesting(parts ...*types.Type) error {
+	fields := 0
+	var fits func(t *types.Type, depth int) bool
+	fits = func(t *types.Type, depth int) bool {
+		if fields++; fields > limit.Columns || depth > limit.Nesting {
+			return false
+		}
+		return (t.Element() == nil || fits(t.Element(), depth+1)) &&
+			!slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return !fits(f.Type, depth+1) })
+	}
+	if slices.ContainsFunc(parts, func(t *types.Type) bool { return !fits(t, 1) }) {
+		return fmt.Errorf("the type is beyond the limit of %d levels or %d fields", limit.Nesting, limit.Columns)
+	}
+	return nil
+}
+
 func rowConstructor(args []*types.Type) (implementation, error) {
+	if err := checkNesting(args...); err != nil {
+		return implementation{}, err
+	}
 	fields := make([]types.Field, len(args))
 	for i, arg := range args {
 		fields[i].Type = arg
@@ -99,7 +122,7 @@ func Field(row *registry.Expr, index int) (*registry.Expr, error) {
 	impl := registry.Columnar([]*types.Type{row.Type, types.Integer}, t, func() registry.Kernel {
 		values := newCollector(t)
 		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-			collectField(values, args[0], rows, index)
+			collectField(env, values, args[0], rows, index)
 			values.scatter(env, rows, out)
 		}
 	})
@@ -111,8 +134,8 @@ func Field(row *registry.Expr, index int) (*registry.Expr, error) {
 }
 
 // collectField refills into with one field of each of rows, and returns its column.
-func collectField(into *collector, column *types.Column, rows []int32, index int) *types.Column {
-	into.reset()
+func collectField(env *env, into *collector, column *types.Column, rows []int32, index int) *types.Column {
+	into.reset(env)
 	values, at := open[types.Row](column)
 	for _, row := range rows {
 		fields, place := values[at[row]].Fields()
@@ -152,7 +175,7 @@ func element(placeOf func(index, length int64) (int64, error)) specializer {
 		return registry.Columnar([]*types.Type{types.ArrayType(t), types.Bigint}, t, func() registry.Kernel {
 			picked := newCollector(t)
 			return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-				picked.reset()
+				picked.reset(env)
 				arrays, arrayAt := open[types.Array](args[0])
 				indexes, indexAt := open[int64](args[1])
 				for _, row := range rows {
@@ -230,10 +253,14 @@ func concatArrays(args []*types.Type) (implementation, error) {
 	}
 	return registry.Columnar(parameters, t, func() registry.Kernel {
 		elements := newCollector(t.Element())
-		return func(_ *env, args []*types.Column, rows []int32, out *types.Column) {
-			elements.reset()
+		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
+			elements.reset(env)
 			joined, results := elements.column(), types.Values[types.Array](out)
 			for _, row := range rows {
+				if length := joinedLength(args, single, row); length > limit.Elements {
+					env.Fail(out, row, fmt.Errorf("the result would have %d elements, and the limit is %d", length, limit.Elements))
+					continue
+				}
 				start := elements.len()
 				for i, arg := range args {
 					if i == single {
@@ -247,6 +274,17 @@ func concatArrays(args []*types.Type) (implementation, error) {
 			elements.flush()
 		}
 	}), nil
+}
+
+func joinedLength(args []*types.Column, single int, row int32) (length int) {
+	for i, arg := range args {
+		if i == single {
+			length++
+		} else {
+			length += types.At[types.Array](arg, row).Len()
+		}
+	}
+	return length
 }
 
 func newSequenceKernel() registry.Kernel {
@@ -266,6 +304,7 @@ func newSequenceKernel() registry.Kernel {
 				env.Fail(out, row, err)
 				continue
 			}
+			env.Reserve(8 * int64(length))
 			first := elements.Len()
 			elements.Reset(first + length)
 			values := types.Values[int64](elements)[first:]

@@ -67,7 +67,7 @@ func castArray(r *registry.Registry, args []*types.Type, to *types.Type) (implem
 	return registry.Columnar(args, to, func() registry.Kernel {
 		elements, inner := newCollector(from), converter{cast: cast}
 		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-			elements.reset()
+			elements.reset(env)
 			arrays, at := open[types.Array](args[0])
 			ends := env.Arena().Ints(len(rows))
 			for i, row := range rows {
@@ -106,7 +106,7 @@ func castRow(r *registry.Registry, args []*types.Type, to *types.Type) (implemen
 		converted := make([]*types.Column, len(from))
 		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
 			for f, field := range fields {
-				converted[f] = inner[f].convert(env, collectField(field, args[0], rows, f), types.AllRows(len(rows)),
+				converted[f] = inner[f].convert(env, collectField(env, field, args[0], rows, f), types.AllRows(len(rows)),
 					func(i int32, err error) { env.Fail(out, rows[i], err) })
 			}
 			results := types.Values[types.Row](out)

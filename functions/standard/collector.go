@@ -8,12 +8,14 @@ type collector struct {
 	builder *types.Builder
 	source  *types.Column
 	pending []int32
+	env     *env
 }
 
 func newCollector(t *types.Type) *collector { return &collector{builder: types.NewBuilder(t)} }
 
 func (c *collector) add(source *types.Column, rows []int32) {
-	if source != c.source {
+	const mostPending = 1 << 16
+	if source != c.source || len(c.pending) > mostPending {
 		c.flush()
 		c.source = source
 	}
@@ -33,7 +35,12 @@ func (c *collector) column() *types.Column {
 	return c.builder.Column()
 }
 
-func (c *collector) reset() {
+// reset starts a batch, towards whose limit on memory the values count.
+func (c *collector) reset(env *env) {
+	if c.env != env {
+		c.env = env
+		c.builder.OnGrow(env.Reserve)
+	}
 	c.source, c.pending = nil, c.pending[:0]
 	c.builder.Reset()
 }

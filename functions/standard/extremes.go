@@ -241,7 +241,7 @@ func (c *chooser) Merge(env *env, groups []int32, states *types.Column, rows []i
 		if c.unpacked[f] == nil {
 			c.unpacked[f] = newCollector(field.Type)
 		}
-		args[f] = collectField(c.unpacked[f], states, rows, f)
+		args[f] = collectField(env, c.unpacked[f], states, rows, f)
 	}
 	ownGroups := env.Arena().Ints(len(rows))
 	for i, row := range rows {

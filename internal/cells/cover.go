@@ -42,8 +42,10 @@ func (c *Cover) AddLine(ctx context.Context, xy []float64) error {
 		return fmt.Errorf("the line is not valid on the sphere: %w", err)
 	}
 	// A line meets at least one cell for each diagonal of its extent.
-	if line[0].Distance(line[len(line)-1]).Radians()/s2.MaxDiagMetric.Value(c.MinLevel) > limit.Tiles {
-		return ErrTooMany
+	for _, vertex := range line {
+		if line[0].Distance(vertex).Radians()/s2.MaxDiagMetric.Value(c.MinLevel) > limit.Tiles {
+			return ErrTooMany
+		}
 	}
 	return c.add(ctx, indexLine(line))
 }
