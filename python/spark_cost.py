@@ -18,7 +18,7 @@ import rhumb
 import rhumb.spark
 from rhumb.spark._cells import Cells
 
-FEW, MANY = 200_000, 4_200_000
+FEW, MANY = 200_000, 2_200_000
 CELLS_FOR_TEN_BILLION = 5000
 
 
