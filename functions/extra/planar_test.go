@@ -54,21 +54,22 @@ func TestPlanarPredicatesAreJoinConditions(t *testing.T) {
 // These are where PostGIS has no such value, or rhumb chooses otherwise.
 func TestPlanarEdgeCases(t *testing.T) {
 	for expression, want := range map[string]string{
-		"ST_MakeLine(ARRAY[ST_Point(1, 2)])":                                           `[["LINESTRING EMPTY"]]`,
-		"ST_MakeLine(CAST(ARRAY[] AS array(Geometry)))":                                "[[null]]",
-		"ST_Collect(CAST(ARRAY[NULL] AS array(Geometry)))":                             "[[null]]",
-		"ST_Polygonize(CAST(ARRAY[NULL] AS array(Geometry)))":                          "[[null]]",
-		"ST_Collect(ARRAY[ST_Point(nan(), 0), ST_Point(1, 2)])":                        `[["MULTIPOINT ((1 2))"]]`,
-		"geometry_collect_agg(g) FROM (VALUES CAST(NULL AS Geometry)) AS t(g)":         "[[null]]",
-		"ST_Multi(ST_Envelope(ST_LineFromText('LINESTRING (0 0, 1 1)')))":              `[["MULTIPOLYGON (((0 0, 0 1, 1 1, 1 0, 0 0)))"]]`,
-		"ST_DWithin(ST_Point(0, 0), ST_Point(0, 0), nan())":                            "[[false]]",
-		"ST_AsEWKT(ST_GeometryFromText('MULTIPOINT (1 2)'), -1)":                       `[["MULTIPOINT ((1 2))"]]`,
-		"ST_GeomFromBinary(ST_AsEWKB(ST_Point(1, 2), 4326))":                           `[["POINT (1 2)"]]`,
-		"ST_ReducePrecision(ST_Point(1, 2), -1)":                                       "the grid size is -1",
-		"ST_GeoHash(ST_Point(1, 2), 101)":                                              "limit of 100",
-		"to_geojson_geometry(ST_Point(infinity(), 0))":                                 "GeoJSON cannot hold",
-		"ST_HausdorffDistance(ST_Point(0, 0), ST_Buffer(ST_Point(0, 0), 1), 1e-12)":    "raise the fraction",
-		"ST_Subdivide(ST_GeometryFromText('MULTIPOINT (1 1,1 1,1 1,1 1,1 1,1 1)'), 5)": `[[["POINT (1 1)"]]]`,
+		"ST_MakeLine(ARRAY[ST_Point(1, 2)])":                                                                                    `[["LINESTRING EMPTY"]]`,
+		"ST_MakeLine(CAST(ARRAY[] AS array(Geometry)))":                                                                         "[[null]]",
+		"ST_Collect(CAST(ARRAY[NULL] AS array(Geometry)))":                                                                      "[[null]]",
+		"ST_Polygonize(CAST(ARRAY[NULL] AS array(Geometry)))":                                                                   "[[null]]",
+		"ST_Collect(ARRAY[ST_Point(nan(), 0), ST_Point(1, 2)])":                                                                 `[["MULTIPOINT ((1 2))"]]`,
+		"geometry_collect_agg(g) FROM (VALUES CAST(NULL AS Geometry)) AS t(g)":                                                  "[[null]]",
+		"ST_Multi(ST_Envelope(ST_LineFromText('LINESTRING (0 0, 1 1)')))":                                                       `[["MULTIPOLYGON (((0 0, 0 1, 1 1, 1 0, 0 0)))"]]`,
+		"ST_DWithin(ST_Point(0, 0), ST_Point(0, 0), nan())":                                                                     "[[false]]",
+		"ST_AsEWKT(ST_GeometryFromText('MULTIPOINT (1 2)'), -1)":                                                                `[["MULTIPOINT ((1 2))"]]`,
+		"ST_GeomFromBinary(ST_AsEWKB(ST_Point(1, 2), 4326))":                                                                    `[["POINT (1 2)"]]`,
+		"ST_ReducePrecision(ST_Point(1, 2), -1)":                                                                                "the grid size is -1",
+		"cardinality(ST_Subdivide(ST_GeometryFromText('MULTIPOINT (0.3 1,0.3 1,0.3 1,0.3 1,0.3 1,0.30000000000000004 1)'), 5))": "[[2]]",
+		"ST_GeoHash(ST_Point(1, 2), 101)":                                                                                       "limit of 100",
+		"to_geojson_geometry(ST_Point(infinity(), 0))":                                                                          "GeoJSON cannot hold",
+		"ST_HausdorffDistance(ST_Point(0, 0), ST_Buffer(ST_Point(0, 0), 1), 1e-12)":                                             "raise the fraction",
+		"ST_Subdivide(ST_GeometryFromText('MULTIPOINT (1 1,1 1,1 1,1 1,1 1,1 1)'), 5)":                                          `[[["POINT (1 1)"]]]`,
 	} {
 		assert.Contains(t, outcome(t, "SELECT "+expression), want, expression)
 	}

@@ -76,6 +76,9 @@ func (c *cutter) add(g types.Geometry, depth int) error {
 		}
 	case g.NumVertices() <= c.maxVertices:
 		c.pieces = append(c.pieces, g)
+	case g.Box().XMin == g.Box().XMax && g.Box().YMin == g.Box().YMax:
+		// No cut can part the repeats of one vertex.
+		c.pieces = append(c.pieces, types.PointAt(g.XY()))
 	default:
 		return c.cut(g, depth)
 	}
@@ -122,7 +125,7 @@ func lowerHalf(arena *types.Arena, g types.Geometry) types.Geometry {
 // cutPosition returns the middle of low and high on an axis. For a polygon it prefers the vertex
 // nearest to that, since a cut through a vertex adds fewer new ones.
 func cutPosition(g types.Geometry, axis int, low, high float64) float64 {
-	middle := (low + high) / 2
+	middle := min((low+high)/2, math.Nextafter(high, low)) // it may round up to high
 	position, least := middle, math.Inf(1)
 	if g.Kind() == types.Polygon {
 		for xy, i := g.XY(), axis; i < len(xy); i += 2 {
