@@ -69,17 +69,26 @@ func (k *hookKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []int
 
 type ordinalSource interface {
 	ordinals(c *Column, rows []int32) []int64
+	packedOrdinals(c *Column, rows []int32) (packed []int64, shift uint8)
 }
 
 type ordinalKernel[T any] struct {
 	ordinalHook    func(values []T, out []int64)  // nil when T is int64, and a value is its own ordinal
 	hashHook       func(values []T, out []uint64) // nil to hash the ordinal
 	compareHook    func(a, b []T, out []int8)     // nil, or a quicker way to -1, 0 and 1 than through the ordinals
+	shift          uint8                          // if not 0, values are stored as int64, and an ordinal is a value without that many low bits
 	values, others []T
 	a, b           []int64
 }
 
 func (k *ordinalKernel[T]) ordinals(c *Column, rows []int32) []int64 { return k.convert(c, rows, &k.a) }
+
+func (k *ordinalKernel[T]) packedOrdinals(c *Column, rows []int32) ([]int64, uint8) {
+	if k.shift == 0 {
+		return k.ordinals(c, rows), 0
+	}
+	return gather(c, rows, &k.a), k.shift
+}
 
 func (k *ordinalKernel[T]) convert(c *Column, rows []int32, buffer *[]int64) []int64 {
 	if k.ordinalHook == nil {

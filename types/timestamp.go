@@ -26,7 +26,9 @@ var (
 
 // byInstant is WithOrdinals(instants), with loops that save a pass over the column.
 var byInstant = withKernel[ZonedTimestamp](func() keyKernel {
-	return &ordinalKernel[ZonedTimestamp]{ordinalHook: instants, hashHook: hashInstants, compareHook: compareInstants}
+	return &ordinalKernel[ZonedTimestamp]{
+		ordinalHook: instants, hashHook: hashInstants, compareHook: compareInstants, shift: zoneBits,
+	}
 })
 
 func hashInstants(values []ZonedTimestamp, out []uint64) {

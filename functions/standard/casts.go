@@ -55,18 +55,18 @@ func toText[T fmt.Stringer](example string) registry.Function {
 	return cast("Writes "+name+" as text.", "CAST(CAST('"+example+"' AS "+name+") AS varchar)", example, mapping(T.String))
 }
 
-func unreadable[T any](text string, err error) (T, error) {
+func unreadable[T any](text string, err error) error {
 	problem := "is not a valid"
 	if errors.Is(err, strconv.ErrRange) {
 		problem = "is out of range for"
 	}
-	return *new(T), fmt.Errorf("%.100q %s %s", text, problem, types.TypeOf[T]())
+	return fmt.Errorf("%.100q %s %s", text, problem, types.TypeOf[T]())
 }
 
 func parseBoolean(text string) (bool, error) {
 	value, err := strconv.ParseBool(strings.ToLower(text))
 	if err != nil {
-		return unreadable[bool](text, err)
+		return false, unreadable[bool](text, err)
 	}
 	return value, nil
 }
@@ -77,7 +77,7 @@ func parseInteger[T integer](text string) (T, error) {
 		err = strconv.ErrRange
 	}
 	if err != nil {
-		return unreadable[T](text, err)
+		return 0, unreadable[T](text, err)
 	}
 	return T(value), nil
 }
@@ -103,7 +103,7 @@ func parseFloat[T float](text string) (T, error) {
 	}
 	value, err := strconv.ParseFloat(number, bitSize)
 	if errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(number, "_nN") { // Go's inf, nan and 1_000
-		return unreadable[T](text, strconv.ErrSyntax)
+		return 0, unreadable[T](text, strconv.ErrSyntax)
 	}
 	return T(value), nil
 }

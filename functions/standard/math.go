@@ -113,6 +113,7 @@ func roundTo(args []*types.Type) (implementation, error) {
 	return n.roundTo(), nil
 }
 
+//nolint:unparam // registry.Binary wants an error
 func roundFloat[T float](_ *env, x T, decimals int64) (T, error) {
 	const beyondAnyDouble = 400
 	decimals = min(max(decimals, -beyondAnyDouble), beyondAnyDouble)

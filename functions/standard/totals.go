@@ -232,6 +232,7 @@ func addFloats[T float](totals []total[float64], groups []int32, column *types.C
 	}
 }
 
+//nolint:unparam // it has the signature of integerSum, which can fail
 func floatSum[T float](sum total[float64]) (T, error) {
 	if !isFinite(sum.low) { // an infinite term leaves low NaN
 		return T(sum.high), nil

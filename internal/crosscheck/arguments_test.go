@@ -25,11 +25,12 @@ func TestEveryFunctionSurvivesAwkwardArguments(t *testing.T) {
 			args := flatBatch(combinations(t, f.Impl.Parameters(), 8))
 			for row, o := range newCaller(t, f).call(args, types.AllRows(args.Rows)) {
 				hasNull := slices.ContainsFunc(args.Columns, func(c *types.Column) bool { return c.IsNull(int32(row)) })
-				if types.CodeOf(o.err, "") == types.GenericInternalError {
+				switch {
+				case types.CodeOf(o.err, "") == types.GenericInternalError:
 					t.Errorf("%s: %v", describe(args, int32(row)), o.err)
-				} else if hasNull && f.Origin != registry.Standard && !f.Impl.IsAggregate() && !o.isNull() {
+				case hasNull && f.Origin != registry.Standard && !f.Impl.IsAggregate() && !o.isNull():
 					t.Errorf("%s gives %s, not NULL", describe(args, int32(row)), o)
-				} else {
+				default:
 					assert.NotPanics(t, func() { _ = o.String() }, "the result is not a sound value")
 				}
 			}

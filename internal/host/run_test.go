@@ -125,7 +125,7 @@ func TestEveryEndingCleansUp(t *testing.T) {
 			nil:                        func() error { return nil },
 			refusal:                    func() error { return refusal },
 			types.GenericInternalError: func() error { panic("broken") },
-			context.Canceled:           func() error { cancel(); return nil },
+			context.Canceled:           func() error { cancel(); return nil }, //nolint:unparam // the map sets the signature
 		} {
 			var open atomic.Int64
 			source, within := numbers(100_000, 500), t.Context()

@@ -137,7 +137,7 @@ func benchmarkGroup(b *testing.B, distinct int64) {
 	race(b, s, func() {
 		words, fresh, kept := newWordMap(), []int32{}, make([]int64, 0, distinct)
 		inBatches(func(start, end int) {
-			fresh = words.insert(s.numbersAt(start), types.AllRows(end-start), groups, fresh[:0])
+			fresh = words.insert(pack(s.numbersAt(start), 0), types.AllRows(end-start), groups, fresh[:0])
 			for _, row := range fresh {
 				kept = append(kept, s.numbers[start+int(row)])
 			}
@@ -160,7 +160,7 @@ func BenchmarkJoinProbe(b *testing.B) {
 	}
 	race(b, s, func() {
 		inBatches(func(start, end int) {
-			tables[s.bigints].words.lookup(s.numbersAt(start), types.AllRows(end-start), groups)
+			tables[s.bigints].words.lookup(pack(s.numbersAt(start), 0), types.AllRows(end-start), groups)
 		})
 	}, func(column *types.Column) {
 		finder := tables[column].NewFinder()

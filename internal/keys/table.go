@@ -63,11 +63,11 @@ func (t *Table) Insert(columns []*types.Column, rows, groups []int32) (fresh []i
 	f := t.own
 	if f.isExact() {
 		present, nulls := f.splitNulls(columns[0], rows)
-		t.insertWords(f.keys[0].Ordinals(columns[0], present), columns, present, groups)
+		t.insertWords(pack(f.keys[0].PackedOrdinals(columns[0], present)), columns, present, groups)
 		t.insertNulls(nulls, groups)
 	} else {
 		for words := f.firstWords(columns, rows); len(rows) > 0; {
-			t.insertWords(words, columns, rows, groups)
+			t.insertWords(pack(words, 0), columns, rows, groups)
 			words, rows = f.collided(words, columns, rows, groups)
 		}
 	}
@@ -77,7 +77,7 @@ func (t *Table) Insert(columns []*types.Column, rows, groups []int32) (fresh []i
 	return t.fresh
 }
 
-func (t *Table) insertWords(words []int64, columns []*types.Column, rows, groups []int32) {
+func (t *Table) insertWords(words packedWords, columns []*types.Column, rows, groups []int32) {
 	known := len(t.fresh)
 	t.fresh = t.words.insert(words, rows, groups, t.fresh)
 	for c, builder := range t.builders {
@@ -114,14 +114,14 @@ func (t *Table) NewFinder() *Finder { return &Finder{Hasher: NewHasher(t.keyType
 func (f *Finder) Find(columns []*types.Column, rows, groups []int32) {
 	if f.isExact() {
 		present, nulls := f.splitNulls(columns[0], rows)
-		f.table.words.lookup(f.keys[0].Ordinals(columns[0], present), present, groups)
+		f.table.words.lookup(pack(f.keys[0].PackedOrdinals(columns[0], present)), present, groups)
 		for _, row := range nulls {
 			groups[row] = f.table.nullGroup
 		}
 		return
 	}
 	for words := f.firstWords(columns, rows); len(rows) > 0; {
-		f.table.words.lookup(words, rows, groups)
+		f.table.words.lookup(pack(words, 0), rows, groups)
 		words, rows = f.collided(words, columns, rows, groups)
 	}
 }

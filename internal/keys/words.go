@@ -42,12 +42,28 @@ func home(word int64, shift uint8) uint64 {
 	return (high ^ low) * 0xD6E8FEB86659FD93 >> (shift & 63)
 }
 
-// probeHome sets groups[rows[i]] from the home slot of words[i], and returns each i for which that
+// packedWords is a run of words, each with some low bits that do not count.
+type packedWords struct {
+	values  []int64
+	lowBits uint8
+}
+
+func pack(values []int64, lowBits uint8) packedWords { return packedWords{values, lowBits} }
+
+func (w packedWords) at(i int) int64 { return w.values[i] >> (w.lowBits & 63) }
+
+// strideFrom returns as many words from start on as are probed together.
+func (w packedWords) strideFrom(start int) packedWords {
+	return pack(w.values[start:min(start+stride, len(w.values))], w.lowBits)
+}
+
+// probeHome sets groups[rows[i]] from the home slot of word i, and returns each i for which that
 // was wrong. No branch depends on a slot, so the processor overlaps the cache misses.
-func (m *wordMap) probeHome(words []int64, rows, groups []int32, missed *[stride]uint16) []uint16 {
+func (m *wordMap) probeHome(words packedWords, rows, groups []int32, missed *[stride]uint16) []uint16 {
 	slots, shift, n := m.slots, m.shift, uint(0)
-	rows = rows[:len(words)]
-	for i, word := range words {
+	rows = rows[:len(words.values)]
+	for i := range words.values {
+		word := words.at(i)
 		s := &slots[home(word, shift)]
 		group := s.entry - 1
 		groups[rows[i]] = group
@@ -68,31 +84,31 @@ func (m *wordMap) find(word int64) *slot {
 	}
 }
 
-// lookup sets groups[rows[i]] to the group of words[i], or to Absent.
-func (m *wordMap) lookup(words []int64, rows, groups []int32) {
+// lookup sets groups[rows[i]] to the group of word i, or to Absent.
+func (m *wordMap) lookup(words packedWords, rows, groups []int32) {
 	var missed [stride]uint16
-	for start := 0; start < len(words); start += stride {
-		words, rows := words[start:min(start+stride, len(words))], rows[start:]
+	for start := 0; start < len(words.values); start += stride {
+		words, rows := words.strideFrom(start), rows[start:]
 		for _, i := range m.probeHome(words, rows, groups, &missed) {
-			groups[rows[i]] = m.find(words[i]).entry - 1
+			groups[rows[i]] = m.find(words.at(int(i))).entry - 1
 		}
 	}
 }
 
 // insert is lookup, but gives each new word the next group, and appends its row to fresh.
-func (m *wordMap) insert(words []int64, rows, groups, fresh []int32) []int32 {
+func (m *wordMap) insert(words packedWords, rows, groups, fresh []int32) []int32 {
 	var missed [stride]uint16
-	for start := 0; start < len(words); start += stride {
-		words, rows := words[start:min(start+stride, len(words))], rows[start:]
+	for start := 0; start < len(words.values); start += stride {
+		words, rows := words.strideFrom(start), rows[start:]
 		for _, i := range m.probeHome(words, rows, groups, &missed) {
-			s := m.find(words[i])
+			s := m.find(words.at(int(i)))
 			if s.entry == 0 {
 				if m.isFull() {
 					m.resize(2 * len(m.slots))
-					s = m.find(words[i])
+					s = m.find(words.at(int(i)))
 				}
 				m.groups++
-				*s = slot{words[i], m.groups}
+				*s = slot{words.at(int(i)), m.groups}
 				fresh = append(fresh, rows[i])
 			}
 			groups[rows[i]] = s.entry - 1

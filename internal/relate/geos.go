@@ -75,7 +75,7 @@ func Matches(env *registry.Env, a, b types.Geometry, pattern string) (bool, erro
 // and returns what is left of the pattern. GEOS 3.14 can miss such a point: once it has seen any end
 // outside, even one where two lines meet, it passes over the lines that lie clear of the box.
 func settleFarEnds(pattern string, cell int, lines types.Geometry, other types.Box) (rest string, fits bool) {
-	if lines.Kind() != types.MultiLineString || len(pattern) != 9 || !strings.Contains("TF012", pattern[cell:cell+1]) {
+	if lines.Kind() != types.MultiLineString || len(pattern) != 9 || !strings.ContainsAny(pattern[cell:cell+1], "TF012") {
 		return pattern, true
 	}
 	isBoundary := map[[2]float64]bool{} // an odd number of lines end there

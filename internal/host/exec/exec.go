@@ -120,7 +120,7 @@ func parallel(ctx context.Context, threads int, out sink, work func(ctx context.
 	return group.Wait()
 }
 
-// RecoverAs, when deferred, turns a panic into an error.
+// RecoverAs turns a panic into an error. Defer it.
 func RecoverAs(err *error) {
 	if cause := recover(); cause != nil {
 		*err = types.Errorf(types.GenericInternalError, "internal error: %v\n%s", cause, debug.Stack())
