@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/planar"
 	"github.com/rhumb-geo/rhumb/internal/relate"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -39,29 +38,10 @@ func nearestPoints(env *registry.Env, a, b types.Geometry) (types.List[types.Geo
 	}
 	xy, err := relate.NearestPoints(env, a, b)
 	if err == nil && xy[0] == xy[2] && xy[1] == xy[3] {
-		if p, ok := firstStartInside(env, b, a); ok {
+		// Of the points that the two share, Presto prefers a start of b, where GEOS first looks for one of a.
+		if p, ok := relate.FirstStartInside(env, b, a); ok {
 			xy = [4]float64{p.X, p.Y, p.X, p.Y}
 		}
 	}
 	return types.ListOf([]types.Geometry{env.Arena().Point(xy[0], xy[1]), env.Arena().Point(xy[2], xy[3])}), err
-}
-
-// firstStartInside finds the first part of g that starts in one of other's polygons. Of the points that
-// two geometries share, Presto prefers that one, where GEOS first looks for other's parts in g.
-func firstStartInside(env *registry.Env, g, other types.Geometry) (planar.Point, bool) {
-	for leaf := range g.Leaves {
-		for i := 0; i < leaf.NumParts() && env.Context().Err() == nil; i++ {
-			xy := env.Arena().Part(leaf, i).XY()
-			for area := range other.Leaves {
-				if len(xy) == 0 || area.NumPolygons() == 0 {
-					continue
-				}
-				p := planar.Point{X: xy[0], Y: xy[1]}
-				if area.Box().Intersects(types.PointAt(xy[:2]).Box()) && planar.DistanceToFew(p, area.XY(), area.PathEnds(), true, area.Box()) == 0 {
-					return p, true
-				}
-			}
-		}
-	}
-	return planar.Point{}, false
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -34,8 +35,9 @@ var geosTypes = [...]C.int{
 	types.GeometryCollection: C.GEOS_GEOMETRYCOLLECTION,
 }
 
-// Import copies g into GEOS, without its empty members. It refuses an ordinate that is NaN or beyond
-// [MaxOrdinate], a line of one vertex, and a ring that is open or has under three.
+// Import copies g into GEOS, without its empty members and with long runs of one vertex cut short.
+// It refuses an ordinate that is NaN or beyond [MaxOrdinate],
+// a line of one vertex, and a ring that is open or has under three.
 func (c *Context) Import(g types.Geometry) (Geom, error) {
 	if err := c.ready(); err != nil {
 		return Geom{}, err
@@ -68,9 +70,42 @@ func (c *Context) build(g types.Geometry) *C.GEOSGeometry {
 		return c.buildCollection(g.Members())
 	}
 	xy, pathEnds, polygonEnds := g.XY(), g.PathEnds(), g.PolygonEnds()
+	if len(pathEnds) > 0 && mayRepeatLong(xy) {
+		xy, pathEnds = withShortRepeats(g)
+	}
 	return C.rg_import(c.c, geosTypes[g.Kind()], (*C.double)(unsafe.SliceData(xy)), C.int(len(xy)/2),
 		(*C.int32_t)(unsafe.SliceData(pathEnds)), C.int(len(pathEnds)),
 		(*C.int32_t)(unsafe.SliceData(polygonEnds)), C.int(len(polygonEnds)))
+}
+
+// mostRepeats is how often in a row a vertex reaches GEOS, which would relate each copy to each.
+const mostRepeats = 8
+
+// mayRepeatLong is true if a vertex comes twice mostRepeats times in a row, and seldom otherwise.
+func mayRepeatLong(xy []float64) bool {
+	const stride = 2 * mostRepeats
+	for i := stride; i < len(xy); i += stride {
+		if xy[i] == xy[i-stride] && xy[i+1] == xy[i+1-stride] {
+			return true
+		}
+	}
+	return false
+}
+
+func withShortRepeats(g types.Geometry) (xy []float64, pathEnds []int32) {
+	for i := range g.NumPaths() {
+		path, repeats := g.Path(i), 0
+		for at := 0; at < len(path); at += 2 {
+			if at == 0 || path[at] != path[at-2] || path[at+1] != path[at-1] {
+				repeats = 0
+			}
+			if repeats++; repeats <= mostRepeats {
+				xy = append(xy, path[at], path[at+1])
+			}
+		}
+		pathEnds = append(pathEnds, int32(len(xy)/2))
+	}
+	return xy, pathEnds
 }
 
 func (c *Context) buildCollection(members []types.Geometry) *C.GEOSGeometry {
@@ -109,6 +144,9 @@ func (g Geom) flatten() (flattened, error) {
 	c := g.context.c
 	if C.rg_export(c, s.geometry) == 0 {
 		return flattened{}, g.context.failure()
+	}
+	if vertices := len(contents[float64](c.xy)) / 2; vertices > limit.Vertices {
+		return flattened{}, fmt.Errorf("the result has %d vertices, more than the limit of %d", vertices, limit.Vertices)
 	}
 	return flattened{xy: contents[float64](c.xy), shape: contents[int32](c.shape)}, nil
 }

@@ -4,6 +4,7 @@ package figures
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -37,4 +38,23 @@ func New(g types.Geometry) *planar.Figure {
 
 func reset(figure *planar.Figure, g types.Geometry) {
 	figure.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
+}
+
+// Outline returns the points, lines and rings of g, which may be a collection, as a figure that has no inside.
+func Outline(g types.Geometry) *planar.Figure {
+	xy := make([]float64, 0, 2*g.NumVertices())
+	var pathEnds []int32
+	for leaf := range g.Leaves {
+		start := int32(len(xy) / 2)
+		for _, end := range leaf.PathEnds() {
+			pathEnds = append(pathEnds, start+end)
+		}
+		for i := 0; leaf.Dimension() == 0 && i < leaf.NumVertices(); i++ {
+			pathEnds = append(pathEnds, start+int32(i)+1)
+		}
+		xy = append(xy, leaf.XY()...)
+	}
+	figure := new(planar.Figure)
+	figure.Reset(xy, pathEnds, false, rect.Of(xy))
+	return figure
 }

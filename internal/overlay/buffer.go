@@ -1,10 +1,13 @@
 package overlay
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -13,10 +16,45 @@ import (
 // Buffer returns the area within a positive distance of g, which is not empty.
 func Buffer(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
 	g = env.Arena().Oriented(g)
+	if countParts(g) > mostPartsBufferedAtOnce {
+		return bufferByParts(env, g, distance)
+	}
 	if buffer, ok := tracedBuffer(env, g, distance); ok {
 		return buffer, nil
 	}
 	return bufferByGEOS(env, g, distance)
+}
+
+// GEOS's time for a buffer grows with the square of the parts, and it cannot be interrupted meanwhile.
+const mostPartsBufferedAtOnce = 1000
+
+func countParts(g types.Geometry) (parts int) {
+	for leaf := range g.Leaves {
+		parts += leaf.NumParts()
+	}
+	return parts
+}
+
+func bufferByParts(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
+	var buffers []types.Geometry
+	vertices := 0
+	for leaf := range g.Leaves {
+		for i := range leaf.NumParts() {
+			part := env.Arena().Part(leaf, i)
+			if part.IsEmpty() {
+				continue
+			}
+			buffer, err := Buffer(env, part, distance)
+			if err = cmp.Or(err, env.Context().Err()); err != nil {
+				return g, err
+			}
+			if vertices += buffer.NumVertices(); vertices > limit.Vertices {
+				return g, fmt.Errorf("the buffers of the parts have more than the limit of %d vertices", limit.Vertices)
+			}
+			buffers = append(buffers, buffer)
+		}
+	}
+	return Union(env, buffers...)
 }
 
 // tracedBuffer leaves holes to GEOS, which has its own rules for when one is filled.

@@ -27,6 +27,17 @@ func Distance(ctx context.Context, a, b *Figure) float64 {
 	return math.Sqrt(w.nearest)
 }
 
+// NearestRuns returns a few consecutive vertices of each figure, whose edges meet or are as near as any.
+// The figures have vertices, all finite.
+func NearestRuns(ctx context.Context, a, b *Figure) (ofA, ofB []float64) {
+	w, aRoot, bRoot := newWalk(ctx, a, b)
+	w.nearest, w.aLeaf, w.bLeaf = math.Inf(1), &w.aTree[0], &w.bTree[0]
+	if !w.meet(aRoot, bRoot) {
+		w.approach(aRoot, bRoot, 0)
+	}
+	return a.xy[2*w.aLeaf.first : 2*w.aLeaf.last+2], b.xy[2*w.bLeaf.first : 2*w.bLeaf.last+2]
+}
+
 // FewVertices is the most vertices for which [DistanceToFew] is faster than a walk through a tree.
 const FewVertices = 24
 
@@ -60,8 +71,11 @@ func (w *walk) approach(a, b *node, gap float64) {
 	}
 	if a.isLeaf && b.isLeaf {
 		w.visitLeaves()
+		before := w.nearest
 		w.approachEdges(a, w.a.xy, b, w.b.xy)
-		w.approachEdges(b, w.b.xy, a, w.a.xy)
+		if w.approachEdges(b, w.b.xy, a, w.a.xy); w.nearest < before {
+			w.aLeaf, w.bLeaf = a, b
+		}
 		return
 	}
 	nearA, nearB, farA, farB := a, b, a, b

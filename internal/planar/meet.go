@@ -11,6 +11,8 @@ type walk struct {
 	stopped      bool
 	// nearest is the square of the least distance so far.
 	nearest float64
+	// aLeaf and bLeaf are where the figures meet, or are nearest so far.
+	aLeaf, bLeaf *node
 }
 
 func newWalk(ctx context.Context, a, b *Figure) (w walk, aRoot, bRoot *node) {
@@ -57,6 +59,7 @@ func (w *walk) leavesMeet(a, b *node) bool {
 		}
 		for r, s := range b.segments(w.b.xy) {
 			if segmentsMeet(p, q, r, s) {
+				w.aLeaf, w.bLeaf = a, b
 				return true
 			}
 		}

@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/geos"
@@ -107,13 +108,10 @@ func transpose(pattern string) string {
 func NearestPoints(env *registry.Env, a, b types.Geometry) (xy [4]float64, err error) {
 	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
 	if a.NumVertices()*b.NumVertices() > mostPairsTried {
-		return inGEOS(newPair(env, a, b), func(first, second geos.Geom, swapped bool) ([4]float64, error) {
-			xy, err := first.NearestPoints(second)
-			if swapped {
-				xy = [4]float64{xy[2], xy[3], xy[0], xy[1]}
-			}
+		if err := cmp.Or(geos.CheckOrdinates(a), geos.CheckOrdinates(b)); err != nil {
 			return xy, err
-		})
+		}
+		a, b = nearestPieces(env, a, b)
 	}
 	scope, err := geosenv.Open(env)
 	if err != nil {

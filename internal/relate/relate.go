@@ -53,6 +53,8 @@ func Holds(env *registry.Env, predicate geos.Predicate, a, b types.Geometry) (bo
 		if holds, decided := p.decide(predicate); decided {
 			return holds, nil
 		}
+	} else if predicate == geos.Intersects && (hasManyMembers(a) || hasManyMembers(b)) {
+		return intersectsByOutlines(env, a, b), nil
 	}
 	return p.holdsInGEOS(predicate)
 }
@@ -82,6 +84,8 @@ func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
 		a, b = b, a
 	}
 	switch {
+	case hasManyMembers(a) && hasManyMembers(b):
+		return distanceByOutlines(env, a, b), nil
 	case b.Kind() == types.GeometryCollection:
 		return distanceToMembers(env, a, b)
 	case a.Kind() != types.Point:
