@@ -18,7 +18,7 @@ const (
 	mostPairsTried = 1 << 22
 )
 
-// inGEOS calls f with the operands in GEOS, the one with more vertices prepared and first.
+// inGEOS calls f with the operands in GEOS, the one that gains most from it prepared and first.
 // swapped says that b came first.
 func inGEOS[T any](p pair, f func(first, second geos.Geom, swapped bool) (T, error)) (result T, err error) {
 	scope, err := geosenv.Open(p.env)
@@ -29,6 +29,9 @@ func inGEOS[T any](p pair, f func(first, second geos.Geom, swapped bool) (T, err
 	aVertices, bVertices := p.a.NumVertices(), p.b.NumVertices()
 	prepare := max(aVertices, bVertices) >= leastPreparedVertices
 	swapped := prepare && bVertices > aVertices
+	if aCost, bCost := unpreparedCost(p.a, p.b), unpreparedCost(p.b, p.a); aCost != bCost {
+		prepare, swapped = true, bCost > aCost
+	}
 	if swapped {
 		p.a, p.aMemo, p.b = p.b, p.bMemo, p.a
 	}
@@ -47,6 +50,19 @@ func inGEOS[T any](p pair, f func(first, second geos.Geom, swapped bool) (T, err
 		return result, err
 	}
 	return f(first, second, swapped)
+}
+
+// unpreparedCost counts the edges that GEOS tries if it has no index of an area in which it has to
+// locate each of very many parts, and is 0 for other operands.
+func unpreparedCost(area, other types.Geometry) int {
+	parts := 0
+	for leaf := range other.Leaves {
+		parts += max(leaf.NumParts(), leaf.NumPaths())
+	}
+	if parts <= fewMembers || area.Dimension() < 2 {
+		return 0
+	}
+	return parts * area.NumVertices()
 }
 
 func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
