@@ -129,7 +129,7 @@ def test_keeps_duplicates_nulls_and_every_type(spark, how, options):
     sites = [(1, wkb("POINT (1 1)")), (1, wkb("POINT (1 1)")), (2, wkb("POINT (6 1)")), (3, None)]
     sites += [(4, wkb("POINT EMPTY")), (5, lonely), (5, lonely), (6, wkb("POINT (50 50)"))]
     zones = [(7, wkb("POLYGON ((0 0, 5 0, 5 5, 0 5, 0 0))"), *payload), (8, wkb("POINT (30 30)"), *payload)]
-    left = spark.createDataFrame(sites, "id int, `the.shape` binary")
+    left = spark.createDataFrame(sites, "id int not null, `the.shape` binary")
     right = spark.createDataFrame(zones, "ID long, g binary, d decimal(22,2), m map<string,array<int>>, t timestamp")
 
     joined = rhumb.spark.join(left, right, "ST_DWithin", how, on=("the.shape", "g"), distance=1, **options)

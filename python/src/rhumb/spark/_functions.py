@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # its stubs lag behind it
 
 from rhumb._library import Error, functions
 from rhumb._query import TYPE_KEY, query

@@ -47,10 +47,12 @@ class LocalJoin:
         """Joins batches with the whole of the held side, which must not be outer."""
         keep_to_task_cores()
         for chunk in chunks(batches):
+            # The driver collected timestamps in UTC, and a task gets them in the session's zone.
+            held = held.cast(pa.schema({name: chunk.field(name).type for name in held.column_names}))
             held_rows, chunk_rows = self._pairs(held, chunk, routed=False)
             yield from self._paired(held, held_rows, chunk, chunk_rows)
             if self.streamed.outer:
-                yield from _without(chunk, chunk_rows).select(self.output).to_batches()
+                yield from self._unpaired(_without(chunk, chunk_rows))
 
     def by_cell(self, batches: Batches) -> Iterator[pa.RecordBatch]:
         """Gives the pairs that each cell owns, and the rows in no pair that went to that cell alone.
@@ -99,7 +101,11 @@ class LocalJoin:
         return take((held.select(self.held.output), held_rows), (chunk.select(self.streamed.output), chunk_rows))
 
     def _only_copies(self, rows: pa.Table) -> Iterator[pa.RecordBatch]:
-        yield from rows.select(self.output).filter(pc.equal(rows["copies"], 1)).to_batches()
+        return self._unpaired(rows.filter(pc.equal(rows["copies"], 1)))
+
+    def _unpaired(self, rows: pa.Table) -> Iterator[pa.RecordBatch]:
+        # Plain fields, like those of pairs: all of a task's batches must have one schema, nullability included.
+        yield from pa.table({name: rows[name] for name in self.output}).to_batches()
 
 
 def _without(table: pa.Table, rows: pa.ChunkedArray) -> pa.Table:
