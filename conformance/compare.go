@@ -30,7 +30,7 @@ func (c Case) Compare(ctx context.Context, got Answer) error {
 	case c.Match == Open && (got.Error == nil || got.Error.Code == string(types.InvalidFunctionArgument)):
 		return nil
 	case c.Match == Open:
-		return fmt.Errorf("got %s, want rows or %s", got.Error.Code, types.InvalidFunctionArgument)
+		return fmt.Errorf("got %s, want rows or %s", got.Error.Code, string(types.InvalidFunctionArgument))
 	case c.Error != nil || got.Error != nil:
 		if got.outcome() != c.outcome() {
 			return fmt.Errorf("got %s, want %s", got.outcome(), c.outcome())

@@ -76,7 +76,7 @@ func (r Report) writeDetails(text *strings.Builder, failuresShown int) {
 
 func (o Outcome) writeFailure(text *strings.Builder) {
 	fmt.Fprintf(text, "FAIL %s: %s\n", printable(o.Case.ID), printable(o.Problem.Error()))
-	for _, line := range [][2]string{{"sql", o.Case.SQL}, {"want", o.Case.Answer.text()}, {"got", o.Got.text()}} {
+	for _, line := range [][2]string{{"sql", o.Case.SQL}, {"want", o.Case.text()}, {"got", o.Got.text()}} {
 		if line[1] != "" {
 			fmt.Fprintf(text, "  %-5s %s\n", line[0]+":", printable(line[1]))
 		}

@@ -64,7 +64,8 @@ func hullGeometry(arena *types.Arena, hull *planar.Hull) types.Geometry {
 	case 2:
 		return arena.LineString(xy)
 	}
-	ringEnd := append(arena.Ints(1)[:0], int32(len(corners)+1))
+	ringEnd := arena.Ints(1)
+	ringEnd[0] = int32(len(corners) + 1)
 	return arena.Polygon(append(xy, xy[0], xy[1]), ringEnd)
 }
 

@@ -52,7 +52,7 @@ func TestPolylinesRoundHalvesUpAndDoNotWrap(t *testing.T) {
 func TestBadPolylinesAreRefused(t *testing.T) {
 	var env registry.Env
 	for polyline, message := range map[string]string{
-		"_p~iF": "middle of point 1", "??_": "middle of point 2", "? ": "at byte 2", "~~~~~~~~~~~~~~??": "over 64 bits",
+		"_p~iF": "middle of point 1", "??_": "middle of point 2", "?!": "at byte 2", "~~~~~~~~~~~~~~??": "over 64 bits",
 	} {
 		_, err := decodePolyline(&env, polyline, 5)
 		assert.ErrorContains(t, err, message)

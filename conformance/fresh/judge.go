@@ -68,8 +68,8 @@ func judge(ctx context.Context, s statement, java conformance.Answer) conformanc
 		return overrule(conformance.Open, "the simplifier changed with JTS 1.20", nil)
 	case strings.Contains(text, "at or near"):
 		return overrule(conformance.Open, "Presto names any one self-intersection, with its own last digits", nil)
-	case (s.name() == "ST_IsSimple" || s.name() == "geometry_invalid_reason") && repeatsAVertexOfARing(s.literals[0]):
-		return overrule(conformance.Open, "Presto may take a ring's repeated vertex for a self-intersection", nil)
+	case (s.name() == "ST_IsSimple" || s.name() == "geometry_invalid_reason") && repeatsAVertex(s.literals[0]):
+		return overrule(conformance.Open, "Presto may take a repeated vertex for a self-intersection", nil)
 	case s.has("COLLECTION") && s.name() == "ST_Intersection" && isLoneMember(text):
 		c.Match, c.Why = conformance.Points, "Presto wraps a result of one dimension in a collection"
 	case onSphere && java.Error != nil && (s.name() == "ST_Distance" || s.name() == "ST_Centroid"):
@@ -94,10 +94,10 @@ func isLoneMember(wkt string) bool {
 	return strings.HasPrefix(wkt, "GEOMETRYCOLLECTION (") && mustRead(wkt).NumGeometries() == 1
 }
 
-func repeatsAVertexOfARing(wkt string) bool {
+func repeatsAVertex(wkt string) bool {
 	for _, path := range innermostList.FindAllString(wkt, -1) {
 		vertices := strings.Split(strings.Trim(path, "()"), ", ")
-		if count := len(vertices); vertices[0] == vertices[count-1] && len(slices.Compact(vertices)) < count {
+		if count := len(vertices); len(slices.Compact(vertices)) < count {
 			return true
 		}
 	}

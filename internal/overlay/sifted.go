@@ -64,6 +64,8 @@ func isTouched(env *registry.Env, loop, operand, other types.Geometry) bool {
 
 func cutInTwo(arena *types.Arena, loop []float64) types.Geometry {
 	middle := len(loop) / 4
-	xy := append(append(arena.Floats(len(loop) + 2)[:0], loop[:2*middle+2]...), loop[2*middle:]...)
+	xy := arena.Floats(len(loop) + 2)
+	copy(xy, loop[:2*middle+2])
+	copy(xy[2*middle+2:], loop[2*middle:])
 	return arena.MultiLineString(xy, append(arena.Ints(2)[:0], int32(middle+1), int32(len(xy)/2)))
 }

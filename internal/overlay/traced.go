@@ -56,8 +56,9 @@ func boxOfRings(g types.Geometry) rect.Box {
 
 // geometryOf copies a tracer's result into the arena.
 func geometryOf(arena *types.Arena, a outline.Area) types.Geometry {
-	xy := append(arena.Floats(len(a.XY))[:0], a.XY...)
-	pathEnds := append(arena.Ints(len(a.PathEnds))[:0], a.PathEnds...)
+	xy, pathEnds := arena.Floats(len(a.XY)), arena.Ints(len(a.PathEnds))
+	copy(xy, a.XY)
+	copy(pathEnds, a.PathEnds)
 	if len(a.PolygonEnds) <= 1 {
 		return arena.Polygon(xy, pathEnds)
 	}
