@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -66,6 +65,8 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return b.subquery(e, n)
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
+	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeometryFromText", "ST_GeomFromEWKT"):
+		return b.parse(e, n)
 	}
 	args, err := b.expressions(e.Args, n)
 	if err != nil {
@@ -136,27 +137,8 @@ func (b *binder) call(e *sql.Expr, args []*registry.Expr) (*registry.Expr, error
 		return fieldAt(args[0], e.Args[1])
 	case name == "row":
 		return b.functions.Call("row_constructor", args...)
-	case name == "st_geomfrombinary" && len(args) == 1 && isStoredShape(args[0]):
-		// Presto sees a file's geometry column as varbinary, so its users' statements convert it.
-		if args[0].Type == types.SphericalGeographyType {
-			return b.functions.Call("to_geometry", args[0])
-		}
-		return args[0], nil
 	}
 	return b.functions.Call(e.Text, args...)
-}
-
-// isStoredShape reports whether e is a spatial column, or a choice among such columns.
-func isStoredShape(e *registry.Expr) bool {
-	if e.Type.Physical() != types.GeometryType {
-		return false
-	}
-	switch e.Op {
-	case registry.OpCoalesce, registry.OpCase:
-		return slices.ContainsFunc(e.Args, isStoredShape)
-	default:
-		return e.Op == registry.OpColumn
-	}
 }
 
 // name binds a column or an alias, and the fields of it that follow.
