@@ -99,7 +99,7 @@ func (f *parquetFile) readSchema() (*pqarrow.SchemaManifest, error) {
 				}
 			}
 			if f.verbatim {
-				f.warn(fmt.Sprintf("column %s: %s is copied as whole numbers", node.Field.Name, node.Field.Type))
+				f.warn(durationNotice(*node.Field))
 			}
 			return pqarrow.NewSchemaManifest(f.footer.Schema, nil, nil)
 		}
@@ -115,6 +115,9 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquet
 	// Arrow's own GeoArrow tags may be stale, so they only count where Parquet's metadata says nothing.
 	if c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node)); c.geo != nil {
 		c.stored.Metadata = c.geo.arrowMetadata()
+	}
+	if f.isTextAsBytes(node) {
+		c.stored.Type = arrow.BinaryTypes.String
 	}
 	var err error
 	if c.field, err = importField(c.stored, f.verbatim); err != nil {
@@ -133,6 +136,15 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquet
 		c.field.Kinds = cmp.Or(c.field.Kinds, c.geo.kinds())
 	}
 	return c, err
+}
+
+// isTextAsBytes reports whether a column is JSON or an ENUM, which arrow-go takes for bytes.
+func (f *parquetFile) isTextAsBytes(node *pqarrow.SchemaField) bool {
+	if node.Field.Type.ID() != arrow.BINARY {
+		return false
+	}
+	logical := f.footer.Schema.Column(node.ColIndex).LogicalType()
+	return logical.Equals(schema.JSONLogicalType{}) || logical.Equals(schema.EnumLogicalType{})
 }
 
 // isBareWKB reports whether a column is taken for WKB by its name alone, as GeoParquet allows.

@@ -251,10 +251,16 @@ func (c *columnCursor) read(rows rowRange) (_ arrow.Array, err error) {
 	if c.row = rows.end; err != nil {
 		return nil, err
 	}
+	var values arrow.Array
 	if len(chunks.Chunks()) == 1 {
-		return chunks.Chunk(0), nil
+		values = chunks.Chunk(0)
+	} else if values, err = array.Concatenate(chunks.Chunks(), boundedAllocator{c.scan.stat.Size()}); err != nil {
+		return nil, err
 	}
-	return array.Concatenate(chunks.Chunks(), boundedAllocator{c.scan.stat.Size()})
+	if data := values.Data(); data.DataType().ID() == arrow.BINARY && c.column.stored.Type.ID() == arrow.STRING { // see isTextAsBytes
+		values = array.MakeFromData(array.NewData(c.column.stored.Type, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset()))
+	}
+	return values, nil
 }
 
 // skipTo seeks if each leaf has an index of its pages. Without one, arrow-go counts values for rows.

@@ -3,6 +3,7 @@ package columnar
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -35,6 +36,12 @@ type parquetWriter struct {
 }
 
 func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions) *parquetWriter {
+	fields = slices.Clone(fields)
+	for i, field := range fields {
+		if stored, ok := field.Stored.(arrow.Field); ok {
+			fields[i].Stored = withoutDurations(stored, options.Warn)
+		}
+	}
 	w := &parquetWriter{out: out, options: options, plain: serde.NewArrowWriter(fields, serde.GeoArrowWKB, nil)}
 	stored := w.plain.Schema().Fields()
 	for i, field := range fields {
@@ -51,6 +58,30 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 	}
 	w.schema, w.chunks = arrow.NewSchema(stored, nil), make([][]arrow.Array, len(stored))
 	return w
+}
+
+// withoutDurations returns a copied column's field with integers for durations, which Parquet lacks.
+func withoutDurations(field arrow.Field, warn Warn) arrow.Field {
+	switch t := field.Type.(type) {
+	case *arrow.DurationType:
+		warn(durationNotice(field))
+		field.Type = arrow.PrimitiveTypes.Int64
+	case *arrow.StructType:
+		fields := t.Fields()
+		for i := range fields {
+			fields[i] = withoutDurations(fields[i], warn)
+		}
+		field.Type = arrow.StructOf(fields...)
+	case *arrow.MapType:
+		field.Type = arrow.MapOfFields(withoutDurations(t.KeyField(), warn), withoutDurations(t.ItemField(), warn))
+	case *arrow.ListType:
+		field.Type = arrow.ListOfField(withoutDurations(t.ElemField(), warn))
+	}
+	return field
+}
+
+func durationNotice(field arrow.Field) string {
+	return fmt.Sprintf("column %s: %s is copied as whole numbers", field.Name, field.Type)
 }
 
 func (w *parquetWriter) Write(batch types.Batch) (err error) {

@@ -3,6 +3,7 @@ package serde
 import (
 	"math"
 	"math/big"
+	"slices"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -142,6 +143,12 @@ func (d *decoder) convert(storage arrow.DataType, s span, rows []int32) {
 		defer values.Release()
 		for _, row := range rows {
 			out[row] = values.ValueStr(s.offset - s.data.Offset() + int(row))
+		}
+	}
+	if arrow.IsDecimal(storage.ID()) {
+		out := types.Values[float64](d.out)
+		if slices.ContainsFunc(rows, func(row int32) bool { return math.Abs(out[row]) >= 1<<53 }) {
+			d.notice = "decimals from 2^53 on lose their last digits as doubles, so distinct ids may become equal"
 		}
 	}
 }
