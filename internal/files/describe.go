@@ -28,7 +28,8 @@ func (o Opener) Describe(ctx context.Context, path string) (columnar.Description
 // describeFile goes by the footer of a Parquet file, and reads the geometry of others, which declare less.
 func describeFile(ctx context.Context, path string, source table.Source) (columnar.Description, error) {
 	d, err := describeStorage(path, source)
-	for i := 0; i < len(d.Columns) && err == nil && extensionOf(path).read != Parquet; i++ {
+	isParquet := formatToRead(path) == Parquet
+	for i := 0; i < len(d.Columns) && err == nil && !isParquet; i++ {
 		if d.Columns[i].IsSpatial() {
 			err = measure(ctx, source, i, &d.Columns[i])
 		}
@@ -56,7 +57,7 @@ func measure(ctx context.Context, source table.Source, field int, column *column
 }
 
 func describeStorage(path string, source table.Source) (columnar.Description, error) {
-	format := extensionOf(path).read
+	format := formatToRead(path)
 	if format.IsColumnar() {
 		return columnar.Describe(path, nil) // opening it has given the warnings
 	}

@@ -1,6 +1,8 @@
 package files
 
 import (
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +64,29 @@ func extensionOf(path string) extension {
 		}
 	}
 	return extension{}
+}
+
+// formatToRead goes by a file's extension. Presto and Hive give their Parquet files none, so a file
+// without one is Parquet if it begins as such.
+func formatToRead(path string) Format {
+	if filepath.Ext(path) == "" && beginsWith(path, "PAR1") {
+		return Parquet
+	}
+	return extensionOf(path).read
+}
+
+func beginsWith(path, mark string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // opening a pipe would wait for its writer
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(mark))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == mark
 }
 
 const (

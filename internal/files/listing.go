@@ -78,7 +78,7 @@ func (l *listing) addFolder(ctx context.Context, folder string) error {
 
 // add passes over .txt and .json, which beside data are mostly notes and metadata, unless they are asked for.
 func (l *listing) add(path string, isAskedFor bool) {
-	if known := extensionOf(path); isAskedFor || known.read != "" && known.read == known.write {
+	if known := extensionOf(path); isAskedFor || known.read != "" && known.read == known.write || formatToRead(path) == Parquet {
 		l.paths = append(l.paths, path)
 	} else {
 		l.others = append(l.others, path)

@@ -62,7 +62,7 @@ func (o Opener) openFile(ctx context.Context, path string) (table.Source, error)
 		return nil, userError("%s is a pipe or a device, which cannot be read twice; save it to a file first", path)
 	}
 	options := textfile.Options{Threads: o.Threads, Warn: o.Warn}
-	switch extensionOf(path).read {
+	switch formatToRead(path) {
 	case CSV:
 		return textfile.OpenCSV(ctx, path, ',', options)
 	case TSV:

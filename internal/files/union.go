@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -214,4 +215,30 @@ func (u *union) Estimate() (rows, bytes int64) {
 		rows, bytes = rows+memberRows, bytes+memberBytes
 	}
 	return rows, bytes
+}
+
+// Keys implements [table.Keyed], with the fields that no file has as a column of its own.
+func (u *union) Keys() (fields []int, values types.Batch) {
+	values.Rows = len(u.members)
+	for i, field := range u.fields {
+		if slices.ContainsFunc(u.members, func(m *member) bool { _, isOwn := m.own[i]; return isOwn }) {
+			continue
+		}
+		column := types.NewBuilder(field.Type)
+		for _, m := range u.members {
+			column.Append(widen(cmp.Or(m.constants[i], types.NullColumn(field.Type, 1)), field.Type), types.AllRows(1))
+		}
+		fields, values.Columns = append(fields, i), append(values.Columns, column.Column())
+	}
+	return fields, values
+}
+
+// Only implements [table.Keyed].
+func (u *union) Only(files []int32) table.Source {
+	some := *u
+	some.members = make([]*member, len(files))
+	for i, file := range files {
+		some.members[i] = u.members[file]
+	}
+	return &some
 }

@@ -27,6 +27,15 @@ type Source interface {
 // A copy of the table leaves them out.
 type Deriver interface{ IsDerived(field int) bool }
 
+// Keyed is a [Source] of several files, in each of which some fields have one value, as key=value
+// folders give.
+type Keyed interface {
+	// Keys returns those fields, and their values with a row for each file.
+	Keys() (fields []int, values types.Batch)
+	// Only returns the same table with just these files, which ascend.
+	Only(files []int32) Source
+}
+
 // Request says what a scan has to produce.
 type Request struct {
 	// Columns lists the wanted fields, in the order of the batches' columns. It may be empty.

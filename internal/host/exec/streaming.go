@@ -8,6 +8,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/join"
+	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -25,7 +26,39 @@ func (x *execution) filter(ctx context.Context, n *plan.Node, op *plan.Filter, o
 		}
 		return out.push(ctx, thread, keep(pick(batch, places), rows, &arenas[thread]))
 	}
+	if scan, ok := input.Operator.(*plan.Scan); ok {
+		return x.scan(ctx, input, x.skipFiles(ctx, scan, op.Condition), in)
+	}
 	return x.run(ctx, input, in)
+}
+
+// skipFiles returns the scan without the files whose keys alone make the condition fail.
+func (x *execution) skipFiles(ctx context.Context, scan *plan.Scan, condition *registry.Expr) *plan.Scan {
+	source, ok := scan.Source.(table.Keyed)
+	if !ok {
+		return scan
+	}
+	fields, values := source.Keys()
+	keys := make([]int, len(fields))
+	for i, field := range fields {
+		keys[i] = scan.First + field
+	}
+	onKeys := slices.DeleteFunc(slices.Clone(condition.Conjuncts()), func(e *registry.Expr) bool {
+		return slices.ContainsFunc(e.Columns(), func(id int) bool { return !slices.Contains(keys, id) })
+	})
+	if len(onKeys) == 0 {
+		return scan
+	}
+	test := x.evaluators(keys, registry.And(onKeys...))
+	defer test.Close()
+	files, err := test.of(0).Filter(ctx, values, types.AllRows(values.Rows))
+	if err != nil {
+		return scan // the filter itself fails, if a row gets that far
+	}
+	x.Stats.FilesSkipped.Add(int64(values.Rows - len(files)))
+	narrowed := *scan
+	narrowed.Source = source.Only(files)
+	return &narrowed
 }
 
 // keep returns the given rows, which ascend, of a batch. It resets the arena.
