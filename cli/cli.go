@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -91,7 +93,7 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(rhumb completion bash)"
 	}
-	root.SetArgs(args)
+	root.SetArgs(withCommentsAsText(args))
 	root.SetIn(in)
 	root.SetErr(errOut)
 	if err := root.ExecuteContext(ctx); err != nil {
@@ -103,4 +105,16 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 		return 1
 	}
 	return 0
+}
+
+// withCommentsAsText keeps a statement that begins with a -- comment from being taken for a flag,
+// by a space before it. Unlike a flag, it has a line break.
+func withCommentsAsText(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "--") && strings.Contains(arg, "\n") {
+			args[i] = " " + arg
+		}
+	}
+	return args
 }

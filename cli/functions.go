@@ -39,7 +39,7 @@ bing_tile_at, bing_tiles_around, great_circle_distance and the usual Google poly
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.format, "format", "table",
+	flags.StringVarP(&options.format, "format", "f", "table",
 		"table, json, markdown (the reference page) or presto (a native sidecar's /v1/functions)")
 	flags.StringVar(&options.origin, "origin", "", "list only the functions of one origin: presto, velox, rhumb or standard")
 	flags.BoolVar(&options.standard, "standard", false, "also list the operators, casts and general functions")

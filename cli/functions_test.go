@@ -92,7 +92,7 @@ func TestFunctionsHelpNamesThoseThatTakeLatitudeFirst(t *testing.T) {
 
 func TestFunctionsRefusesWhatItDoesNotKnow(t *testing.T) {
 	for args, message := range map[string]string{
-		"ST_MakePoint": "did you mean ST_Point?", "--format yaml": `--format "yaml" is not`, "--origin oracle": `--origin "oracle"`,
+		"log": "log is not registered\n", "ST_MakePoint": "did you mean ST_Point?", "-f yaml": `--format "yaml" is not`, "--origin oracle": `--origin "oracle"`,
 	} {
 		var out, messages strings.Builder
 		assert.Equal(t, 1, run(t.Context(), functions.Registry(), strings.Fields("functions "+args), nil, &out, &messages))

@@ -81,3 +81,22 @@ func TestFiltersAndJoinsSkipFilesRowGroupsAndPages(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterOnFolderKeysSkipsFiles(t *testing.T) {
+	workIn(t, "t/year=2020/part=a/f.csv", "id\n1\n", "t/year=2021/part=a/f.csv", "id\n2\n", "t/year=2021/part=b/f.csv", "id\n4\n",
+		"t/year=__HIVE_DEFAULT_PARTITION__/f.csv", "id\n8\n")
+	for condition, want := range map[string]struct{ sum, skipped int }{
+		"year = 2021":                           {6, 2},
+		"year > 2020 AND part = 'b' AND id > 0": {4, 3},
+		"year IS NULL OR part = 'b'":            {12, 2},
+		"year IN (SELECT 2020)":                 {1, 3},
+		"year = 1999":                           {0, 4},
+		"year = 2020 OR id = 4":                 {5, 0},
+		"id > 1 AND 1 / (year - 2020) = 1":      {6, 0},
+	} {
+		got := replyTo(t, "SELECT coalesce(sum(id), 0) FROM (VALUES 0) v (n), 't' WHERE "+condition)
+		assert.Equal(t, [][]any{{float64(want.sum)}}, got.Rows, condition)
+		assert.Equal(t, want.skipped, got.Stats["files_skipped"], condition)
+		assert.Equal(t, 4-want.skipped, got.Stats["rows_read"], condition)
+	}
+}

@@ -72,3 +72,32 @@ func TestZAndMAreDroppedWithOneWarning(t *testing.T) {
 	assert.Equal(t, ending{0, "g\nPOINT (1 2)\n",
 		"rhumb: warning: z.csv: Z and M coordinates are dropped, since geometry is two-dimensional\n"}, end)
 }
+
+func TestPrestosConversionsOfAGeometryColumnAreThatColumn(t *testing.T) {
+	const hex = "0101000000000000000000F03F0000000000000040"
+	workIn(t, "t.csv", "wkt,hex,ewkt\nPOINT (1 2),"+hex+",SRID=4326;POINT (1 2)\n")
+	for _, call := range []string{
+		"ST_GeometryFromText(wkt)", "st_geomfrombinary(FROM_HEX(hex))", "ST_GeomFromEWKT(ewkt)",
+		"ST_GeometryFromText(ST_AsText(wkt))", "ST_GeomFromBinary(from_hex('" + hex + "'))",
+	} {
+		assert.Equal(t, [][]any{{"POINT (1 2)"}}, replyTo(t, "SELECT "+call+" FROM 't.csv'").Rows, call)
+	}
+	assert.Contains(t, refusalOf(t, "query", "SELECT ST_GeomFromBinary(from_hex(1))"), "1:26: from_hex cannot be applied")
+}
+
+func TestAStatementMayBeginWithAComment(t *testing.T) {
+	assert.Equal(t, "n\n1\n", outputOf(t, "query", "-- Counts to one.\nSELECT 1 AS n", "-f", "csv"))
+	assert.Equal(t, "n\n1\n", outputOf(t, "query", "-f", "csv", "--", "--one\nSELECT 1 AS n"))
+}
+
+func TestParquetWithoutAnExtensionIsReadAsPrestoWritesIt(t *testing.T) {
+	workIn(t, "t/day=1/README", "notes")
+	const path = "t/day=1/20240101_000000_00001_abcde"
+	outputOf(t, "query", "-o", "a.parquet", "SELECT 7 AS id")
+	require.NoError(t, os.Rename("a.parquet", path))
+	for _, name := range []string{"t", "t/*/*", path} {
+		assert.Equal(t, [][]any{{7.0}}, replyTo(t, "SELECT id FROM '"+name+"'").Rows, name)
+	}
+	assert.Contains(t, outputOf(t, "info", "t"), "Parquet")
+	assert.Contains(t, invoke(t, "", "info", "t").errOut, "README is left out")
+}

@@ -19,7 +19,7 @@ func (r *Registry) UnknownFunction(name string) error {
 
 func (r *Registry) nearestName(name string) string {
 	// Past a third of the letters, a suggestion is noise.
-	nearest, least := "", len(name)/3+2
+	nearest, least := "", (len(name)+1)/3+1
 	for _, f := range r.functions {
 		for _, spelling := range append([]string{f.Name}, f.KnownAs...) {
 			if distance := levenshtein.ComputeDistance(name, strings.ToLower(spelling)); distance < least {
