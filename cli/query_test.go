@@ -101,3 +101,12 @@ func TestParquetWithoutAnExtensionIsReadAsPrestoWritesIt(t *testing.T) {
 	assert.Contains(t, outputOf(t, "info", "t"), "Parquet")
 	assert.Contains(t, invoke(t, "", "info", "t").errOut, "README is left out")
 }
+
+func TestCoordinatesShowThatACommaIsADecimalMark(t *testing.T) {
+	workIn(t, "sheet.csv", "Lat,Lon,size\n\"48,5\",\"-2,25\",\"1,5\"\n", "three.csv", "lat;lon;size\n48,500;-2,250;1,500\n",
+		"lists.csv", "long,size\n\"1,234\",\"1,5\"\n")
+	for _, name := range []string{"sheet.csv", "three.csv"} {
+		assert.Equal(t, [][]any{{1.5, "POINT (-2.25 48.5)"}}, replyTo(t, "SELECT size, geometry FROM '"+name+"'").Rows, name)
+	}
+	assert.Equal(t, [][]any{{"1,234", "1,5"}}, replyTo(t, "SELECT * FROM 'lists.csv'").Rows)
+}

@@ -229,21 +229,35 @@ func (t *csvTable) chooseFields(tallies []tally) error {
 	return nil
 }
 
-// usesDecimalCommas reports whether some column can only be numbers with decimal commas. Where commas
-// separate cells, a quoted "1,5" is as likely a list, and stays text.
+// The names of columns of coordinates, by preference.
+var longitudeNames, latitudeNames = []string{"longitude", "lon", "lng", "long"}, []string{"latitude", "lat"}
+
+// usesDecimalCommas reports whether some column can only be numbers with decimal commas. "1,234" may
+// be thousands, and where commas separate cells a quoted "1,5" may be a list; a pair of coordinates is neither.
 func (t *csvTable) usesDecimalCommas(tallies []tally) bool {
+	var longitude, latitude, proof *tally
 	for i := range tallies {
-		if commaType, _ := tallies[i].decide(true); t.separator == ',' || commaType != types.Double ||
-			tallies[i].counts[classComma] == 0 {
+		column := &tallies[i]
+		if commaType, _ := column.decide(true); commaType != types.Double || column.count(commaClasses) == 0 {
 			continue
 		}
-		if t.separator != ';' {
-			t.Warn(fmt.Sprintf("%s: the comma in values such as %s is read as a decimal mark",
-				t.path, tallies[i].examples[classComma].value))
+		switch name := strings.ToLower(t.header[i]); {
+		case slices.Contains(longitudeNames, name):
+			longitude = column
+		case slices.Contains(latitudeNames, name):
+			latitude = column
 		}
-		return true
+		if proof == nil && t.separator != ',' && column.counts[classComma] > 0 {
+			proof = column
+		}
 	}
-	return false
+	if proof == nil && longitude != nil {
+		proof = latitude
+	}
+	if proof != nil && t.separator != ';' {
+		t.Warn(fmt.Sprintf("%s: the comma in values such as %s is read as a decimal mark", t.path, proof.first(commaClasses).value))
+	}
+	return proof != nil
 }
 
 // addPoint offers longitude and latitude as a geometry too, if the file has no other.
@@ -252,14 +266,14 @@ func (t *csvTable) addPoint(taken names) {
 	if hasGeometry || taken.has("geometry") {
 		return
 	}
-	t.longitude, t.latitude = t.numberCell("longitude", "lon", "lng", "long"), t.numberCell("latitude", "lat")
+	t.longitude, t.latitude = t.numberCell(longitudeNames), t.numberCell(latitudeNames)
 	if t.longitude >= 0 && t.latitude >= 0 {
 		t.fields = append(t.fields, types.Field{Name: "geometry", Type: types.GeometryType, CRS: types.CRS84})
 	}
 }
 
 // numberCell returns the cell of the first of the names that a column of numbers has, or -1.
-func (t *csvTable) numberCell(spellings ...string) int32 {
+func (t *csvTable) numberCell(spellings []string) int32 {
 	for _, name := range spellings {
 		for i, field := range t.fields {
 			if strings.EqualFold(field.Name, name) && field.Type != types.Varchar && field.Type != types.Boolean {
