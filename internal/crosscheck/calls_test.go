@@ -1,6 +1,7 @@
 package crosscheck
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,12 +91,13 @@ func (o outcome) String() string {
 // caller calls one function on batch after batch, so that whatever it keeps between them is tested too.
 type caller struct {
 	t         *testing.T
+	ctx       context.Context
 	function  *registry.Function
 	evaluator *registry.Evaluator
 }
 
 func newCaller(t *testing.T, f *registry.Function) caller {
-	c := caller{t: t, function: f}
+	c := caller{t: t, ctx: t.Context(), function: f}
 	if !f.Impl.IsAggregate() {
 		call := &registry.Expr{Op: registry.OpCall, Type: f.Impl.Returns(), Function: f}
 		for i, parameter := range f.Impl.Parameters() {
@@ -108,6 +110,7 @@ func newCaller(t *testing.T, f *registry.Function) caller {
 }
 
 // call returns the outcome of each of rows, as the function left it: valid until the next call.
+// It returns none once the context is done.
 func (c caller) call(args types.Batch, rows []int32) []outcome {
 	outcomes := make([]outcome, len(rows))
 	if c.evaluator == nil {
@@ -116,7 +119,10 @@ func (c caller) call(args types.Batch, rows []int32) []outcome {
 		}
 		return outcomes
 	}
-	results, err := c.evaluator.Evaluate(c.t.Context(), args, rows)
+	results, err := c.evaluator.Evaluate(c.ctx, args, rows)
+	if c.ctx.Err() != nil {
+		return nil
+	}
 	require.NotNil(c.t, results, "the whole batch failed: %v", err)
 	for i, row := range rows {
 		outcomes[i] = outcome{column: results[0], row: row}
@@ -131,7 +137,7 @@ func (c caller) call(args types.Batch, rows []int32) []outcome {
 
 // aggregate runs a group of one row, given twice, through both stages.
 func (c caller) aggregate(args types.Batch, row int32) (*types.Column, error) {
-	ctx, env, groups := c.t.Context(), new(registry.Env), make([]int32, args.Rows)
+	ctx, env, groups := c.ctx, new(registry.Env), make([]int32, args.Rows)
 	defer env.Close()
 	first, second := registry.NewAggregation(c.function), registry.NewAggregation(c.function)
 	first.Grow(1)

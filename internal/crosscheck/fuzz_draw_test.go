@@ -90,7 +90,10 @@ func (d *dice) path() (xy []float64) {
 		c := d.vertices(2)
 		return []float64{c[0], c[1], c[0], c[3], c[2], c[3], c[2], c[1]}
 	case 1:
-		centre, n, dent := d.vertices(1), pick(d, 5, 8, 20, 70), pick(d, 1, 0.9, 0.3, 0)
+		centre, n, dent := d.vertices(1), pick(d, 5, 8, 14, 50), pick(d, 1, 0.9, 0.3, 0)
+		if n > 14 {
+			dent = max(dent, 0.9) // GEOS takes seconds to buffer so many spikes
+		}
 		for i := range n {
 			sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(n))
 			radius := 2 * d.step * [2]float64{1, dent}[i%2]

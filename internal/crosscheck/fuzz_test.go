@@ -1,8 +1,10 @@
 package crosscheck
 
 import (
+	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -84,7 +86,11 @@ func isDrawn(t *types.Type) bool {
 }
 
 func checkCall(t *testing.T, function *registry.Function, args types.Batch) {
+	// A covering or a buffer may rightly take long. The fuzzer reports one that cannot be stopped.
+	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	defer cancel()
 	c := newCaller(t, function)
+	c.ctx = ctx
 	for row, o := range c.call(args, types.AllRows(args.Rows)) {
 		err := o.err
 		if types.CodeOf(err, types.GenericInternalError) != types.GenericInternalError {

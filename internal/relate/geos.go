@@ -65,10 +65,17 @@ func unpreparedCost(area, other types.Geometry) int {
 	return parts * area.NumVertices()
 }
 
+// containmentPatterns are right for geometries that are not empty.
+var containmentPatterns = [geos.Equals + 1]string{geos.Contains: "T*****FF*", geos.Covers: "******FF*"}
+
 func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
 	return inGEOS(p, func(first, second geos.Geom, swapped bool) (bool, error) {
 		if swapped {
 			predicate = predicate.Converse()
+		}
+		// For these two, GEOS puts its indexes aside when the other geometry is a collection.
+		if pattern := containmentPatterns[predicate]; pattern != "" && (hasManyMembers(p.a) || hasManyMembers(p.b)) {
+			return first.RelatePattern(second, pattern)
 		}
 		return first.Holds(predicate, second)
 	})
