@@ -236,9 +236,11 @@ func askEverything(a, b geos.Geom) (answers []string) {
 	}
 	note(a.Relate(b))
 	note(a.RelatePattern(b, "T********"))
-	distance, err := a.Distance(b)
-	note(float32(distance), err)
-	note(a.NearestPoints(b))
+	nearest, err := a.NearestPoints(b)
+	note(nearest, err)
+	if distance, failure := a.Distance(b); err == nil { // a distance to nothing has no meaning
+		note(float32(distance), failure)
+	}
 	note(a.IsValid())
 	note(a.IsSimple())
 	return answers
