@@ -91,9 +91,13 @@ func (f *ipcFile) records(file *os.File) (*arrow.Schema, func() (arrow.RecordBat
 // out of memory is fatal in Go. Its panic becomes the error of the call that reads the file.
 type boundedAllocator struct{ fileBytes int64 }
 
-func (a boundedAllocator) check(size int) {
+func (a boundedAllocator) allows(size int) bool {
 	const alwaysAllowed, bestCompression = 1 << 28, 1000
-	if size < 0 || int64(size) > alwaysAllowed+bestCompression*a.fileBytes {
+	return size >= 0 && int64(size) <= alwaysAllowed+bestCompression*a.fileBytes
+}
+
+func (a boundedAllocator) check(size int) {
+	if !a.allows(size) {
 		panic(fmt.Errorf("a file of %d bytes asks for a buffer of %d", a.fileBytes, size))
 	}
 }

@@ -92,6 +92,12 @@ func (p *page) read(memory *scratch, r *reader) ([]byte, error) {
 
 // decompress fills out, whose length is the expected one.
 func (r *reader) decompress(compression compress.Compression, out, in []byte) (_ []byte, err error) {
+	if compression == compress.Codecs.Snappy {
+		// Its decoder would allocate whatever length the data starts with.
+		if length, _ := binary.Uvarint(in); length != uint64(len(out)) {
+			return nil, fmt.Errorf("it holds %d bytes where its header says %d", length, len(out))
+		}
+	}
 	if compression != compress.Codecs.Zstd {
 		codec, err := compress.GetCodec(compression)
 		if err != nil {

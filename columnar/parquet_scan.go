@@ -160,6 +160,8 @@ func (s *parquetScan) directPieces(c *parquetColumn, g groupRows) ([]*piece, err
 		switch rows := (rowRange{row, row + int64(h.values)}); {
 		case err != nil:
 			return nil, err
+		case !boundedAllocator{s.stat.Size()}.allows(int(h.size)):
+			return nil, damaged("column %s has a page at byte %d that claims %d bytes", c.field.Name, h.offset, h.size)
 		case offset > chunkStart(stored)+stored.TotalCompressedSize() || int64(h.size) > stored.TotalUncompressedSize() ||
 			!h.isDirect() || h.kind == dictionaryPage && dictionary != nil || h.isIndexed() && dictionary == nil:
 			return nil, nil // arrow-go knows the faults of old writers, and reports what is truly wrong

@@ -114,13 +114,22 @@ func presentElements(arena *types.Arena, array types.List[types.Geometry]) []typ
 	return elements
 }
 
-// countVertices fails if the parts have more vertices than one geometry may.
+// countVertices returns at least the parts' vertices, and fails if that is more than one geometry may have.
 func countVertices(parts []types.Geometry) (int, error) {
 	vertices := 0
 	for _, part := range parts {
-		vertices += part.NumVertices()
+		vertices += weight(part)
 	}
 	return vertices, checkSize(vertices)
+}
+
+// weight counts g's vertices, and one for each member that has none, since those take memory too.
+func weight(g types.Geometry) int {
+	members := 0
+	for _, member := range g.Members() {
+		members += weight(member)
+	}
+	return max(1, len(g.XY())/2+members)
 }
 
 func checkSize(vertices int) error {

@@ -110,7 +110,7 @@ type collector struct {
 
 func (c *collector) add(geometries ...types.Geometry) error {
 	for _, g := range geometries {
-		c.vertices += max(1, g.NumVertices())
+		c.vertices += weight(g)
 		if err := checkSize(c.vertices); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -139,18 +140,18 @@ func checkLength(bytes int) error {
 func concat(args []*types.Type) (implementation, error) {
 	switch t := registry.CommonType(args...); t {
 	case types.Varchar, types.Unknown:
-		return concatBytes(len(args), (*types.Arena).Text), nil
+		return concatBytes(len(args), func(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }), nil
 	case types.Varbinary:
-		return concatBytes(len(args), (*types.Arena).CopyBytes), nil
+		return concatBytes(len(args), func(b []byte) []byte { return b }), nil
 	default:
 		return concatArrays(args)
 	}
 }
 
-func concatBytes[T string | []byte](arity int, keep func(*types.Arena, []byte) T) implementation {
+func concatBytes[T string | []byte](arity int, view func([]byte) T) implementation {
 	t := types.TypeOf[T]()
 	return columnar(func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-		buffer, results := registry.Local[textBuffer](env), types.Values[T](out)
+		results := types.Values[T](out)
 		for _, row := range rows {
 			length := 0
 			for _, arg := range args {
@@ -160,11 +161,11 @@ func concatBytes[T string | []byte](arity int, keep func(*types.Arena, []byte) T
 				env.Fail(out, row, err)
 				continue
 			}
-			buffer.bytes = buffer.bytes[:0]
+			joined := env.Arena().Bytes(length)[:0]
 			for _, arg := range args {
-				buffer.bytes = append(buffer.bytes, types.At[T](arg, row)...)
+				joined = append(joined, types.At[T](arg, row)...)
 			}
-			results[row] = keep(env.Arena(), buffer.bytes)
+			results[row] = view(joined)
 		}
 	}, t, repeated(t, arity)...)
 }

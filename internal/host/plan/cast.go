@@ -3,14 +3,19 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 func (b *binder) cast(e *sql.Expr, arg *registry.Expr) (*registry.Expr, error) {
+	if nestsDeeperThan(e.Type, limit.Nesting) {
+		return nil, fmt.Errorf("the type is nested beyond the limit of %d levels", limit.Nesting)
+	}
 	to, err := b.typeNamed(e.Type.Words, e.Type.Parameters)
 	if err != nil {
 		return nil, err
@@ -19,6 +24,10 @@ func (b *binder) cast(e *sql.Expr, arg *registry.Expr) (*registry.Expr, error) {
 		return b.tryCast(arg, to)
 	}
 	return b.functions.Cast(arg, to)
+}
+
+func nestsDeeperThan(t *sql.TypeName, levels int) bool {
+	return levels < 0 || slices.ContainsFunc(t.Parameters, func(inner *sql.TypeName) bool { return nestsDeeperThan(inner, levels-1) })
 }
 
 // tryCast differs from try(CAST(…)) in that arg's own errors stand. So the cast runs by itself, as a
