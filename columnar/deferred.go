@@ -1,7 +1,6 @@
 package columnar
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -60,15 +59,18 @@ func (w *deferredWriter) Finish() (err error) {
 	sink := w.open(w.fields)
 	write := func(batch types.Batch) error {
 		defer w.options.Stats.RowsWritten.Add(int64(batch.Rows))
-		return cmp.Or(w.options.Context.Err(), sink.Write(batch))
+		if err := w.options.Context.Err(); err != nil {
+			return err
+		}
+		return sink.Write(batch)
 	}
 	switch {
 	case !w.options.Sort:
 		err = w.rows.replay(write)
 	case w.rows.file == nil:
-		err = inBatches(w.rows.memory.Batch(), hilbert.Order(w.boxes), write)
+		err = inBatches(w.rows.memory.Batch(), hilbert.Order(w.options.Context, w.boxes), write)
 	default:
-		err = w.sortThroughFiles(hilbert.Order(w.boxes), write)
+		err = w.sortThroughFiles(hilbert.Order(w.options.Context, w.boxes), write)
 	}
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package columnar
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -184,7 +183,7 @@ func (w *parquetWriter) Finish() (err error) {
 
 func (w *parquetWriter) writeColumn(chunks []arrow.Array, pageEnds []int) error {
 	whole, err := array.Concatenate(chunks, memory.DefaultAllocator)
-	if err = cmp.Or(err, w.options.Context.Err()); err != nil {
+	if err != nil {
 		return err
 	}
 	pages, start := make([]arrow.Array, len(pageEnds)), 0

@@ -37,7 +37,7 @@ type WriterOptions struct {
 	Sort bool
 	// RowGroupRows is the most rows in a row group. The default is 131,072.
 	RowGroupRows int
-	// Context, if set, stops the work of Finish.
+	// Context, if set, stops the work of Write and Finish.
 	Context context.Context
 	// Stats, if set, counts the rows that Finish has to write, and those that it has.
 	Stats *Stats
@@ -59,8 +59,7 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (Sink, 
 	if err := options.check(fields); err != nil {
 		return nil, err
 	}
-	// The wrapper hides a Close method, which arrow-go would call.
-	w = struct{ io.Writer }{w}
+	w = watchedWriter{options.Context, w}
 	open := func(fields []types.Field) Sink {
 		if options.Format == Parquet {
 			return newParquetWriter(w, fields, options)
@@ -71,6 +70,20 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (Sink, 
 		return newDeferredWriter(fields, options, spoolBytes, open), nil
 	}
 	return open(fields), nil
+}
+
+// watchedWriter fails once its context is done, which stops arrow-go at the next page of a row group.
+// It also hides the output's Close method, which arrow-go would call.
+type watchedWriter struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (w watchedWriter) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.out.Write(p)
 }
 
 func (o WriterOptions) check(fields []types.Field) error {

@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -206,4 +207,40 @@ func TestAFileOfNoRowsHasValidMetadata(t *testing.T) {
 	var geo struct{ Columns map[string]json.RawMessage }
 	require.NoError(t, json.Unmarshal([]byte(*source.(*parquetFile).footer.KeyValueMetadata().FindValue(geoKey)), &geo))
 	assert.JSONEq(t, `{"encoding":"WKB","geometry_types":[],"crs":null}`, string(geo.Columns["g"]))
+}
+
+// cancelling ends a context at the first write past a file's header, and counts the writes after that.
+type cancelling struct {
+	cancel      context.CancelFunc
+	bytes, late int
+}
+
+func (c *cancelling) Write(p []byte) (int, error) {
+	const header = 64
+	if c.bytes > header {
+		c.late++
+	}
+	if c.bytes += len(p); c.bytes > header {
+		c.cancel()
+	}
+	return len(p), nil
+}
+
+func TestWritingStopsWithinAColumnWhenCancelled(t *testing.T) {
+	shapes := make([]types.Geometry, 20_000)
+	for i := range shapes {
+		shapes[i] = types.PointAt([]float64{float64(i), float64(i % 97)})
+	}
+	for _, options := range everyWay {
+		ctx, cancel := context.WithCancel(t.Context())
+		out := &cancelling{cancel: cancel}
+		options.Context = ctx
+		sink, err := NewWriter(out, shapeFields, options)
+		require.NoError(t, err)
+		if err = sink.Write(numbered(shapes, nil)); err == nil {
+			err = sink.Finish()
+		}
+		assert.ErrorIs(t, err, types.UserCanceled, "%+v", options)
+		assert.Zero(t, out.late)
+	}
 }

@@ -28,19 +28,20 @@ func (p *Plan) newBlock(ctx context.Context, rows types.Batch, order []int32, ce
 		return nil, err
 	}
 	if cell != nil {
-		boxes := p.space.boxes(nil, p.build, keys[p.equalities:], b.eligible)
+		boxes := p.space.allBoxes(ctx, nil, p.build, keys[p.equalities:], b.eligible)
 		index = &cellIndex{index, p, cell, byRow(boxes, b.eligible, rows.Rows)}
 	}
 	b.index = index
 	return b, ctx.Err()
 }
 
+// newIndex may return an unfinished index once ctx is done.
 func (p *Plan) newIndex(ctx context.Context, keys []*types.Column, rows []int32, whole bool) (Index, error) {
 	switch {
 	case p.spec.Method != nil:
 		return p.spec.Method.NewIndex(ctx, p.build, keys, rows)
 	case p.nearest:
-		return p.newNearestIndex(keys[0], rows)
+		return p.newNearestIndex(ctx, keys[0], rows)
 	case p.equalities > 0:
 		return p.newKeyIndex(ctx, keys, rows)
 	case p.space == nil:
@@ -48,7 +49,7 @@ func (p *Plan) newIndex(ctx context.Context, keys []*types.Column, rows []int32,
 	case p.spec.Partitions > 1 && whole:
 		return p.newPartitionedIndex(ctx, keys, rows)
 	default:
-		tree := newTree(p.space.boxes(nil, p.build, keys, rows), rows)
+		tree := newTree(ctx, p.space.allBoxes(ctx, nil, p.build, keys, rows), rows)
 		return &boxIndex{space: p.space, probe: p.build.Other(), tree: tree}, nil
 	}
 }

@@ -22,20 +22,20 @@ type boxIndex struct {
 const leastGridPoints = 8192
 
 // newTree indexes those of rows whose boxes are not empty. It overwrites boxes.
-func newTree(boxes []types.Box, rows []int32) *rtree.Tree {
+func newTree(ctx context.Context, boxes []types.Box, rows []int32) *rtree.Tree {
 	ids := make([]int32, 0, len(rows))
 	for i, box := range boxes {
 		if !box.IsEmpty() {
 			boxes[len(ids)], ids = box, append(ids, rows[i])
 		}
 	}
-	return rtree.New(boxes[:len(ids)], ids)
+	return rtree.New(ctx, boxes[:len(ids)], ids)
 }
 
 func (x *boxIndex) NewSearcher() Searcher { return &boxSearcher{index: x} }
 
 // gridFor returns the grid if there is one, or if these probes make it worth building.
-func (x *boxIndex) gridFor(probes []types.Box) *rtree.Grid {
+func (x *boxIndex) gridFor(ctx context.Context, probes []types.Box) *rtree.Grid {
 	if grid := x.grid.Load(); grid != nil || x.tree.IsFlat() {
 		return grid
 	}
@@ -47,7 +47,7 @@ func (x *boxIndex) gridFor(probes []types.Box) *rtree.Grid {
 	}
 	enough := int64(x.tree.Len() + leastGridPoints)
 	if total := x.points.Add(points); total >= enough && total-points < enough {
-		x.grid.Store(rtree.NewGrid(x.tree))
+		x.grid.Store(rtree.NewGrid(ctx, x.tree))
 	}
 	return x.grid.Load()
 }
@@ -60,9 +60,9 @@ type boxSearcher struct {
 	warmth  int32
 }
 
-func (s *boxSearcher) Begin(_ context.Context, keys []*types.Column, rows []int32) error {
+func (s *boxSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
 	s.boxes = s.index.space.boxes(s.boxes, s.index.probe, keys, rows)
-	if s.grid = s.index.gridFor(s.boxes); s.grid != nil {
+	if s.grid = s.index.gridFor(ctx, s.boxes); s.grid != nil {
 		s.queries = s.grid.Locate(s.queries, s.boxes)
 	}
 	return nil

@@ -77,7 +77,7 @@ type partitionedIndex struct {
 }
 
 func (p *Plan) newPartitionedIndex(ctx context.Context, keys []*types.Column, rows []int32) (Index, error) {
-	boxes, sample := p.space.boxes(nil, p.build, keys, rows), kdb.Sample{Capacity: sampleBoxes}
+	boxes, sample := p.space.allBoxes(ctx, nil, p.build, keys, rows), kdb.Sample{Capacity: sampleBoxes}
 	addToSample(&sample, boxes)
 	partitioning, err := newPartitioning(ctx, sample.Boxes, p.spec.Partitions)
 	if err != nil {
@@ -90,17 +90,23 @@ func (p *Plan) newPartitionedIndex(ctx context.Context, keys []*types.Column, ro
 	members := make([][]int32, len(x.cells))
 	var ids []int32
 	for i, row := range rows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		ids = partitioning.Search(ids[:0], boxes[i])
 		for _, id := range ids {
 			members[id] = append(members[id], row)
 		}
 	}
 	for _, rows := range members {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		boxes = boxes[:0]
 		for _, row := range rows {
 			boxes = append(boxes, x.boxes[row])
 		}
-		x.trees = append(x.trees, rtree.New(boxes, rows))
+		x.trees = append(x.trees, rtree.New(ctx, boxes, rows))
 	}
 	return x, ctx.Err()
 }

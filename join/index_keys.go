@@ -41,9 +41,9 @@ func (p *Plan) newKeyIndex(ctx context.Context, columns []*types.Column, rows []
 	x.trees = make([]*rtree.Tree, x.table.Len())
 	var boxes []types.Box
 	for group := range x.trees {
-		if rows := x.group(int32(group)); len(rows) > smallGroup {
-			boxes = x.space.boxes(boxes, p.build, columns[x.equalities:], rows)
-			x.trees[group] = newTree(boxes, rows)
+		if rows := x.group(int32(group)); len(rows) > smallGroup && ctx.Err() == nil {
+			boxes = x.space.allBoxes(ctx, boxes, p.build, columns[x.equalities:], rows)
+			x.trees[group] = newTree(ctx, boxes, rows)
 		}
 	}
 	return x, ctx.Err()

@@ -22,18 +22,18 @@ type nearestIndex struct {
 	shapes   *types.Column
 }
 
-func (p *Plan) newNearestIndex(shapes *types.Column, rows []int32) (Index, error) {
+func (p *Plan) newNearestIndex(ctx context.Context, shapes *types.Column, rows []int32) (Index, error) {
 	x := &nearestIndex{name: p.on, onSphere: shapes.Type() == types.SphericalGeographyType, rows: rows, shapes: shapes}
 	if err := x.check(shapes, rows); err != nil {
 		return nil, err
 	}
-	x.tree = newTree(plainBoxes(nil, shapes, rows), types.AllRows(len(rows)))
+	x.tree = newTree(ctx, plainBoxes(ctx, nil, shapes, rows), types.AllRows(len(rows)))
 	return x, nil
 }
 
 // plainBoxes returns the planar boxes that a distance is measured from.
-func plainBoxes(buffer []types.Box, shapes *types.Column, rows []int32) []types.Box {
-	return (&space{hasRadius: true, radiusSide: Left}).boxes(buffer, Right, []*types.Column{shapes}, rows)
+func plainBoxes(ctx context.Context, buffer []types.Box, shapes *types.Column, rows []int32) []types.Box {
+	return (&space{hasRadius: true, radiusSide: Left}).allBoxes(ctx, buffer, Right, []*types.Column{shapes}, rows)
 }
 
 func (x *nearestIndex) check(shapes *types.Column, rows []int32) error {
@@ -84,7 +84,7 @@ type nearestSearcher struct {
 }
 
 func (s *nearestSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
-	s.ctx, s.keys, s.rows, s.boxes = ctx, keys, rows, plainBoxes(s.boxes, keys[0], rows)
+	s.ctx, s.keys, s.rows, s.boxes = ctx, keys, rows, plainBoxes(ctx, s.boxes, keys[0], rows)
 	return s.index.check(keys[0], rows)
 }
 

@@ -46,7 +46,7 @@ func (p *Plan) Start() *Join {
 }
 
 // store copies a carried batch into memory, unless the join has spilled and so returns where it goes.
-func (j *Join) store(batch types.Batch, place Place) (*spilled, error) {
+func (j *Join) store(ctx context.Context, batch types.Batch, place Place) (*spilled, error) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if j.spilled != nil {
@@ -68,16 +68,16 @@ func (j *Join) store(batch types.Batch, place Place) (*spilled, error) {
 			"the %s side of the join on %s exceeds the memory limit of %s, and this join cannot spill",
 			j.plan.build, j.plan.on, limit.Size(most))
 	}
-	return nil, j.startSpilling()
+	return nil, j.startSpilling(ctx)
 }
 
-func (j *Join) startSpilling() (err error) {
+func (j *Join) startSpilling(ctx context.Context) (err error) {
 	if j.spilled, err = newSpilled(j.plan); err != nil {
 		return err
 	}
 	rows, router := j.stored.Batch(), &router{plan: j.plan}
 	for _, a := range j.arrivals {
-		if err := j.spilled.hold(router, rows.Slice(a.start, a.end)); err != nil {
+		if err := cmp.Or(j.spilled.hold(router, rows.Slice(a.start, a.end)), ctx.Err()); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,12 @@
 package join
 
 import (
+	"context"
 	"math"
 
 	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -37,6 +39,15 @@ var (
 	// emptyPlace is where empty geometries go when they match each other.
 	emptyPlace = types.Box{XMin: far, YMin: far, XMax: far, YMax: far}
 )
+
+// allBoxes is [space.boxes] for any number of rows. Once ctx is done, the rest of the boxes are arbitrary.
+func (s *space) allBoxes(ctx context.Context, buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
+	boxes := resize(buffer, len(rows))
+	for start := 0; start < len(rows) && ctx.Err() == nil; start += table.BatchRows {
+		s.boxes(boxes[start:], side, keys, rows[start:min(start+table.BatchRows, len(rows))])
+	}
+	return boxes
+}
 
 // boxes returns the box of each of rows, which is empty if the row cannot match. It overwrites buffer.
 func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {

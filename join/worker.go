@@ -44,7 +44,7 @@ func (w *Worker) Build(ctx context.Context, batch types.Batch, place Place) erro
 		if err != nil {
 			return err
 		}
-		spilled, err := w.join.store(carried, place)
+		spilled, err := w.join.store(ctx, carried, place)
 		if spilled == nil {
 			return err
 		}

@@ -2,6 +2,7 @@
 package hilbert
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -42,8 +43,9 @@ var steps = func() (table [1024]uint16) {
 }()
 
 // Order returns the numbers of the boxes, sorted along the curve by their centres. Ties keep their
-// order, and boxes without a finite centre, such as empty ones, come last.
-func Order(boxes []rect.Box) []int32 {
+// order, and boxes without a finite centre, such as empty ones, come last. Once ctx is done it
+// soon returns them in any order.
+func Order(ctx context.Context, boxes []rect.Box) []int32 {
 	entries := make([]uint64, 0, len(boxes))
 	var last []int32
 	for i, box := range boxes {
@@ -53,7 +55,7 @@ func Order(boxes []rect.Box) []int32 {
 			last = append(last, int32(i))
 		}
 	}
-	sortEntries(boxes, entries, make([]uint64, len(entries)))
+	sortEntries(ctx, boxes, entries, make([]uint64, len(entries)))
 	order := make([]int32, len(entries), len(boxes))
 	for i, entry := range entries {
 		order[i] = int32(uint32(entry))
@@ -69,7 +71,7 @@ func centre(b rect.Box) (x, y float64) { return b.XMin/4 + b.XMax/4, b.YMin/4 + 
 const crowd = 16
 
 // sortEntries sorts entries whose low halves are box numbers, and uses their high halves for keys.
-func sortEntries(boxes []rect.Box, entries, scratch []uint64) {
+func sortEntries(ctx context.Context, boxes []rect.Box, entries, scratch []uint64) {
 	extent := rect.Empty()
 	for _, entry := range entries {
 		x, y := centre(boxes[uint32(entry)])
@@ -79,7 +81,7 @@ func sortEntries(boxes []rect.Box, entries, scratch []uint64) {
 	}
 	// One scale for both axes keeps cells square, and so runs of boxes compact.
 	scale := (side - 1) / max(extent.XMax-extent.XMin, extent.YMax-extent.YMin)
-	if math.IsInf(scale, 0) {
+	if math.IsInf(scale, 0) || ctx.Err() != nil {
 		return
 	}
 	for i, entry := range entries {
@@ -87,19 +89,19 @@ func sortEntries(boxes []rect.Box, entries, scratch []uint64) {
 		key := Index(uint16((x-extent.XMin)*scale), uint16((y-extent.YMin)*scale))
 		entries[i] = uint64(key)<<32 | entry&math.MaxUint32
 	}
-	sortByKey(entries, scratch)
+	sortByKey(ctx, entries, scratch)
 	for start, end := 0, 0; start < len(entries); start = end {
 		for end < len(entries) && entries[end]>>32 == entries[start]>>32 {
 			end++
 		}
-		if end-start > crowd {
-			sortEntries(boxes, entries[start:end], scratch)
+		if end-start > crowd && ctx.Err() == nil {
+			sortEntries(ctx, boxes, entries[start:end], scratch)
 		}
 	}
 }
 
 // sortByKey is a stable radix sort by the high half.
-func sortByKey(entries, scratch []uint64) {
+func sortByKey(ctx context.Context, entries, scratch []uint64) {
 	if len(entries) < 256 {
 		slices.Sort(entries)
 		return
@@ -112,7 +114,8 @@ func sortByKey(entries, scratch []uint64) {
 		counts[3][byte(entry>>56)]++
 	}
 	from, to := entries, scratch[:len(entries)]
-	for pass := range counts {
+	// Each pass leaves all entries in both slices, so it is safe to stop after any.
+	for pass := 0; pass < len(counts) && ctx.Err() == nil; pass++ {
 		next, total := &counts[pass], int32(0)
 		for digit, count := range next {
 			next[digit], total = total, total+count

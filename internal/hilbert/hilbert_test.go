@@ -35,7 +35,7 @@ func TestOrderSurvivesOutliers(t *testing.T) {
 	for range n {
 		boxes = append(boxes, point(random.Float64(), random.Float64()))
 	}
-	order := Order(boxes)
+	order := Order(t.Context(), boxes)
 	require.Equal(t, []int32{0, 3}, order[len(order)-2:])
 	require.Len(t, slices.Compact(slices.Sorted(slices.Values(order))), len(boxes))
 
@@ -49,7 +49,7 @@ func TestOrderSurvivesOutliers(t *testing.T) {
 }
 
 func TestOrderKeepsTies(t *testing.T) {
-	order := Order(slices.Repeat([]rect.Box{point(1, 2)}, 1000))
+	order := Order(t.Context(), slices.Repeat([]rect.Box{point(1, 2)}, 1000))
 	require.True(t, slices.IsSorted(order))
-	require.Empty(t, Order(nil))
+	require.Empty(t, Order(t.Context(), nil))
 }

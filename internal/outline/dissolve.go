@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"context"
 	"hash/maphash"
 	"math"
 	"math/bits"
@@ -18,7 +19,7 @@ func (t *Tracer) Dissolve(areas []Area) (union Area, isCandidate, ok bool) {
 	for _, a := range areas {
 		t.addWound(a)
 	}
-	if t.declined || !t.shared.mark(t.vertices, t.paths) {
+	if t.declined || !t.shared.mark(t.context(), t.vertices, t.paths) {
 		return Area{}, false, false
 	}
 	loops := t.shared.loops(t.vertices, t.paths)
@@ -67,12 +68,15 @@ type run struct{ first, last, next int32 }
 var hashSeed = maphash.MakeSeed()
 
 // mark finds the pairs of opposite edges. It declines if two edges run the same way.
-func (s *sharedEdges) mark(v []point, paths []path) bool {
+func (s *sharedEdges) mark(ctx context.Context, v []point, paths []path) bool {
 	size := 2 << bits.Len(uint(len(v)))
 	s.table, s.isShared = slices.Grow(s.table[:0], size)[:size], slices.Grow(s.isShared[:0], len(v))[:len(v)]
 	clear(s.table)
 	clear(s.isShared)
 	for _, p := range paths {
+		if ctx.Err() != nil {
+			return false
+		}
 		from := hashOf(v[p.start])
 		for i := p.start; i < p.end-1; i++ {
 			to := hashOf(v[i+1])

@@ -34,12 +34,12 @@ func (t *Tracer) index() bool {
 		for i, p := range t.paths {
 			starts[i] = boxOf(t.vertices[p.start], t.vertices[p.start])
 		}
-		for _, i := range hilbert.Order(starts) {
+		for _, i := range hilbert.Order(t.context(), starts) {
 			t.addLeaves(i)
 		}
 	}
 	scale := scaleOf(t.nodes[t.join(0, int32(len(t.nodes)))].box)
-	t.margin, t.steps = scale*relativeMargin, spareSteps+stepsPerVertex*len(t.vertices)
+	t.margin, t.steps, t.reserve = scale*relativeMargin, spareSteps, stepsPerVertex*len(t.vertices)
 	t.declined = t.declined || !(smallestScale <= scale && scale <= largestScale)
 	return !t.declined
 }

@@ -6,6 +6,8 @@
 package outline
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 	"unsafe"
@@ -49,8 +51,9 @@ const (
 	relativeMargin = 0x1p-44
 	// Between these, no product of three ordinates overflows or vanishes.
 	smallestScale, largestScale = 1e-50, 1e50
-	// The budget of steps keeps time and memory linear, so no loop here needs to watch for cancellation.
-	stepsPerVertex, spareSteps = 100, 50_000
+	// The budget of steps keeps time and memory linear. It is drawn in instalments, between which the
+	// tracer looks at its context.
+	stepsPerVertex, spareSteps, instalment = 100, 50_000, 50_000
 )
 
 // Tracer holds the memory that tracing reuses. The zero value is ready. It belongs to one goroutine.
@@ -58,7 +61,9 @@ type Tracer struct {
 	vertices []point // edge i runs from vertex i to vertex i+1 of the same path
 	paths    []path
 	margin   float64
-	steps    int // left in the budget
+	steps    int // left in the instalment
+	reserve  int // left in the budget beyond that
+	ctx      context.Context
 	declined bool
 
 	nodes  []node
@@ -90,10 +95,21 @@ func (t *Tracer) reset() {
 
 func (t *Tracer) spend(steps int) bool {
 	if t.steps -= steps; t.steps < 0 {
-		t.declined = true
+		t.draw()
 	}
 	return !t.declined
 }
+
+func (t *Tracer) draw() {
+	drawn := min(t.reserve, instalment)
+	t.steps, t.reserve = t.steps+drawn, t.reserve-drawn
+	t.declined = t.declined || t.steps < 0 || t.context().Err() != nil
+}
+
+// Watch makes the tracer decline once ctx is done.
+func (t *Tracer) Watch(ctx context.Context) { t.ctx = ctx }
+
+func (t *Tracer) context() context.Context { return cmp.Or(t.ctx, context.Background()) }
 
 func (t *Tracer) addPath(vertices []point, operand uint8, closed bool) {
 	start := len(t.vertices)

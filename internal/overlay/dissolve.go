@@ -59,7 +59,7 @@ func uncovered(env *registry.Env, points types.Geometry, leaves []types.Geometry
 	for i := range boxes {
 		boxes[i] = rect.Of(xy[2*i : 2*i+2])
 	}
-	tree := rtree.New(boxes, types.AllRows(len(boxes)))
+	tree := rtree.New(env.Context(), boxes, types.AllRows(len(boxes)))
 	var cover, point planar.Figure
 	var near []int32
 	for _, leaf := range leaves {

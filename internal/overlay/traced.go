@@ -9,7 +9,11 @@ import (
 
 type traceFunc func(t *outline.Tracer, a, b outline.Area, boxes [2]rect.Box) (outline.Area, bool)
 
-func tracer(env *registry.Env) *outline.Tracer { return registry.Local[outline.Tracer](env) }
+func tracer(env *registry.Env) *outline.Tracer {
+	t := registry.Local[outline.Tracer](env)
+	t.Watch(env.Context())
+	return t
+}
 
 // traced overlays two areas without GEOS, or declines.
 func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geometry, bool) {

@@ -1,6 +1,7 @@
 package planar
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/hilbert"
@@ -63,7 +64,8 @@ func (t *tree) sortLeaves() {
 	for i, leaf := range leaves {
 		boxes[i] = leaf.box
 	}
-	for i, leaf := range hilbert.Order(boxes) {
+	// The tree outlives the call that builds it, so it has to be whole.
+	for i, leaf := range hilbert.Order(context.Background(), boxes) {
 		t.nodes[i] = leaves[leaf]
 	}
 }

@@ -60,7 +60,7 @@ func FirstStartInside(env *registry.Env, g, other types.Geometry) (planar.Point,
 	if len(areas) == 0 {
 		return planar.Point{}, false
 	}
-	tree := rtree.New(boxes, types.AllRows(len(boxes)))
+	tree := rtree.New(env.Context(), boxes, types.AllRows(len(boxes)))
 	var near []int32
 	for p := range partStarts(g) {
 		if env.Context().Err() != nil {

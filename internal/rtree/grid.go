@@ -1,6 +1,7 @@
 package rtree
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -53,11 +54,11 @@ func (a *axis) cell(v float32) int {
 	return int(scaled)
 }
 
-// NewGrid returns a grid over a tree that is not empty.
-func NewGrid(t *Tree) *Grid {
+// NewGrid returns a grid over a tree that is not empty, or nil once ctx is done.
+func NewGrid(ctx context.Context, t *Tree) *Grid {
 	g, extent, boxes := &Grid{tree: t}, t.usualExtent(), max(t.Len(), smallSet)
 	width, height := float64(extent.xMax-extent.xMin), float64(extent.yMax-extent.yMin)
-	for cells := min(cellsPerBox*boxes, mostCells); ; cells /= 2 {
+	for cells := min(cellsPerBox*boxes, mostCells); ctx.Err() == nil; cells /= 2 {
 		columns := 1
 		if square := math.Sqrt(float64(cells) * width / height); square > 1 {
 			columns = int(min(square, float64(cells), 1<<20))
@@ -65,10 +66,14 @@ func NewGrid(t *Tree) *Grid {
 		g.x = newAxis(extent.xMin, extent.xMax, columns)
 		g.y = newAxis(extent.yMin, extent.yMax, min(cells/columns, 1<<20))
 		if g.countEntries() <= entriesPerBox*boxes {
-			g.fill()
-			return g
+			g.fill(ctx)
+			break
 		}
 	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return g
 }
 
 func (t *Tree) leaf(i int) box32 { return t.levels[0][i/fanOut].box(i % fanOut) }
@@ -100,22 +105,25 @@ func (g *Grid) countEntries() (total int) {
 }
 
 // fill is a counting sort of the boxes into their cells.
-func (g *Grid) fill() {
+func (g *Grid) fill(ctx context.Context) {
 	next := make([]uint32, g.x.cells*g.y.cells+2)
-	g.eachEntry(func(cell int, _ entry) { next[cell+2]++ })
+	g.eachEntry(ctx, func(cell int, _ entry) { next[cell+2]++ })
 	for i := 1; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
 	g.entries = make([]entry, next[len(next)-1])
-	g.eachEntry(func(cell int, e entry) {
+	g.eachEntry(ctx, func(cell int, e entry) {
 		g.entries[next[cell+1]] = e
 		next[cell+1]++
 	})
 	g.starts = next[:len(next)-1]
 }
 
-func (g *Grid) eachEntry(visit func(cell int, e entry)) {
+func (g *Grid) eachEntry(ctx context.Context, visit func(cell int, e entry)) {
 	for i, id := range g.tree.ids {
+		if i%boxesPerCheck == 0 && ctx.Err() != nil {
+			return
+		}
 		box := g.tree.leaf(i)
 		left, right, bottom, top := g.span(box)
 		for row := bottom; row <= top; row++ {

@@ -34,7 +34,7 @@ func TestNearestOnPlaneMissesNoBoxAtTheLimit(t *testing.T) {
 			return dx*dx + dy*dy
 		}
 		visitor := &within{squaredGap(rapid.SampledFrom(boxes).Draw(t, "last")), map[int32]bool{}}
-		tree := New(boxes, types.AllRows(len(boxes)))
+		tree := New(t.Context(), boxes, types.AllRows(len(boxes)))
 		tree.NearestOnPlane(from, visitor)
 		for i, b := range boxes {
 			require.True(t, visitor.visited[int32(i)] || squaredGap(b) > visitor.limit, "box %d", i)

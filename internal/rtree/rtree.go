@@ -5,6 +5,7 @@
 package rtree
 
 import (
+	"context"
 	"math"
 	"math/bits"
 	"slices"
@@ -18,6 +19,9 @@ const fanOut = 16
 
 // flatBoxes is the most boxes for which a flat list answers as fast as a tree; see BenchmarkCrossover.
 const flatBoxes = 48
+
+// boxesPerCheck is how many boxes a loop handles between looks at its context.
+const boxesPerCheck = 1 << 12
 
 // node holds boxes side by side. Unused places are NaN, which meets nothing.
 type node struct{ xMin, yMin, xMax, yMax [fanOut]float32 }
@@ -34,12 +38,13 @@ type Tree struct {
 }
 
 // New indexes boxes, none of them empty, in a flat list or a packed tree, whichever is faster for
-// their number. Searches report box i as ids[i]. New keeps neither slice.
-func New(boxes []rect.Box, ids []int32) *Tree {
+// their number. Searches report box i as ids[i]. New keeps neither slice. Once ctx is done it soon
+// returns a tree that may lack boxes, so the caller must check ctx before it trusts a search.
+func New(ctx context.Context, boxes []rect.Box, ids []int32) *Tree {
 	if len(boxes) <= flatBoxes {
 		return newFlat(boxes, ids)
 	}
-	return newPacked(boxes, ids)
+	return newPacked(ctx, boxes, ids)
 }
 
 func newFlat(boxes []rect.Box, ids []int32) *Tree {
@@ -47,11 +52,14 @@ func newFlat(boxes []rect.Box, ids []int32) *Tree {
 	for i := range order {
 		order[i] = int32(i)
 	}
-	return newLeaves(boxes, ids, order)
+	return newLeaves(context.Background(), boxes, ids, order)
 }
 
-func newPacked(boxes []rect.Box, ids []int32) *Tree {
-	t := newLeaves(boxes, ids, hilbert.Order(boxes))
+func newPacked(ctx context.Context, boxes []rect.Box, ids []int32) *Tree {
+	t := newLeaves(ctx, boxes, ids, hilbert.Order(ctx, boxes))
+	if ctx.Err() != nil {
+		return newFlat(nil, nil)
+	}
 	for below := t.levels[0]; len(below) > 1; {
 		level := newLevel(len(below))
 		for i := range below {
@@ -63,11 +71,14 @@ func newPacked(boxes []rect.Box, ids []int32) *Tree {
 }
 
 // newLeaves stores the boxes in the given order, which it overwrites with their ids.
-func newLeaves(boxes []rect.Box, ids, order []int32) *Tree {
+func newLeaves(ctx context.Context, boxes []rect.Box, ids, order []int32) *Tree {
 	leaves := newLevel(len(boxes))
 	t := &Tree{levels: [][]node{leaves}, ids: order}
 	t.originX, t.originY = middle(boxes)
 	for place, i := range order {
+		if place%boxesPerCheck == 0 && ctx.Err() != nil {
+			break
+		}
 		leaves[place/fanOut].set(place%fanOut, t.round(boxes[i]))
 		order[place] = ids[i]
 	}

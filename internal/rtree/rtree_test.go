@@ -1,6 +1,7 @@
 package rtree
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -33,8 +34,8 @@ func TestSearchesAgreeWithAScan(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		boxes := drawBoxes(t)
 		ids := types.AllRows(len(boxes))
-		flat, packed := newFlat(boxes, ids), newPacked(boxes, ids)
-		grid := NewGrid(packed)
+		flat, packed := newFlat(boxes, ids), newPacked(t.Context(), boxes, ids)
+		grid := NewGrid(t.Context(), packed)
 		probes := rapid.SliceOfN(anyBox(), 30, 30).Draw(t, "probes")
 		for p, query := range grid.Locate(nil, probes) {
 			var want []int32
@@ -61,8 +62,8 @@ func TestRoundingKeepsDetailFarFromZero(t *testing.T) {
 	for i := range 1000 {
 		boxes = append(boxes, rect.Of([]float64{1e12 + float64(i), 5e11}))
 	}
-	require.Equal(t, []int32{7}, New(boxes, types.AllRows(len(boxes))).Search(nil, boxes[7]))
-	require.Empty(t, New(nil, nil).Search(nil, boxes[7]))
+	require.Equal(t, []int32{7}, New(t.Context(), boxes, types.AllRows(len(boxes))).Search(nil, boxes[7]))
+	require.Empty(t, New(t.Context(), nil, nil).Search(nil, boxes[7]))
 }
 
 // leftmost looks for the least XMin.
@@ -82,7 +83,7 @@ func TestNearestFindsTheLeast(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		boxes := slices.DeleteFunc(drawBoxes(t), func(b rect.Box) bool { return b.XMin < -2 })
 		visitor, want := &leftmost{boxes, math.Inf(1)}, math.Inf(1)
-		tree := New(boxes, types.AllRows(len(boxes)))
+		tree := New(t.Context(), boxes, types.AllRows(len(boxes)))
 		tree.Nearest(visitor, visitor.Bound)
 		for _, box := range boxes {
 			want = min(want, box.XMin)
@@ -106,7 +107,7 @@ func BenchmarkCrossover(b *testing.B) {
 	probes := scatter(1<<16, 0)
 	for _, n := range []int{16, 32, 48, 64, 96, 128, 256} {
 		boxes, ids := scatter(n, 1/math.Sqrt(float64(n))), types.AllRows(n)
-		for i, tree := range []*Tree{newFlat(boxes, ids), newPacked(boxes, ids)} {
+		for i, tree := range []*Tree{newFlat(boxes, ids), newPacked(b.Context(), boxes, ids)} {
 			b.Run(fmt.Sprint(n, []string{"/flat", "/packed"}[i]), func(b *testing.B) {
 				var found []int32
 				for i := 0; b.Loop(); i++ {
@@ -115,4 +116,34 @@ func BenchmarkCrossover(b *testing.B) {
 			})
 		}
 	}
+}
+
+// countdown is a context that ends when it has been asked a number of times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestBuildingStopsAtAnyCheck(t *testing.T) {
+	boxes := scatter(3*boxesPerCheck, 0.01)
+	ids, checks := types.AllRows(len(boxes)), 0
+	for ; ; checks++ {
+		ctx := &countdown{t.Context(), checks}
+		tree := New(ctx, boxes, ids)
+		if ctx.left < 0 {
+			require.Empty(t, tree.Search(nil, boxes[0]))
+		} else if grid := NewGrid(ctx, tree); ctx.left < 0 {
+			require.Nil(t, grid)
+		} else {
+			break
+		}
+	}
+	require.Greater(t, checks, 12, "sorting, packing and both passes of the grid look at the context")
 }
