@@ -41,8 +41,20 @@ func TestAFolderOrGlobIsOneTableWithItsKeysAsColumns(t *testing.T) {
 	assert.Equal(t, want, outputOf(t, "query", "-f", "csv", "-t", "Named=t/**/*.csv", "SELECT * FROM named"))
 	assert.Contains(t, invoke(t, "", "info", "t").errOut, `column "size" is NULL for the files that lack it`)
 
-	require.NoError(t, os.WriteFile("t/z.csv", []byte("id\nx\n"), 0o600))
-	assert.Regexp(t, `column "id" is bigint in t/.*a.csv but varchar in t/z.csv`, refusalOf(t, "query", "SELECT * FROM 't'"))
+	require.NoError(t, os.WriteFile("t/z.csv", []byte("id\ntrue\n"), 0o600))
+	assert.Regexp(t, `column "id" is bigint in t/.*a.csv but boolean in t/z.csv`, refusalOf(t, "query", "SELECT * FROM 't'"))
+}
+
+func TestAColumnThatIsTextInOneCSVFileIsTextInAll(t *testing.T) {
+	workIn(t, "t/a.csv", "zip,lon,lat\n1.50,1,2\n", "t/b.csv", "ZIP,lon,lat\n007,3,4\n", "t/c.csv", "zip,lon,lat\n12,5,6\n")
+	assert.Equal(t, ending{
+		out:    "zip,geometry\n1.50,POINT (1 2)\n007,POINT (3 4)\n12,POINT (5 6)\n",
+		errOut: "rhumb: warning: column \"zip\" is read as text, because it is so in t/b.csv\n",
+	}, invoke(t, "", "query", "-f", "csv", "SELECT zip, geometry FROM 't'"))
+
+	// Or the points of a whole file would be NULL.
+	require.NoError(t, os.WriteFile("t/d.csv", []byte("zip,lon,lat\n1,NA,8\n"), 0o600))
+	assert.Contains(t, refusalOf(t, "query", "SELECT * FROM 't'"), `column "lon" is bigint in t/a.csv but varchar in t/d.csv`)
 }
 
 func TestColumnsWhoseCRSsDifferCannotBeCombined(t *testing.T) {

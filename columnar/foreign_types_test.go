@@ -24,7 +24,9 @@ func TestJSONAndEnumColumnsAreText(t *testing.T) {
 		leaf := schema.MustPrimitive(schema.NewPrimitiveNodeLogical("c", parquet.Repetitions.Required, logical, parquet.Types.ByteArray, -1, -1))
 		var content bytes.Buffer
 		writer := file.NewParquetWriter(&content, schema.MustGroup(schema.NewGroupNode("t", parquet.Repetitions.Required, schema.FieldList{leaf}, -1)))
-		column, err := writer.AppendRowGroup().NextColumn()
+		group, err := writer.AppendRowGroupChecked()
+		require.NoError(t, err)
+		column, err := group.NextColumn()
 		require.NoError(t, err)
 		_, err = column.(*file.ByteArrayColumnChunkWriter).WriteBatch([]parquet.ByteArray{[]byte("true")}, nil, nil)
 		require.NoError(t, err)

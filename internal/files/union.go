@@ -40,6 +40,7 @@ func (o Opener) openAll(ctx context.Context, name string, found listing) (table.
 	if err != nil {
 		return nil, err
 	}
+	agreeOnText(members, o.Warn)
 	u := &union{members: members, byName: map[string]int{}}
 	for _, m := range members {
 		if err := u.addOwnFields(m); err != nil {
@@ -70,6 +71,29 @@ func (o Opener) openMembers(ctx context.Context, paths []string) ([]*member, err
 		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
 	}
 	return members, ctx.Err()
+}
+
+// agreeOnText gives a CSV column that is text in one file that type in all, as one long file would have.
+func agreeOnText(members []*member, warn table.Warn) {
+	textIn := map[string]string{}
+	for _, m := range slices.Backward(members) {
+		for _, field := range m.source.Fields() {
+			if field.Type == types.Varchar {
+				textIn[strings.ToLower(field.Name)] = m.path
+			}
+		}
+	}
+	warned := map[string]bool{}
+	for _, m := range members {
+		csv, isCSV := m.source.(interface{ ReadAsText(field int) bool })
+		for i, field := range m.source.Fields() {
+			name := strings.ToLower(field.Name)
+			if isCSV && textIn[name] != "" && csv.ReadAsText(i) && !warned[name] {
+				warn(fmt.Sprintf("column %q is read as text, because it is so in %s", field.Name, textIn[name]))
+				warned[name] = true
+			}
+		}
+	}
 }
 
 func (u *union) addOwnFields(m *member) error {

@@ -272,6 +272,19 @@ func (t *csvTable) addPoint(taken names) {
 	}
 }
 
+// ReadAsText makes a field of numbers or booleans text, before any scan, and reports whether it did.
+// Coordinates stay numbers, since the points depend on them.
+func (t *csvTable) ReadAsText(field int) bool {
+	if !slices.Contains([]*types.Type{types.Bigint, types.Double, types.Boolean}, t.fields[field].Type) {
+		return false
+	}
+	if hasPoint := len(t.fields) > len(t.cells); hasPoint && (t.cells[field] == t.longitude || t.cells[field] == t.latitude) {
+		return false
+	}
+	t.fields[field].Type = types.Varchar
+	return true
+}
+
 // numberCell returns the cell of the first of the names that a column of numbers has, or -1.
 func (t *csvTable) numberCell(spellings []string) int32 {
 	for _, name := range spellings {
