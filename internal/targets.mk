@@ -1,0 +1,7 @@
+.PHONY: soak soak-stopping
+
+soak:
+	$(GO) run ./internal/soak
+
+soak-stopping:
+	$(GO) run ./internal/soak -stopping .
