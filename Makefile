@@ -22,12 +22,16 @@ FUZZ ?= .
 fuzz:
 	$(WITH_GEOS) scripts/fuzz.sh '$(FUZZ_TIME)' '$(FUZZ)'
 
+race-test:
+	GOEXPERIMENT=cgocheck2 $(GO) test -race -timeout 30m ./...
+
 docs: build
 	bin/rhumb functions --format markdown > docs/functions.md
 
 lint: build $(TOOLS)/ready $(VENV)/ready
 	bin/rhumb functions --format markdown | diff docs/functions.md - || { echo "run 'make docs'" >&2; exit 1; }
 	$(WITH_GEOS) $(TOOLS)/bin/golangci-lint run
+	cd examples/extension && ../../$(WITH_GEOS) $(abspath $(TOOLS))/bin/golangci-lint run
 	$(TOOLS)/bin/shellcheck .ci/run $$(git ls-files '*.sh')
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
