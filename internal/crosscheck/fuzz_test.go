@@ -87,7 +87,7 @@ func isDrawn(t *types.Type) bool {
 
 func checkCall(t *testing.T, function *registry.Function, args types.Batch) {
 	// A covering or a buffer may rightly take long. The fuzzer reports one that cannot be stopped.
-	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	c := newCaller(t, function)
 	c.ctx = ctx

@@ -58,6 +58,13 @@ func membersOf(g types.Geometry) types.Geometry {
 	return arena.Collection(members)
 }
 
+// backwards returns the same points in another order, which no shortcut takes for a copy.
+func backwards(g types.Geometry) types.Geometry {
+	g = rewound(g)
+	slices.Reverse(g.Members())
+	return g
+}
+
 // evaluate returns the value of an expression over columns a and b, which have one row.
 func evaluate(ctx context.Context, tb testing.TB, text string, a, b *types.Column) (string, error) {
 	e, err := host.BindExpression(text, everything, []types.Field{{Name: "a", Type: a.Type()}, {Name: "b", Type: b.Type()}})
@@ -91,6 +98,7 @@ func TestAnswersForVeryManyParts(t *testing.T) {
 		{"round(ST_Length(ST_LineString(geometry_nearest_points(a, b))), 1)", disc, wavyDisc(n, 5, 1), "2.0"},
 		{"round(ST_HausdorffDistance(a, b), 1)", disc, wavyDisc(n, 0, 3), "1.0"},
 		{"ARRAY[ST_NumGeometries(ST_Buffer(a, 0.001)), ST_NumGeometries(ST_Buffer(a, 0.008))]", squares(1024), parts, "[1024, 1]"},
+		{"ARRAY[ST_Equals(a, a), ST_Within(a, a), ST_Touches(a, a), ST_Equals(a, b)]", squares(100), membersOf(squares(100)), "[true, true, false, true]"},
 		{"ARRAY[ST_Within(a, b), ST_Within(b, a)]", stuck(3), stuck(4), "[true, false]"},
 	} {
 		got, err := evaluate(t.Context(), t, c.text, types.ColumnOf(c.a), types.ColumnOf(c.b))
@@ -141,7 +149,7 @@ func BenchmarkLarge(b *testing.B) {
 				first    types.Geometry
 			}{
 				{"ST_Intersects", shapes.other}, {"ST_Distance", shapes.other}, {"ST_Contains", around},
-				{"ST_Touches", shapes.other}, {"ST_Equals", g},
+				{"ST_Touches", shapes.other}, {"ST_Equals", backwards(g)},
 			} {
 				benchmarkCPU(b, prefix+c.function, func() error {
 					// Copies, so that no index is left from the last call.
@@ -169,7 +177,7 @@ func BenchmarkCancel(b *testing.B) {
 		text string
 		g    types.Geometry
 	}{
-		{"ST_Equals(a, b)", few}, {"ST_Relate(a, b, '2FFF1FFF2')", lines(tangle)}, {"ST_Union(a, b)", lines(squares(20_000))},
+		{"ST_Equals(a, ST_Normalize(b))", few}, {"ST_Relate(a, b, '2FFF1FFF2')", lines(tangle)}, {"ST_Union(a, b)", lines(squares(20_000))},
 		{"ST_SymDifference(a, b)", squares(20_000)}, {"ST_Buffer(a, 0.1)", lines(tangle)}, {"ST_MakeValid(a)", tangle},
 		{"ST_IsValid(a)", many}, {"ST_IsSimple(a)", lines(many)}, {"simplify_geometry(a, 1e-5)", wavyDisc(200_000, 0, 1)},
 		{"ST_LineMerge(a)", lines(many)}, {"ST_Polygonize(ARRAY[a])", lines(squares(50_000))},

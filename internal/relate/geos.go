@@ -55,10 +55,7 @@ func inGEOS[T any](p pair, f func(first, second geos.Geom, swapped bool) (T, err
 // unpreparedCost counts the edges that GEOS tries if it has no index of an area in which it has to
 // locate each of very many parts, and is 0 for other operands.
 func unpreparedCost(area, other types.Geometry) int {
-	parts := 0
-	for leaf := range other.Leaves {
-		parts += max(leaf.NumParts(), leaf.NumPaths())
-	}
+	parts := countPointsAndPaths(other)
 	if parts <= fewMembers || area.Dimension() < 2 {
 		return 0
 	}
@@ -69,6 +66,10 @@ func unpreparedCost(area, other types.Geometry) int {
 var containmentPatterns = [geos.Equals + 1]string{geos.Contains: "T*****FF*", geos.Covers: "******FF*"}
 
 func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
+	// GEOS would locate each part among all the others, so a geometry and its copy are its worst case.
+	if countPointsAndPaths(p.a) > fewMembers && areIdentical(p.a, p.b) {
+		return predicate != geos.Touches && predicate != geos.Crosses && predicate != geos.Overlaps, nil
+	}
 	return inGEOS(p, func(first, second geos.Geom, swapped bool) (bool, error) {
 		if swapped {
 			predicate = predicate.Converse()

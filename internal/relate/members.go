@@ -1,6 +1,8 @@
 package relate
 
 import (
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/internal/figures"
 	"github.com/rhumb-geo/rhumb/internal/planar"
 	"github.com/rhumb-geo/rhumb/internal/rtree"
@@ -22,6 +24,18 @@ func hasManyMembers(g types.Geometry) bool {
 		}
 	}
 	return false
+}
+
+func countPointsAndPaths(g types.Geometry) (n int) {
+	for leaf := range g.Leaves {
+		n += max(leaf.NumParts(), leaf.NumPaths())
+	}
+	return n
+}
+
+func areIdentical(a, b types.Geometry) bool {
+	return a.Kind() == b.Kind() && slices.Equal(a.XY(), b.XY()) && slices.Equal(a.PathEnds(), b.PathEnds()) &&
+		slices.Equal(a.PolygonEnds(), b.PolygonEnds()) && slices.EqualFunc(a.Members(), b.Members(), areIdentical)
 }
 
 // partStarts yields the first vertex of each point, line and polygon of g.
