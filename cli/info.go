@@ -14,6 +14,7 @@ import (
 	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/files"
 	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -68,7 +69,7 @@ func infoText(d columnar.Description) []byte {
 func printGeometry(w io.Writer, column columnar.ColumnDescription) {
 	crs, edges, extent := "unknown", "planar", ""
 	if column.CRS != "" {
-		crs = types.CRSName(column.CRS)
+		crs = refsys.Name(column.CRS)
 	}
 	if column.Type == types.SphericalGeographyType {
 		edges = "spherical"

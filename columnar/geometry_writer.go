@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -82,13 +83,13 @@ func (g *geometryWriter) setCRS(warn Warn) {
 	switch crs := g.field.CRS; {
 	case strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)):
 		g.geo.CRS = json.RawMessage(crs)
-	case types.SameCRS(crs, types.CRS84), crs == "" && g.field.Type == types.SphericalGeographyType:
+	case refsys.Same(crs, types.CRS84), crs == "" && g.field.Type == types.SphericalGeographyType:
 	case crs == "":
 		g.geo.CRS = json.RawMessage("null")
 	default:
 		g.geo.CRS, g.geo.CRSText = json.RawMessage("null"), crs
 		warn(fmt.Sprintf("column %s: GeoParquet takes a CRS as PROJJSON, so other programs may find %s unknown",
-			g.field.Name, types.CRSName(crs)))
+			g.field.Name, refsys.Name(crs)))
 	}
 }
 
@@ -175,7 +176,7 @@ func roundUp(v float64) float32 {
 
 func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalGeometry {
 	crs := cmp.Or(g.field.CRS, unknownSRID)
-	if len(g.geo.CRS) == 0 || types.SameCRS(crs, types.CRS84) {
+	if len(g.geo.CRS) == 0 || refsys.Same(crs, types.CRS84) {
 		crs = "" // the default
 	}
 	t := &logicalGeometry{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: crs}}

@@ -9,9 +9,9 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// ArrowTypeKey is the key of Arrow field metadata that names a logical type, such as "BingTile". The
+// arrowTypeKey is the key of Arrow field metadata that names a logical type, such as "BingTile". The
 // array holds the physical values. For Geometry and SphericalGeography these are Presto's bytes.
-const ArrowTypeKey = "rhumb:type"
+const arrowTypeKey = "rhumb:type"
 
 const (
 	extensionNameKey     = "ARROW:extension:name"
@@ -104,7 +104,7 @@ func (im importer) leafType(field arrow.Field, storage arrow.DataType) (*types.T
 		return types.Varchar, nil
 	}
 	natural := naturalType(storage)
-	name, _ := field.Metadata.GetValue(ArrowTypeKey)
+	name, _ := field.Metadata.GetValue(arrowTypeKey)
 	logical := im.logicalType(name)
 	if logical == nil {
 		return natural, nil
@@ -253,63 +253,4 @@ func fieldsOf(t arrow.DataType) []arrow.Field {
 
 func mismatch(storage arrow.DataType, t *types.Type) error {
 	return types.Errorf(types.GenericUserError, "an Arrow array of %s cannot be read as %s", storage, t)
-}
-
-// FieldsToArrow returns the schema that an [ArrowWriter] gives the fields.
-func FieldsToArrow(fields []types.Field, encoding GeometryEncoding) *arrow.Schema {
-	return arrow.NewSchema(exportFields(fields, encoding), nil)
-}
-
-func exportFields(fields []types.Field, encoding GeometryEncoding) []arrow.Field {
-	exported := make([]arrow.Field, len(fields))
-	for i, field := range fields {
-		exported[i] = exportField(field, encoding)
-	}
-	return exported
-}
-
-func exportField(field types.Field, encoding GeometryEncoding) arrow.Field {
-	if stored, ok := field.Stored.(arrow.Field); ok {
-		stored.Name = field.Name
-		return stored
-	}
-	if field.IsSpatial() {
-		return exportGeometryField(field, encoding)
-	}
-	exported, t := arrow.Field{Name: field.Name, Nullable: true}, field.Type
-	switch {
-	case t.Element() != nil:
-		exported.Type = arrow.ListOfField(exportField(types.Field{Name: "item", Type: t.Element()}, encoding))
-	case t.Fields() != nil:
-		fields := exportFields(t.Fields(), encoding)
-		for i := range fields {
-			if fields[i].Name == "" {
-				fields[i].Name = fmt.Sprint("field", i)
-			}
-		}
-		exported.Type = arrow.StructOf(fields...)
-	case t == types.DateType:
-		exported.Type = arrow.FixedWidthTypes.Date32
-	case t == types.TimestampType:
-		exported.Type = &arrow.TimestampType{Unit: arrow.Millisecond}
-	default:
-		exported.Type = physicalArrowType(t.Physical())
-		if t != t.Physical() {
-			exported.Metadata = arrow.NewMetadata([]string{ArrowTypeKey}, []string{t.String()})
-		}
-	}
-	return exported
-}
-
-func physicalArrowType(physical *types.Type) arrow.DataType {
-	for _, candidate := range []arrow.DataType{
-		arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int16,
-		arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float32,
-		arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, arrow.BinaryTypes.Binary,
-	} {
-		if naturalType(candidate) == physical {
-			return candidate
-		}
-	}
-	return arrow.Null
 }

@@ -68,7 +68,7 @@ func layoutOf(field arrow.Field) arrowLayout {
 			return arrowLayout(l)
 		}
 	}
-	name, _ = field.Metadata.GetValue(ArrowTypeKey)
+	name, _ = field.Metadata.GetValue(arrowTypeKey)
 	if name == types.GeometryType.String() || name == types.SphericalGeographyType.String() {
 		return prestoLayout
 	}
@@ -98,7 +98,7 @@ func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 	if len(metadata.CRS) > 0 && json.Unmarshal(metadata.CRS, &imported.CRS) != nil {
 		imported.CRS = string(metadata.CRS) // PROJJSON, not a string
 	}
-	if name, _ := field.Metadata.GetValue(ArrowTypeKey); name == types.SphericalGeographyType.String() {
+	if name, _ := field.Metadata.GetValue(arrowTypeKey); name == types.SphericalGeographyType.String() {
 		metadata.Edges = "spherical"
 	}
 	switch metadata.Edges {
@@ -209,7 +209,7 @@ func exportGeometryField(field types.Field, encoding GeometryEncoding) arrow.Fie
 	l := wkbLayout
 	switch {
 	case encoding == PrestoBytes:
-		exported.Metadata = arrow.NewMetadata([]string{ArrowTypeKey}, []string{field.Type.String()})
+		exported.Metadata = arrow.NewMetadata([]string{arrowTypeKey}, []string{field.Type.String()})
 		return exported
 	case encoding == GeoArrowWKT:
 		l, exported.Type = wktLayout, arrow.BinaryTypes.String

@@ -1,5 +1,8 @@
 package types
 
+// CRS84 names longitude and latitude in degrees on WGS 84.
+const CRS84 = "OGC:CRS84"
+
 // Field describes a column of a table, or a field of a row type.
 // A geometry column's edges are in its type: planar for Geometry, spherical for SphericalGeography.
 type Field struct {

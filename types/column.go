@@ -106,13 +106,6 @@ func (c *Column) Value(row int32) any {
 	return c.typ.box(c, c.Positions()[row])
 }
 
-// Dictionary returns the slots of [Values] as a flat column without NULLs.
-// A slot that only NULL rows, or no rows, refer to may hold anything.
-func (c *Column) Dictionary() *Column {
-	_, n := c.typ.storage.open(c.values)
-	return &Column{typ: c.typ, values: c.values, rows: n}
-}
-
 // As returns the same values under another type with the same physical type.
 func (c *Column) As(t *Type) *Column {
 	if !t.physical.Equal(c.typ.physical) {

@@ -95,55 +95,6 @@ func checkNesting(parts ...*types.Type) error {
 	return nil
 }
 
-func rowConstructor(args []*types.Type) (implementation, error) {
-	if err := checkNesting(args...); err != nil {
-		return implementation{}, err
-	}
-	fields := make([]types.Field, len(args))
-	for i, arg := range args {
-		fields[i].Type = arg
-	}
-	return columnar(func(_ *env, args []*types.Column, rows []int32, out *types.Column) {
-		columns, results := slices.Clone(args), types.Values[types.Row](out)
-		for _, row := range rows {
-			results[row] = types.NewRow(columns, row)
-		}
-	}, types.RowType(fields...), args...).CalledOnNull(), nil
-}
-
-// Field returns the field of a row-typed expression at an index from 0. It is not in the registry,
-// since its type depends on the index's value.
-func Field(row *registry.Expr, index int) (*registry.Expr, error) {
-	fields := row.Type.Fields()
-	if index < 0 || index >= len(fields) {
-		return nil, types.Errorf(types.SyntaxError, "%s has no field number %d", row.Type, index+1)
-	}
-	t := fields[index].Type
-	impl := registry.Columnar([]*types.Type{row.Type, types.Integer}, t, func() registry.Kernel {
-		values := newCollector(t)
-		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-			collectField(env, values, args[0], rows, index)
-			values.scatter(env, rows, out)
-		}
-	})
-	// The index is an argument too, so that two fields of one row are different expressions.
-	return &registry.Expr{
-		Op: registry.OpCall, Type: t, Function: &registry.Function{Name: "field", Impl: impl},
-		Args: []*registry.Expr{row, registry.Literal(types.ColumnOf(int32(index)))},
-	}, nil
-}
-
-// collectField refills into with one field of each of rows, and returns its column.
-func collectField(env *env, into *collector, column *types.Column, rows []int32, index int) *types.Column {
-	into.reset(env)
-	values, at := open[types.Row](column)
-	for _, row := range rows {
-		fields, place := values[at[row]].Fields()
-		into.add(fields[index], oneRow(place))
-	}
-	return into.column()
-}
-
 var errIndexZero = errors.New("the index is 0, but an array's first element is 1")
 
 func subscriptPlace(index, length int64) (int64, error) {
@@ -285,47 +236,4 @@ func joinedLength(args []*types.Column, single int, row int32) (length int) {
 		}
 	}
 	return length
-}
-
-func newSequenceKernel() registry.Kernel {
-	elements := types.NewBuffer(types.Bigint)
-	return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-		elements.Reset(0)
-		results := types.Values[types.Array](out)
-		for _, row := range rows {
-			start, stop, step := types.At[int64](args[0], row), types.At[int64](args[1], row), int64(1)
-			if len(args) > 2 {
-				step = types.At[int64](args[2], row)
-			} else if stop < start {
-				step = -1
-			}
-			length, err := sequenceLength(start, stop, step)
-			if err != nil {
-				env.Fail(out, row, err)
-				continue
-			}
-			env.Reserve(8 * int64(length))
-			first := elements.Len()
-			elements.Reset(first + length)
-			values := types.Values[int64](elements)[first:]
-			for i := range values {
-				values[i] = start + int64(i)*step
-			}
-			results[row] = types.NewArray(elements, int32(first), int32(first+length))
-		}
-	}
-}
-
-func sequenceLength(start, stop, step int64) (int, error) {
-	if step == 0 || (start != stop && (step < 0) != (stop < start)) {
-		return 0, fmt.Errorf("a step of %d does not lead from %d to %d", step, start, stop)
-	}
-	distance, stride := uint64(stop-start), uint64(step)
-	if step < 0 {
-		distance, stride = -distance, -stride
-	}
-	if distance/stride >= limit.Sequence {
-		return 0, fmt.Errorf("from %d to %d by %d is more than the limit of %d elements", start, stop, step, limit.Sequence)
-	}
-	return int(distance/stride) + 1, nil
 }

@@ -72,7 +72,7 @@ func TestTheLayoutOfArgumentsDoesNotChangeResults(t *testing.T) {
 
 // rowsByValue returns, for each value that a dictionary column uses, the rows that have it.
 func rowsByValue(column *types.Column) [][]int32 {
-	rows := make([][]int32, column.Dictionary().Len())
+	rows := make([][]int32, slices.Max(column.Positions())+1)
 	for row, position := range column.Positions() {
 		rows[position] = append(rows[position], int32(row))
 	}

@@ -14,11 +14,6 @@ type scratch [2]planar.Figure
 // Of returns the figure of g, which is no collection. It is valid until the next call with env.
 func Of(env *registry.Env, g types.Geometry) *planar.Figure { return InSlot(env, 0, g, g.Reuse()) }
 
-// Pair is [Of] for two geometries at once.
-func Pair(env *registry.Env, a, b types.Geometry) (aFigure, bFigure *planar.Figure) {
-	return InSlot(env, 0, a, a.Reuse()), InSlot(env, 1, b, b.Reuse())
-}
-
 // InSlot is [Of] for a caller that has g's memo already. There are two scratch figures, 0 and 1.
 func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *planar.Figure {
 	if memo != nil {

@@ -28,11 +28,6 @@ type Opener struct {
 	Verbatim bool
 }
 
-// Open is [Opener.Open] on all cores and without cancellation.
-func Open(path string, warn table.Warn) (table.Source, error) {
-	return Opener{Warn: warn}.Open(context.Background(), path)
-}
-
 // Open returns a file, a folder or the matches of a glob as one table. A path that exists is never
 // taken as a glob. Text files are read through once, to learn their types. The table holds no
 // descriptor between scans, so it needs no closing.

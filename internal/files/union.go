@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -127,9 +128,9 @@ func (u *union) merge(field types.Field, path string) (int, error) {
 	case wider == nil || !sameStorage(*known, field):
 		return 0, userError("column %q is %s in %s but %s in %s; files that make one table must agree, "+
 			"so mend one or query them apart", known.Name, typeName(*known), u.origins[i], typeName(field), path)
-	case types.CheckCRS(*known, field) != nil:
+	case refsys.Check(*known, field) != nil:
 		return 0, userError("column %q has the CRS %s in %s but %s in %s; reproject one of them",
-			known.Name, types.CRSName(known.CRS), u.origins[i], types.CRSName(field.CRS), path)
+			known.Name, refsys.Name(known.CRS), u.origins[i], refsys.Name(field.CRS), path)
 	default:
 		if wider != known.Type || known.CRS == "" && field.CRS != "" {
 			known.Type, known.CRS, u.origins[i] = wider, field.CRS, path

@@ -24,8 +24,6 @@ type Sorter struct {
 	spareRanks       []ranked
 	spare, pivots    []int32
 	outcomes, column []int8
-	aRow, bRow       [1]int32
-	outcome          [1]int8
 }
 
 // NewSorter returns a sorter by these orders, whose types have passed [CheckOrder].
@@ -37,16 +35,7 @@ func NewSorter(orders ...Order) *Sorter {
 	return s
 }
 
-// Compare returns -1, 0 or 1 as row aRow of a comes before, ties with or comes after row bRow of b.
-func (s *Sorter) Compare(a []*types.Column, aRow int32, b []*types.Column, bRow int32) int {
-	s.aRow[0], s.bRow[0], s.outcome[0] = aRow, bRow, 0
-	for key := 0; key < len(s.keys) && s.outcome[0] == 0; key++ {
-		s.compareKey(key, a[key], s.aRow[:], b[key], s.bRow[:], s.outcome[:])
-	}
-	return int(s.outcome[0])
-}
-
-// CompareAll is [Sorter.Compare] for each of aRows, and much faster than a loop over it.
+// CompareAll returns -1, 0 or 1 as each of aRows of a comes before, ties with or comes after row bRow of b.
 // Result i is that of aRows[i], and is valid until the next call.
 func (s *Sorter) CompareAll(a []*types.Column, aRows []int32, b []*types.Column, bRow int32) []int8 {
 	outcomes, column, bRows := sized(&s.outcomes, len(aRows)), sized(&s.column, len(aRows)), s.repeat(bRow, len(aRows))

@@ -3,6 +3,7 @@ package svg
 import (
 	"math"
 
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -50,7 +51,7 @@ func newFrame(extent types.Box, field types.Field) frame {
 // edge of the world reach a little beyond it.
 func isLonLat(extent types.Box, field types.Field) bool {
 	fits := types.Box{XMin: -190, YMin: -100, XMax: 370, YMax: 100}.Contains(extent)
-	return fits && (field.CRS == "" || types.SameCRS(field.CRS, types.CRS84) || field.Type != types.GeometryType)
+	return fits && (field.CRS == "" || refsys.Same(field.CRS, types.CRS84) || field.Type != types.GeometryType)
 }
 
 func (f frame) place(x, y float64) spot {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -169,7 +170,7 @@ func (c *featureCutter) endCollection() error {
 			crs = parts[0] + ":" + parts[2]
 		}
 	}
-	if c.hasCRS && !types.SameCRS(c.crs, crs) {
+	if c.hasCRS && !refsys.Same(c.crs, crs) {
 		return faultAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", quote(crs), quote(c.crs))
 	}
 	c.crs, c.hasCRS = crs, true

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/refsys"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -40,10 +41,10 @@ func NewGeoJSONWriter(w io.Writer, fields []types.Field, delimited bool, warn ta
 	crsMember := ""
 	if g.geometry < 0 {
 		warn("the result has no geometry column, so every feature's geometry is null")
-	} else if crs := fields[g.geometry].CRS; crs != "" && !types.SameCRS(crs, types.CRS84) {
+	} else if crs := fields[g.geometry].CRS; crs != "" && !refsys.Same(crs, types.CRS84) {
 		warn(fmt.Sprintf("the coordinates stay in %s, while most readers of GeoJSON expect longitude and latitude",
-			types.CRSName(crs)))
-		crsMember = legacyCRS(types.CRSName(crs))
+			refsys.Name(crs)))
+		crsMember = legacyCRS(refsys.Name(crs))
 	}
 	if delimited {
 		g.after = "\n"
