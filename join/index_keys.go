@@ -27,6 +27,7 @@ type keyIndex struct {
 func (p *Plan) newKeyIndex(ctx context.Context, columns []*types.Column, rows []int32) (Index, error) {
 	x := &keyIndex{equalities: p.equalities, space: p.space, probe: p.build.Other()}
 	x.table = keys.NewTable(typesOf(columns[:x.equalities])...)
+	x.table.Watch(ctx)
 	groups := make([]int32, columns[0].Len())
 	for start := 0; start < len(rows); start += table.BatchRows {
 		if err := ctx.Err(); err != nil {

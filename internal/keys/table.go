@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/types"
@@ -40,6 +41,9 @@ func NewTable(keyTypes ...*types.Type) *Table {
 	t.own = t.NewFinder()
 	return t
 }
+
+// Watch makes Insert put off enlarging the table once ctx is done. Its results stay right.
+func (t *Table) Watch(ctx context.Context) { t.words.ctx = ctx }
 
 // Len returns the number of groups.
 func (t *Table) Len() int { return int(t.words.groups) }

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"context"
 	"math/bits"
 	"unsafe"
 )
@@ -13,6 +14,7 @@ type wordMap struct {
 	slots  []slot
 	shift  uint8 // 64 - log2(len(slots))
 	groups int32
+	ctx    context.Context
 }
 
 type slot struct {
@@ -30,7 +32,7 @@ const (
 )
 
 func newWordMap() wordMap {
-	var m wordMap
+	m := wordMap{ctx: context.Background()}
 	m.resize(firstSlots)
 	return m
 }
@@ -124,10 +126,20 @@ func (m *wordMap) isFull() bool {
 	return int(m.groups) >= len(m.slots)/2
 }
 
+// resize keeps a large map as it is once the context is done, for as long as it has room: moving
+// millions of words takes a second or more.
 func (m *wordMap) resize(slots int) {
-	old := m.slots
+	old, oldShift := m.slots, m.shift
+	canWait := len(old) >= sparseSlots && int(m.groups) < len(old)/4*3
+	if canWait && m.ctx.Err() != nil {
+		return
+	}
 	m.slots, m.shift = make([]slot, slots), uint8(64-bits.TrailingZeros(uint(slots)))
-	for _, s := range old {
+	for i, s := range old {
+		if i%sparseSlots == 0 && canWait && m.ctx.Err() != nil {
+			m.slots, m.shift = old, oldShift
+			return
+		}
 		if s.entry != 0 {
 			*m.find(s.word) = s
 		}

@@ -70,6 +70,7 @@ func (g *grouping) partial(thread int, memory *budget) *partial {
 func (g *grouping) add(ctx context.Context, p *partial, thread int, batch types.Batch) error {
 	p.groups = resized(p.groups, batch.Rows)
 	if len(g.keyTypes) > 0 {
+		p.table.Watch(ctx)
 		p.table.Insert(pick(batch, g.places).Columns, types.AllRows(batch.Rows), p.groups)
 	}
 	for i, c := range g.calls {
@@ -153,6 +154,7 @@ func (x *execution) finishGroups(ctx context.Context, g *grouping, out sink) err
 // numbers that its groups have there.
 func numberGroups(ctx context.Context, partials []*partial) ([][]int32, error) {
 	first := partials[0]
+	first.table.Watch(ctx)
 	numbers := [][]int32{types.AllRows(first.table.Len())}
 	for _, p := range partials[1:] {
 		own := types.Batch{Columns: p.table.Keys(), Rows: p.table.Len()}
