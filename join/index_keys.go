@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rtree"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -87,7 +88,7 @@ type keySearcher struct {
 
 func (s *keySearcher) Begin(_ context.Context, columns []*types.Column, rows []int32) error {
 	x := s.index
-	s.rows, s.groups = rows, fill(resize(s.groups, columns[0].Len()), keys.Absent)
+	s.rows, s.groups = rows, fill(reuse.Sized(&s.groups, columns[0].Len()), keys.Absent)
 	s.finder.Find(columns[:x.equalities], s.finder.Definite(columns[:x.equalities], rows), s.groups)
 	if x.space != nil {
 		s.boxes = x.space.boxes(s.boxes, x.probe, columns[x.equalities:], rows)

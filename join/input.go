@@ -140,6 +140,3 @@ func fill(rows []int32, value int32) []int32 {
 	}
 	return rows
 }
-
-// resize returns a slice of n arbitrary values, in buffer's memory if that is large enough.
-func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

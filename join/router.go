@@ -3,6 +3,7 @@ package join
 import (
 	"github.com/rhumb-geo/rhumb/internal/kdb"
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -42,13 +43,13 @@ func (r *router) byCell(tree *kdb.Tree, side Side, batch types.Batch) (rows, par
 func (r *router) byKey(count int, side Side, batch types.Batch) (rows, partitions []int32) {
 	in := &r.plan.inputs[side]
 	rows = in.eligible(&r.eligible, batch, types.AllRows(batch.Rows))
-	r.partitions = fill(resize(r.partitions, len(rows)), 0)
+	r.partitions = fill(reuse.Sized(&r.partitions, len(rows)), 0)
 	if count > 1 {
 		columns := in.keyColumns(batch)[:r.plan.equalities]
 		if r.hasher == nil {
 			r.hasher = keys.NewHasher(typesOf(columns)...)
 		}
-		r.ids = resize(r.ids, batch.Rows)
+		reuse.Sized(&r.ids, batch.Rows)
 		r.hasher.Partition(columns, rows, count, r.ids)
 		for i, row := range rows {
 			r.partitions[i] = r.ids[row]

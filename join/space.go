@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/sphere"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -42,7 +43,7 @@ var (
 
 // allBoxes is [space.boxes] for any number of rows. Once ctx is done, the rest of the boxes are arbitrary.
 func (s *space) allBoxes(ctx context.Context, buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
-	boxes := resize(buffer, len(rows))
+	boxes := reuse.Sized(&buffer, len(rows))
 	for start := 0; start < len(rows) && ctx.Err() == nil; start += table.BatchRows {
 		s.boxes(boxes[start:], side, keys, rows[start:min(start+table.BatchRows, len(rows))])
 	}
@@ -51,7 +52,7 @@ func (s *space) allBoxes(ctx context.Context, buffer []types.Box, side Side, key
 
 // boxes returns the box of each of rows, which is empty if the row cannot match. It overwrites buffer.
 func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
-	boxes := resize(buffer, len(rows))
+	boxes := reuse.Sized(&buffer, len(rows))
 	var radius func(i int) float64
 	if s.hasRadius && side == s.radiusSide {
 		radii, at := types.Values[float64](keys[len(keys)-1]), keys[len(keys)-1].Positions()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -80,7 +81,7 @@ func (w *Worker) Probe(ctx context.Context, batch types.Batch, emit Emit) error 
 		if j.spilled != nil {
 			return j.spilled.scatter(&w.router, probe, carried)
 		}
-		w.matched.bits = resize(w.matched.bits, (batch.Rows+31)/32)
+		reuse.Sized(&w.matched.bits, (batch.Rows+31)/32)
 		clear(w.matched.bits)
 		var matched [2]*marks
 		matched[build], matched[probe] = &j.matched, &w.matched

@@ -4,20 +4,13 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
-)
 
-// sized returns n elements with arbitrary contents, in buffer's memory if it has room.
-func sized[T any](buffer *[]T, n int) []T {
-	if n > cap(*buffer) {
-		*buffer = slices.Grow((*buffer)[:0], n)
-	}
-	return (*buffer)[:n]
-}
+	"github.com/rhumb-geo/rhumb/internal/reuse"
+)
 
 // gather returns the values of rows side by side: in place if they already are, or else in buffer.
 // T was checked against the column's type when the hooks were declared.
@@ -27,7 +20,7 @@ func gather[T any](c *Column, rows []int32, buffer *[]T) []T {
 	if c.IsFlat() && isRun(rows) {
 		return values[rows[0]:][:len(rows)]
 	}
-	gathered := sized(buffer, len(rows))
+	gathered := reuse.Sized(buffer, len(rows))
 	if c.IsFlat() {
 		for i, row := range rows {
 			gathered[i] = values[row]
@@ -94,7 +87,7 @@ func (k *ordinalKernel[T]) convert(c *Column, rows []int32, buffer *[]int64) []i
 	if k.ordinalHook == nil {
 		return gather(c, rows, buffer)
 	}
-	out := sized(buffer, len(rows))
+	out := reuse.Sized(buffer, len(rows))
 	k.ordinalHook(gather(c, rows, &k.values), out)
 	return out
 }

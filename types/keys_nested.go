@@ -1,6 +1,10 @@
 package types
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/rhumb-geo/rhumb/internal/reuse"
+)
 
 // derivedKeys returns the rules of an array or a row, which is a key as far as all its parts are.
 func derivedKeys(newKernel func() keyKernel, parts ...*Type) keyRules {
@@ -41,7 +45,7 @@ func (k *arrayKernel) hash(c *Column, rows []int32, out []uint64) {
 			continue
 		}
 		column, elements := array.Elements()
-		hashes := sized(&k.hashes, len(elements))
+		hashes := reuse.Sized(&k.hashes, len(elements))
 		k.elements.Hash(column, elements, hashes)
 		for _, hash := range hashes {
 			out[i] = hashMultiplier*out[i] + hash
@@ -63,7 +67,7 @@ func (k *arrayKernel) compareOne(a, b Array, rule NullRule) int8 {
 	}
 	aColumn, aRows := a.Elements()
 	bColumn, bRows := b.Elements()
-	outcomes := sized(&k.outcomes, common)
+	outcomes := reuse.Sized(&k.outcomes, common)
 	k.elements.Compare(aColumn, aRows[:common], bColumn, bRows[:common], rule, outcomes)
 	return cmp.Or(combine(outcomes, rule), byLength)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -177,10 +178,10 @@ func contains(args []*types.Type) (implementation, error) {
 				if results[row] = false; len(elements) == 0 {
 					continue
 				}
-				for i := range sized(&sought, len(elements)) {
+				for i := range reuse.Sized(&sought, len(elements)) {
 					sought[i] = row
 				}
-				keys.Compare(column, elements, args[1], sought, types.NullsInEquality, sized(&outcomes, len(elements)))
+				keys.Compare(column, elements, args[1], sought, types.NullsInEquality, reuse.Sized(&outcomes, len(elements)))
 				results[row] = slices.Contains(outcomes, 0)
 				if !results[row] && slices.Contains(outcomes, types.Indeterminate) {
 					out.SetNull(row)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -78,7 +79,7 @@ func newComparer(t *types.Type, rule types.NullRule) *comparer {
 }
 
 func (c *comparer) compare(a, b *types.Column, rows []int32) []int8 {
-	c.keys.Compare(a, rows, b, rows, c.rule, sized(&c.outcomes, len(rows)))
+	c.keys.Compare(a, rows, b, rows, c.rule, reuse.Sized(&c.outcomes, len(rows)))
 	return c.outcomes
 }
 
@@ -217,12 +218,12 @@ type inList struct {
 func (l *inList) evaluate(env *env, args []*types.Column, rows []int32, out *types.Column) {
 	const fewestForSet = 3
 	x, items, results := args[0], args[1:], types.Values[bool](out)
-	undecided := sized(&l.undecided, out.Len())
+	undecided := reuse.Sized(&l.undecided, out.Len())
 	// A NULL inside an array or a row makes some items undecided and not others, which a set cannot tell.
 	nested := x.Type().Element() != nil || x.Type().Fields() != nil
 	if !nested && len(items) >= fewestForSet && !slices.ContainsFunc(items, isVariable) {
 		l.prepareSet(items)
-		groups := sized(&l.groups, out.Len())
+		groups := reuse.Sized(&l.groups, out.Len())
 		l.finder.Find(args[:1], rows, groups)
 		for _, row := range rows {
 			results[row] = groups[row] != keys.Absent && !x.IsNull(row)
@@ -254,7 +255,7 @@ func (l *inList) prepareSet(items []*types.Column) {
 	}
 	l.set, l.hasNull = keys.NewTable(items[0].Type()), false
 	l.finder = l.set.NewFinder()
-	members := sized(&l.members, len(items))
+	members := reuse.Sized(&l.members, len(items))
 	for i, item := range items {
 		l.set.Insert(items[i:i+1], oneRow(0), members[i:])
 		l.hasNull = l.hasNull || item.IsNull(0)
@@ -263,7 +264,7 @@ func (l *inList) prepareSet(items []*types.Column) {
 
 // setHolds reports whether the items are still those of the set: a constant column is constant for one batch only.
 func (l *inList) setHolds(items []*types.Column) bool {
-	outcome := sized(&l.outcomes, 1)
+	outcome := reuse.Sized(&l.outcomes, 1)
 	for i, item := range items {
 		l.keys.Compare(item, oneRow(0), l.set.Keys()[0], l.members[i:i+1], types.NullsLast, outcome)
 		if outcome[0] != 0 {

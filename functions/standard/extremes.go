@@ -2,6 +2,7 @@ package standard
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -210,7 +211,7 @@ func (c *chooser) playRound(groups []int32, key *types.Column) bool {
 }
 
 func (c *chooser) compareRivals(key, held *types.Column) []int8 {
-	c.keys.Compare(key, c.rivals, held, c.holders, types.NullsLast, sized(&c.outcomes, len(c.rivals)))
+	c.keys.Compare(key, c.rivals, held, c.holders, types.NullsLast, reuse.Sized(&c.outcomes, len(c.rivals)))
 	return c.outcomes
 }
 

@@ -80,12 +80,6 @@ func open[T any](column *types.Column) (values []T, at []int32) {
 
 func repeated(t *types.Type, n int) []*types.Type { return slices.Repeat([]*types.Type{t}, n) }
 
-// sized returns n elements with arbitrary contents, in buffer's memory if it has room.
-func sized[T any](buffer *[]T, n int) []T {
-	*buffer = slices.Grow((*buffer)[:0], n)[:n]
-	return *buffer
-}
-
 // grown returns values with at least n elements, the new ones zero.
 func grown[T any](values []T, n int) []T {
 	if n > cap(values) {

@@ -3,8 +3,7 @@
 package keys
 
 import (
-	"slices"
-
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -71,14 +70,14 @@ func (h *Hasher) Hash(columns []*types.Column, rows []int32) []uint64 {
 }
 
 func (h *Hasher) hash(columns []*types.Column, rows []int32, ofNull uint64) []uint64 {
-	hashes := sized(&h.hashes, len(rows))
+	hashes := reuse.Sized(&h.hashes, len(rows))
 	if len(columns) == 0 {
 		clear(hashes)
 		return hashes
 	}
 	hashColumn(h.keys[0], columns[0], rows, ofNull, hashes)
 	for c := 1; c < len(columns); c++ {
-		part := sized(&h.column, len(rows))
+		part := reuse.Sized(&h.column, len(rows))
 		hashColumn(h.keys[c], columns[c], rows, ofNull, part)
 		for i, hash := range part {
 			hashes[i] = 31*hashes[i] + hash
@@ -112,7 +111,7 @@ func (h *Hasher) Definite(columns []*types.Column, rows []int32) []int32 {
 		if t := column.Type(); column.Nulls() == nil && t.Element() == nil && t.Fields() == nil {
 			continue
 		}
-		outcomes := sized(&h.outcomes, len(rows))
+		outcomes := reuse.Sized(&h.outcomes, len(rows))
 		h.keys[c].Compare(column, rows, column, rows, types.NullsInEquality, outcomes)
 		kept := h.definite[:0]
 		for i, row := range rows {
@@ -123,12 +122,4 @@ func (h *Hasher) Definite(columns []*types.Column, rows []int32) []int32 {
 		rows, h.definite = kept, kept
 	}
 	return rows
-}
-
-// sized returns n elements with arbitrary contents, in buffer's memory if it has room.
-func sized[T any](buffer *[]T, n int) []T {
-	if n > cap(*buffer) {
-		*buffer = slices.Grow((*buffer)[:0], n)
-	}
-	return (*buffer)[:n]
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -38,7 +39,7 @@ func NewSorter(orders ...Order) *Sorter {
 // CompareAll returns -1, 0 or 1 as each of aRows of a comes before, ties with or comes after row bRow of b.
 // Result i is that of aRows[i], and is valid until the next call.
 func (s *Sorter) CompareAll(a []*types.Column, aRows []int32, b []*types.Column, bRow int32) []int8 {
-	outcomes, column, bRows := sized(&s.outcomes, len(aRows)), sized(&s.column, len(aRows)), s.repeat(bRow, len(aRows))
+	outcomes, column, bRows := reuse.Sized(&s.outcomes, len(aRows)), reuse.Sized(&s.column, len(aRows)), s.repeat(bRow, len(aRows))
 	clear(outcomes)
 	for key := range s.keys {
 		s.compareKey(key, a[key], aRows, b[key], bRows, column)
@@ -52,7 +53,7 @@ func (s *Sorter) CompareAll(a []*types.Column, aRows []int32, b []*types.Column,
 }
 
 func (s *Sorter) repeat(row int32, n int) []int32 {
-	rows := sized(&s.pivots, n)
+	rows := reuse.Sized(&s.pivots, n)
 	for i := range rows {
 		rows[i] = row
 	}
@@ -89,7 +90,7 @@ func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column,
 		return
 	}
 	if isNull := columns[key].Nulls(); isNull != nil {
-		sides, side := sized(&s.outcomes, len(rows)), int8(1)
+		sides, side := reuse.Sized(&s.outcomes, len(rows)), int8(1)
 		if s.orders[key].NullsFirst {
 			side = -1
 		}
@@ -117,7 +118,7 @@ func (s *Sorter) split(rows []int32, sides []int8) (before, middle, after []int3
 		counts[side+1]++
 	}
 	next := [3]int{0, counts[0], counts[0] + counts[1]}
-	moved := sized(&s.spare, len(rows))
+	moved := reuse.Sized(&s.spare, len(rows))
 	for i, side := range sides {
 		moved[next[side+1]] = rows[i]
 		next[side+1]++
@@ -130,7 +131,7 @@ func (s *Sorter) split(rows []int32, sides []int8) (before, middle, after []int3
 // Random pivots keep any input from being slow, and cannot show in the result.
 func (s *Sorter) sortByPivots(ctx context.Context, key int, columns []*types.Column, rows []int32) {
 	for len(rows) > 1 && ctx.Err() == nil {
-		pivot, sides := rand.IntN(len(rows)), sized(&s.outcomes, len(rows))
+		pivot, sides := rand.IntN(len(rows)), reuse.Sized(&s.outcomes, len(rows))
 		s.compareKey(key, columns[key], rows, columns[key], s.repeat(rows[pivot], len(rows)), sides)
 		sides[pivot] = 0 // so that the sort ends even if a hook contradicts itself
 		before, ties, after := s.split(rows, sides)
@@ -151,7 +152,7 @@ func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.C
 	if s.orders[key].Descending {
 		flip = ^flip
 	}
-	ranks := sized(&s.ranks[key], len(rows))
+	ranks := reuse.Sized(&s.ranks[key], len(rows))
 	// A little at a time, the ordinals stay in the cache and take no memory to speak of.
 	for start := 0; start < len(rows); start += stride {
 		rows, ranks := rows[start:min(start+stride, len(rows))], ranks[start:]
@@ -159,7 +160,7 @@ func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.C
 			ranks[i] = ranked{uint64(ordinal) ^ flip, rows[i]}
 		}
 	}
-	radixSort(ctx, ranks, sized(&s.spareRanks, len(rows)))
+	radixSort(ctx, ranks, reuse.Sized(&s.spareRanks, len(rows)))
 	for i, r := range ranks {
 		rows[i] = r.row
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -150,7 +151,7 @@ func (f *Finder) splitNulls(column *types.Column, rows []int32) (present, nulls 
 }
 
 func (f *Finder) firstWords(columns []*types.Column, rows []int32) []int64 {
-	words := sized(&f.words, len(rows))
+	words := reuse.Sized(&f.words, len(rows))
 	for i, hash := range f.hash(columns, rows, hashOfNull) {
 		words[i] = int64(hash)
 	}
@@ -159,14 +160,14 @@ func (f *Finder) firstWords(columns []*types.Column, rows []int32) []int64 {
 
 // collided returns the rows whose word led to the group of a different key, with their next words.
 func (f *Finder) collided(words []int64, columns []*types.Column, rows, groups []int32) ([]int64, []int32) {
-	found, claimed, n := sized(&f.others, len(rows)), sized(&f.claimed, len(rows)), 0
+	found, claimed, n := reuse.Sized(&f.others, len(rows)), reuse.Sized(&f.claimed, len(rows)), 0
 	for i, row := range rows {
 		found[n], claimed[n], words[n] = row, groups[row], words[i]
 		if groups[row] != Absent {
 			n++
 		}
 	}
-	orders, differences := sized(&f.orders, n), sized(&f.differences, n)
+	orders, differences := reuse.Sized(&f.orders, n), reuse.Sized(&f.differences, n)
 	clear(differences)
 	for c, column := range columns {
 		f.keys[c].Compare(column, found[:n], f.table.stored[c], claimed[:n], types.NullsLast, orders)

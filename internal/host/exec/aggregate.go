@@ -6,6 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -68,7 +69,7 @@ func (g *grouping) partial(thread int, memory *budget) *partial {
 }
 
 func (g *grouping) add(ctx context.Context, p *partial, thread int, batch types.Batch) error {
-	p.groups = resized(p.groups, batch.Rows)
+	reuse.Sized(&p.groups, batch.Rows)
 	if len(g.keyTypes) > 0 {
 		p.table.Watch(ctx)
 		p.table.Insert(pick(batch, g.places).Columns, types.AllRows(batch.Rows), p.groups)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -124,10 +125,11 @@ func (d *deferred) rows() types.Batch {
 	return d.all.Batch()
 }
 
-func (d *deferred) add(_ context.Context, _ *registry.Env, groups []int32, values []*types.Column, rows []int32) error {
+func (d *deferred) add(ctx context.Context, _ *registry.Env, groups []int32, values []*types.Column, rows []int32) error {
 	columns := slices.Concat([]*types.Column{types.ColumnOf(groups...)}, values)
 	if d.distinct != nil {
-		d.scratch = resized(d.scratch, len(groups))
+		reuse.Sized(&d.scratch, len(groups))
+		d.distinct.Watch(ctx)
 		d.distinct.Insert(columns, rows, d.scratch)
 	} else {
 		d.all.Append(types.Batch{Columns: columns, Rows: len(groups)}, rows)
@@ -162,7 +164,7 @@ func (d *deferred) final(ctx context.Context, env *registry.Env, groups int) (*t
 	aggregation := registry.NewAggregation(d.call.Function)
 	aggregation.Grow(groups)
 	err := inBatches(ctx, all, rows, func(batch types.Batch, start int) error {
-		d.scratch = resized(d.scratch, batch.Rows)
+		reuse.Sized(&d.scratch, batch.Rows)
 		groupOf := types.Values[int32](all.Columns[0])
 		for i := range d.scratch {
 			d.scratch[i] = groupOf[rows[start+i]]

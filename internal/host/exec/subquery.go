@@ -2,10 +2,10 @@ package exec
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/keys"
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -55,7 +55,8 @@ func (x *execution) membership(ctx context.Context, q plan.Subquery) (*registry.
 	err := x.query(ctx, q.Query, func(batch types.Batch) error {
 		rows := hasher.Definite(batch.Columns, types.AllRows(batch.Rows))
 		set.hasNull = set.hasNull || len(rows) < batch.Rows
-		groups = resized(groups, batch.Rows)
+		reuse.Sized(&groups, batch.Rows)
+		set.values.Watch(ctx)
 		set.values.Insert(batch.Columns, rows, groups)
 		return held.resize(set.values.Size())
 	})
@@ -69,7 +70,7 @@ func (s *valueSet) newKernel() registry.Kernel {
 	var groups []int32
 	return func(_ *registry.Env, args []*types.Column, rows []int32, out *types.Column) {
 		definite := finder.Definite(args, rows)
-		groups = resized(groups, out.Len())
+		reuse.Sized(&groups, out.Len())
 		finder.Find(args, definite, groups)
 		found := types.Values[bool](out)
 		for _, row := range rows {
@@ -84,6 +85,3 @@ func (s *valueSet) newKernel() registry.Kernel {
 		}
 	}
 }
-
-// resized returns a buffer of n elements with arbitrary contents.
-func resized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
