@@ -178,7 +178,7 @@ func BenchmarkCancel(b *testing.B) {
 		g    types.Geometry
 	}{
 		{"ST_Equals(a, ST_Normalize(b))", few}, {"ST_Relate(a, b, '2FFF1FFF2')", lines(tangle)}, {"ST_Union(a, b)", lines(squares(20_000))},
-		{"ST_SymDifference(a, b)", squares(20_000)}, {"ST_Buffer(a, 0.1)", lines(tangle)}, {"ST_MakeValid(a)", tangle},
+		{"ST_SymDifference(a, b)", squares(20_000)}, {"ST_Buffer(a, 0.1)", lines(tangle)}, {"ST_MakeValid(a)", arena.Polygon(append(xy[:120:120], xy[:2]...), []int32{61})},
 		{"ST_IsValid(a)", many}, {"ST_IsSimple(a)", lines(many)}, {"simplify_geometry(a, 1e-5)", wavyDisc(200_000, 0, 1)},
 		{"ST_LineMerge(a)", lines(many)}, {"ST_Polygonize(ARRAY[a])", lines(squares(50_000))},
 		{"ST_ReducePrecision(a, 1e-4)", squares(20_000)}, {"ST_VoronoiPolygons(a)", scattered(50_000, 1)},
@@ -187,21 +187,29 @@ func BenchmarkCancel(b *testing.B) {
 	} {
 		b.Run(c.text+" of a "+c.g.Kind().String(), func(b *testing.B) {
 			var whole, canceled float64
-			call := func(ctx context.Context) (time.Duration, float64, error) {
-				start, used := time.Now(), userMilliseconds()
-				_, err := evaluate(ctx, b, c.text+" IS NULL", types.ColumnOf(c.g), types.ColumnOf(c.g))
-				return time.Since(start), userMilliseconds() - used, err
-			}
 			for b.Loop() {
-				elapsed, used, err := call(b.Context())
-				require.NoError(b, err)
-				ctx, cancel := context.WithTimeout(b.Context(), elapsed/4)
-				_, usedIfCanceled, _ := call(ctx)
-				cancel()
-				whole, canceled = used, usedIfCanceled
+				whole = callUntil(b, c.text, c.g, math.Inf(1))
+				canceled = callUntil(b, c.text, c.g, whole/4)
 			}
 			b.ReportMetric(whole, "whole-ms")
 			b.ReportMetric(canceled, "canceled-ms")
 		})
 	}
+}
+
+// callUntil cancels a call once it has used some milliseconds of CPU, and returns how many it used in all.
+func callUntil(b *testing.B, text string, g types.Geometry, allowed float64) float64 {
+	ctx, cancel := context.WithCancel(b.Context())
+	defer cancel()
+	start := userMilliseconds()
+	go func() {
+		for ctx.Err() == nil && userMilliseconds()-start < allowed {
+			time.Sleep(5 * time.Millisecond)
+		}
+		cancel()
+	}()
+	if _, err := evaluate(ctx, b, text+" IS NULL", types.ColumnOf(g), types.ColumnOf(g)); ctx.Err() == nil {
+		require.NoError(b, err)
+	}
+	return userMilliseconds() - start
 }
