@@ -30,6 +30,7 @@ const gracePeriod = 500 * time.Millisecond
 // Main runs the command line on the process's arguments, and exits with its status: 0, 1 after an
 // error, or 128 plus the number of the signal that stopped it.
 func Main(functions *registry.Registry) {
+	tuneHeap()
 	// A closed pipe is then an error of the write, and is reported like any other.
 	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +52,7 @@ func queryCommand(functions *registry.Registry) *cobra.Command {
 				return err
 			}
 			if q.memoryLimit > 0 {
-				defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(q.memoryLimit)))
+				defer limitHeap(int64(q.memoryLimit))()
 			}
 			q.out, q.console = command.OutOrStdout(), newConsole(command.ErrOrStderr())
 			if q.batch {

@@ -29,6 +29,8 @@ const (
 	sparseSlots = 1 << 15
 	// stride is how many words are probed together: few enough that their slots stay in the cache.
 	stride = 512
+	// pageSlots is how many slots the smallest page of memory holds.
+	pageSlots = 4096 / int(unsafe.Sizeof(slot{}))
 )
 
 func newWordMap() wordMap {
@@ -135,6 +137,10 @@ func (m *wordMap) resize(slots int) {
 		return
 	}
 	m.slots, m.shift = make([]slot, slots), uint8(64-bits.TrailingZeros(uint(slots)))
+	// Memory that is read before it is written is mapped twice, and the second time stops the other cores.
+	for i := 0; i < slots; i += pageSlots {
+		m.slots[i].word = 1
+	}
 	for i, s := range old {
 		if i%sparseSlots == 0 && canWait && m.ctx.Err() != nil {
 			m.slots, m.shift = old, oldShift

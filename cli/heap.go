@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+)
+
+const (
+	// ballastBytes is how much more garbage may gather between collections. Go starts them at 4 MB,
+	// which a scan passes many times in its first milliseconds.
+	ballastBytes = 32 << 20
+	// hugePageBytes is how much of the heap asks for huge pages. A statement over files of a few
+	// hundred megabytes otherwise spends up to a third of its time in page faults.
+	hugePageBytes = 256 << 20
+)
+
+// ballast is never touched, so it counts as live but takes no memory.
+var ballast []byte
+
+// tuneHeap suits Go's heap to a process that runs one command. The library leaves this to its host.
+func tuneHeap() {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	ballast = make([]byte, ballastBytes)
+	adviseHugePages(make([]byte, hugePageBytes))
+	runtime.GC() // frees the advised block, which the next allocations then come from
+}
+
+// limitHeap makes the collector keep the heap under a limit, until the returned function is called.
+func limitHeap(bytes int64) (restore func()) {
+	if ballast != nil {
+		ballast = nil // it would count against the limit
+	}
+	before := debug.SetMemoryLimit(bytes)
+	return func() { debug.SetMemoryLimit(before) }
+}
