@@ -135,7 +135,10 @@ func (a *Arena) view(kind Kind, xy []float64, pathEnds, polygonEnds []int32) Geo
 
 func (a *Arena) newDetail(box Box, pathEnds, polygonEnds []int32, members []Geometry) *detail {
 	d := &a.details.take(1)[0]
-	*d = detail{box: box, pathEnds: pathEnds, polygonEnds: polygonEnds, members: members}
+	// Assigning a whole literal would build it on the stack first, and stall on reading it back.
+	*d = detail{}
+	d.box.XMin, d.box.YMin, d.box.XMax, d.box.YMax = box.XMin, box.YMin, box.XMax, box.YMax
+	d.pathEnds, d.polygonEnds, d.members = pathEnds, polygonEnds, members
 	return d
 }
 

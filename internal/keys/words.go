@@ -62,10 +62,13 @@ func (w packedWords) strideFrom(start int) packedWords {
 }
 
 // probeHome sets groups[rows[i]] from the home slot of word i, and returns each i for which that
-// was wrong. No branch depends on a slot, so the processor overlaps the cache misses.
+// was wrong. No branch depends on a slot.
 func (m *wordMap) probeHome(words packedWords, rows, groups []int32, missed *[stride]uint16) []uint16 {
 	slots, shift, n := m.slots, m.shift, uint(0)
 	rows = rows[:len(words.values)]
+	if len(slots) > sparseSlots {
+		m.fetch(words)
+	}
 	for i := range words.values {
 		word := words.at(i)
 		s := &slots[home(word, shift)]
@@ -77,6 +80,18 @@ func (m *wordMap) probeHome(words packedWords, rows, groups []int32, missed *[st
 		}
 	}
 	return missed[:n]
+}
+
+// fetch brings the words' home slots into the cache. A loop that also stores at places which depend on
+// the slots has far fewer misses under way at once.
+//
+//go:noinline
+func (m *wordMap) fetch(words packedWords) (unused int32) {
+	slots, shift := m.slots, m.shift
+	for i := range words.values {
+		unused |= slots[home(words.at(i), shift)].entry
+	}
+	return unused
 }
 
 // find returns the slot that holds word, or the free one where it belongs.
