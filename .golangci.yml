@@ -68,7 +68,7 @@ linters:
             - {pkg: github.com/rhumb-geo/rhumb/internal/svg, desc: *order}
             - {pkg: github.com/rhumb-geo/rhumb/internal/textfile, desc: *order}
         front:
-          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join,columnar,internal}/**", "!${base-path}/internal/soak/**"]
+          files: ["!$test", *algorithms, *types, *registry, "${base-path}/{functions,join,columnar,internal}/**", "!${base-path}/internal/{pgo,soak}/**"]
           deny:
             - {pkg: github.com/rhumb-geo/rhumb$, desc: *order}
         conformance:

@@ -3,10 +3,14 @@ RHUMB_TEST_DATA ?= ../shared
 BENCH_TABLES ?= .cache/tables
 BENCH_FLAGS ?= --chart docs/performance.svg
 
-.PHONY: bench bench-tables
+.PHONY: bench bench-tables profile
 
 bench-tables: $(VENV)/ready
 	$(VENV)/bin/python bench/tables.py $(RHUMB_TEST_DATA)/data $(BENCH_TABLES)
 
 bench: build bench-tables
 	scripts/presto.sh with $(VENV)/bin/python bench/run.py $(BENCH_TABLES) $(BENCH_FLAGS)
+
+# Go's compiler reads default.pgo when it builds the command beside it.
+profile: bench-tables
+	$(VENV)/bin/python bench/workloads.py | $(GO) run -trimpath ./internal/pgo $(BENCH_TABLES) cmd/rhumb/default.pgo

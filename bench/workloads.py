@@ -42,3 +42,7 @@ def agree(got: Rows, want: Rows) -> bool:
         for got_row, want_row in zip(got, want, strict=True)
         for a, b in zip(got_row, want_row, strict=True)
     )
+
+
+if __name__ == "__main__":
+    print(json.dumps([workload.statement("rhumb") for workload in load().values()]))
