@@ -204,12 +204,16 @@ func (p *page) index(memory *scratch, body []byte, count int) error {
 		return nil
 	}
 	starts, at, longest := borrow[int32](memory, count+1), 0, 0
-	for i := range count {
+	for i := 0; i < count; {
 		if at+4 > len(body) {
 			return errShortPage
 		}
 		length := int(binary.LittleEndian.Uint32(body[at:]))
-		starts[i], at, longest = int32(at), at+4+length, max(longest, length)
+		longest = max(longest, length)
+		// Within a run of one length, as points have, the next start does not wait for a load.
+		for ; i < count && at+4 <= len(body) && int(binary.LittleEndian.Uint32(body[at:])) == length; i++ {
+			starts[i], at = int32(at), at+4+length
+		}
 	}
 	if at > min(len(body), math.MaxInt32) {
 		return errShortPage

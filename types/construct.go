@@ -21,8 +21,12 @@ func Empty(kind Kind) Geometry { return Geometry{tag: uint8(kind)} }
 
 // Point returns a point. It is empty if x or y is NaN.
 func (a *Arena) Point(x, y float64) Geometry {
-	xy := a.Floats(2)
-	xy[0], xy[1] = x, y
+	// This is Floats(2) written out, since the compiler does not inline the generic call.
+	if len(a.floats.free) < 2 {
+		a.floats.advance(2)
+	}
+	xy := a.floats.free
+	xy[0], xy[1], a.floats.free = x, y, xy[2:]
 	return PointAt(xy)
 }
 

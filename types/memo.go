@@ -4,7 +4,12 @@ import "sync/atomic"
 
 // Memo holds what has been derived from a geometry that is used again and again, such as an index
 // of its edges. Goroutines share it. Its address identifies the geometry, so it can key a cache.
-type Memo struct{ head atomic.Pointer[memoEntry] }
+type Memo struct {
+	head atomic.Pointer[memoEntry]
+	// The first entry lies beside the head, which saves a join a cache miss for each pair.
+	first      memoEntry
+	firstTaken atomic.Bool
+}
 
 type memoEntry struct {
 	value any
@@ -37,7 +42,7 @@ func (d *detail) noteUse() *Memo {
 // that race may each build one, and all get the same. The value must be safe for them to share,
 // and may point into g's coordinates.
 func Derived[T any](memo *Memo, g Geometry, build func(Geometry) *T) *T {
-	var built *T
+	var added *memoEntry
 	for {
 		head := memo.head.Load()
 		for entry := head; entry != nil; entry = entry.next {
@@ -45,11 +50,14 @@ func Derived[T any](memo *Memo, g Geometry, build func(Geometry) *T) *T {
 				return value
 			}
 		}
-		if built == nil {
-			built = build(g)
+		if added == nil {
+			if added = &memo.first; memo.firstTaken.Swap(true) {
+				added = new(memoEntry)
+			}
+			added.value = build(g)
 		}
-		if memo.head.CompareAndSwap(head, &memoEntry{built, head}) {
-			return built
+		if added.next = head; memo.head.CompareAndSwap(head, added) {
+			return added.value.(*T)
 		}
 	}
 }

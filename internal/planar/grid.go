@@ -1,10 +1,6 @@
 package planar
 
-import (
-	"math"
-	"sync/atomic"
-	"unsafe"
-)
+import "math"
 
 // grid locates points in an area. Most fall in a cell that no edge comes near, which has one answer;
 // the others try just the edges of their horizontal stripe.
@@ -13,21 +9,20 @@ import (
 // a cell form a rectangle, and an edge that enters it has the cell within its own range of cells.
 type grid struct {
 	columns, rows axis
-	// cells holds two bits for each cell, row by row. A cell learns its answer from the first point in
-	// it or in the same clear run of its row, so that parts which nobody asks about cost nothing.
-	cells       []atomic.Uint32
-	stripes     axis
-	stripeStart []int32
-	edges       []int32 // by stripe, the first vertex of each edge that reaches it
+	cells         []cellRun // row by row
+	stripes       axis
+	stripeStart   []int32
+	edges         []int32 // by stripe, the first vertex of each edge that reaches it
 }
 
-const (
-	cellUnknown uint32 = iota
-	cellOutside
-	cellInside
-	cellNearEdge
+// cellRun has a bit for each of cellsPerRun cells. inside means nothing for a cell that is near an edge.
+type cellRun struct{ nearEdge, inside uint32 }
 
-	cellsPerWord   = 16
+// undecided is the location of a cell that is near an edge.
+const undecided = OnBoundary
+
+const (
+	cellsPerRun    = 32
 	cellsPerVertex = 16
 	edgesPerStripe = 4
 	// Long edges span many stripes and cells. Both get coarser until the entries are within this
@@ -111,10 +106,13 @@ func (g *grid) fillStripes(f *Figure, stripes int) bool {
 }
 
 // markCells reports false if the edges' boxes would cover too many cells.
+//
+// A clear cell is inside if an odd number of edges cross the foot of its row to the west of it. An edge
+// crosses within its own cells, none of which is clear, so it can be counted at the first of them.
 func (g *grid) markCells(f *Figure, cells int) bool {
 	side := int(math.Sqrt(float64(cells)))
 	g.columns, g.rows = newAxis(f.box.XMin, f.box.XMax, side), newAxis(f.box.YMin, f.box.YMax, side)
-	words := make([]uint32, g.columns.steps*g.rows.steps/cellsPerWord+1)
+	runs := make([]cellRun, g.columns.steps*g.rows.steps/cellsPerRun+1)
 	budget := 2 * cellsPerVertex * len(f.xy) / 2
 	for start, end := range f.paths {
 		column, row := g.columns.step(f.xy[2*start]), g.rows.step(f.xy[2*start+1])
@@ -124,24 +122,46 @@ func (g *grid) markCells(f *Figure, cells int) bool {
 			if budget -= (east - west + 1) * (north - south + 1); budget < 0 {
 				return false
 			}
-			for r := south; r <= north; r++ {
-				for cell := uint(r*g.columns.steps + west); cell <= uint(r*g.columns.steps+east); cell++ {
-					words[cell/cellsPerWord] |= cellNearEdge << (cell % cellsPerWord * 2)
+			crosses := uint32(0)
+			for r := south; r <= north; r, crosses = r+1, 1 {
+				cell := uint(r*g.columns.steps + west)
+				runs[cell/cellsPerRun].inside ^= crosses << (cell % cellsPerRun)
+				for ; cell <= uint(r*g.columns.steps+east); cell++ {
+					runs[cell/cellsPerRun].nearEdge |= 1 << (cell % cellsPerRun)
 				}
 			}
 			column, row = nextColumn, nextRow
 		}
 	}
-	// Marking used plain stores, which are many times cheaper, as nobody else can see the grid yet.
-	g.cells = unsafe.Slice((*atomic.Uint32)(unsafe.Pointer(&words[0])), len(words))
+	accumulateCrossings(runs)
+	g.cells = runs
 	return true
 }
 
-func (g *grid) state(cell int) uint32 {
-	return g.cells[uint(cell)/cellsPerWord].Load() >> (uint(cell) % cellsPerWord * 2) & 3
+// accumulateCrossings makes each inside bit the parity of those up to it. Rings are closed, so every
+// row ends even, and the count can run on into the next.
+func accumulateCrossings(runs []cellRun) {
+	carry := uint32(0)
+	for i := range runs {
+		parity := runs[i].inside
+		for shift := 1; shift < cellsPerRun; shift *= 2 {
+			parity ^= parity << shift
+		}
+		runs[i].inside = parity ^ carry
+		carry = -(runs[i].inside >> (cellsPerRun - 1))
+	}
 }
 
-func (g *grid) cellOf(p Point) int { return g.rows.step(p.Y)*g.columns.steps + g.columns.step(p.X) }
+// cellOf returns the run that holds a point's cell, and the cell's place in it.
+func (g *grid) cellOf(p Point) (*cellRun, uint8) {
+	cell := uint(g.rows.step(p.Y)*g.columns.steps + g.columns.step(p.X))
+	return &g.cells[cell/cellsPerRun], uint8(cell % cellsPerRun)
+}
+
+func (r *cellRun) location(place uint8) Location {
+	place %= cellsPerRun
+	return Location(r.nearEdge>>place&1)*undecided | Location(r.inside&^r.nearEdge>>place&1)
+}
 
 func (g *grid) edgesAt(y float64) []int32 {
 	stripe := g.stripes.step(y)
@@ -149,16 +169,11 @@ func (g *grid) edgesAt(y float64) []int32 {
 }
 
 func (g *grid) locate(xy []float64, p Point) Location {
-	cell := g.cellOf(p)
-	state := g.state(cell)
-	if state == cellOutside || state == cellInside {
-		return Location(state - cellOutside)
+	run, place := g.cellOf(p)
+	if location := run.location(place); location != undecided {
+		return location
 	}
-	location := g.castRay(xy, p)
-	if state == cellUnknown && location != OnBoundary {
-		g.learn(cell, cellOutside+uint32(location))
-	}
-	return location
+	return g.castRay(xy, p)
 }
 
 func (g *grid) castRay(xy []float64, p Point) Location {
@@ -174,20 +189,4 @@ func (g *grid) castRay(xy []float64, p Point) Location {
 		}
 	}
 	return location
-}
-
-// learn gives a cell's state to the run of unknown cells around it in its row. Goroutines that race
-// set the same bits.
-func (g *grid) learn(cell int, state uint32) {
-	rowStart := cell - cell%g.columns.steps
-	for cell > rowStart && g.state(cell-1) == cellUnknown {
-		cell--
-	}
-	for rowEnd := rowStart + g.columns.steps; cell < rowEnd && g.state(cell) == cellUnknown; {
-		word, bits := cell/cellsPerWord, uint32(0)
-		for ; cell < rowEnd && cell/cellsPerWord == word && g.state(cell) == cellUnknown; cell++ {
-			bits |= state << (uint(cell) % cellsPerWord * 2)
-		}
-		g.cells[word].Or(bits)
-	}
 }

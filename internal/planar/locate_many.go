@@ -5,6 +5,8 @@ type Probe struct {
 	Area     *Figure
 	Point    Point
 	Location Location // the answer
+	place    uint8
+	run      *cellRun
 }
 
 // Locator answers many probes at once. It belongs to one goroutine, and its zero value is ready.
@@ -18,21 +20,27 @@ type openProbe struct {
 	edges []int32
 }
 
+// noGrid stands for the cells of an area that has no grid yet.
+var noGrid = cellRun{nearEdge: 1<<cellsPerRun - 1}
+
 // Locate is [Figure.Locate] for some hundreds of probes. Points in no order, in many areas, miss the
 // cache at the cell, the stripe, its edges and their vertices. Taking each of these steps for all
 // probes before the next lets the misses overlap.
 func (l *Locator) Locate(probes []Probe) {
-	const undecided = Location(cellNearEdge - cellOutside)
 	for i := range probes {
 		p := &probes[i]
-		p.Location = undecided
 		if g := p.Area.grid.Load(); g != nil {
-			p.Location = Location(g.state(g.cellOf(p.Point)) - cellOutside)
+			p.run, p.place = g.cellOf(p.Point)
+		} else {
+			p.run = &noGrid
 		}
+	}
+	for i := range probes {
+		probes[i].Location = probes[i].run.location(probes[i].place)
 	}
 	open := l.open[:0]
 	for i := range probes {
-		if p := &probes[i]; p.Location > Inside {
+		if p := &probes[i]; p.Location == undecided {
 			open = append(open, openProbe{Probe: p})
 		}
 	}

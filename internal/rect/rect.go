@@ -51,7 +51,15 @@ func (b Box) Contains(o Box) bool {
 
 // ContainsPoint reports whether the point lies in b, edges included.
 func (b Box) ContainsPoint(x, y float64) bool {
-	return b.XMin <= x && x <= b.XMax && b.YMin <= y && y <= b.YMax
+	// Points in no order would have each of four branches mispredicted.
+	return bit(b.XMin <= x)&bit(x <= b.XMax)&bit(b.YMin <= y)&bit(y <= b.YMax) != 0
+}
+
+func bit(holds bool) uint8 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // Union returns the smallest box that holds both.

@@ -43,6 +43,12 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
 	results := types.Values[bool](out)
 	s.others = s.others[:0]
+	for argument, areas := range args[:2] {
+		if areas.IsConstant() && len(rows) > 1 && isArea(types.At[types.Geometry](areas, 0)) {
+			s.decideInOne(types.At[types.Geometry](areas, 0), args[1-argument], rows, results, s.holds[argument])
+			return s.others
+		}
+	}
 	for rows := range slices.Chunk(rows, probesAtOnce) {
 		probes, pending := s.probes[:0], s.pending[:0]
 		for _, row := range rows {
@@ -50,7 +56,7 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 			if area.Kind() == types.Point {
 				area, point, areaArgument = point, area, 1
 			}
-			if !isPoint(point) || area.NumPolygons() == 0 {
+			if !isPoint(point) || !isArea(area) {
 				s.others = append(s.others, row)
 				continue
 			}
@@ -72,6 +78,31 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 		s.probes, s.pending = probes, pending
 	}
 	return s.others
+}
+
+// decideInOne is for a constant area, whose index stays in the cache.
+func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, rows []int32, results []bool, holds [3]bool) {
+	figure, box := &s.scratch, area.Box()
+	if memo := area.Reuse(); memo != nil {
+		figure = types.Derived(memo, area, figures.New)
+	} else {
+		figure.Reset(area.XY(), area.PathEnds(), true, box)
+	}
+	values, at := types.Values[types.Geometry](points), points.Positions()
+	for _, row := range rows {
+		if point := values[at[row]]; !isPoint(point) {
+			s.others = append(s.others, row)
+		} else if p := pointOf(point); box.ContainsPoint(p.X, p.Y) {
+			results[row] = holds[figure.Locate(p)]
+		} else {
+			results[row] = holds[planar.Outside]
+		}
+	}
+}
+
+// isArea reports whether g has polygons, from the view alone.
+func isArea(g types.Geometry) bool {
+	return (g.Kind() == types.Polygon || g.Kind() == types.MultiPolygon) && len(g.XY()) > 0
 }
 
 func isPoint(g types.Geometry) bool { return g.Kind() == types.Point && len(g.XY()) > 0 }

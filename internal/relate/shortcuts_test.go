@@ -26,11 +26,18 @@ func TestShortcutsAgreeWithOneRowAtATime(t *testing.T) {
 			}
 			a, b = append(a, shape), append(b, point)
 		}
+		hasArea := true
 		args, rows := []*types.Column{types.ColumnOf(a...), types.ColumnOf(b...)}, types.AllRows(len(a))
+		if constant := rapid.IntRange(-2, 1).Draw(t, "constant argument"); constant >= 0 {
+			area := shapes[rapid.IntRange(0, 2).Draw(t, "constant")]
+			copy([][]types.Geometry{a, b}[constant], slices.Repeat([]types.Geometry{area}, len(a)))
+			args[constant] = types.ColumnOf(area).Repeat(0, len(a))
+			hasArea = isArea(area)
+		}
 		predicate := geos.Predicate(rapid.IntRange(0, int(geos.Equals)).Draw(t, "predicate"))
 		verdicts, distances := types.ColumnOf(make([]bool, len(a))...), types.ColumnOf(make([]float64, len(a))...)
 		undecided, unmeasured := newPointsInAreas(predicate).decide(args, rows, verdicts), PointDistances()(args, rows, distances)
-		require.Less(t, len(undecided), len(rows))
+		require.True(t, len(undecided) < len(rows) || !hasArea)
 		for _, row := range without(rows, undecided) {
 			want, err := Holds(env, predicate, a[row], b[row])
 			require.NoError(t, err)
