@@ -3,7 +3,7 @@ GO := $(WITH_GEOS) go
 VENV := .cache/venv
 TOOLS := .cache/tools
 
-.PHONY: build demo test fuzz lint docs dist clean
+.PHONY: build demo test fuzz race-test lint docs dist clean
 
 build:
 	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
@@ -13,8 +13,9 @@ demo: build
 	  JOIN 'examples/countries_small.geojson' z ON ST_Contains(z.geometry, ST_Point(c.longitude, c.latitude)) \
 	  GROUP BY z.name ORDER BY 2 DESC LIMIT 10"
 
+# The command's profile would have every package compiled a second time.
 test:
-	$(GO) test ./...
+	$(GO) test -pgo=off ./...
 
 FUZZ_TIME ?= 10m
 FUZZ ?= .
@@ -23,7 +24,7 @@ fuzz:
 	$(WITH_GEOS) scripts/fuzz.sh '$(FUZZ_TIME)' '$(FUZZ)'
 
 race-test:
-	GOEXPERIMENT=cgocheck2 $(GO) test -race -timeout 30m ./...
+	GOEXPERIMENT=cgocheck2 $(GO) test -pgo=off -race -timeout 30m ./...
 
 docs: build
 	bin/rhumb functions --format markdown > docs/functions.md

@@ -37,6 +37,7 @@ func TestARefusalNamesItsLimit(t *testing.T) {
 		{`SELECT geometry_from_geojson('{"type":"Point","other":` + nested("[", "", "]", 50_000) + "}')", "limit of 308"},
 		{"SELECT " + nested("(", "1", ")", 50_000), "limit of 200"},
 		{"SELECT " + strings.Repeat("NOT ", 50_000) + "true", "limit of 1000"},
+		{"SELECT 1 IN (" + strings.Repeat("1,", 500_000) + "1)", "limit of 1000000 words"},
 		{"SELECT CAST(NULL AS " + nested("array<", "int", " >", 50_000) + ")", "limit of 100 levels"},
 		{kdbTree(1001), "more than 1000 levels"},
 		{kdbTree(20_000), "max depth"},

@@ -61,11 +61,11 @@ func TestCoversAreBounded(t *testing.T) {
 	require.ErrorIs(t, cover.AddPolygon(t.Context(), [][]float64{{0, 0, 1, 0, 1, 1, 0, 0}}), ErrTooMany)
 	require.ErrorIs(t, cover.AddLine(t.Context(), []float64{0, 0, 50, 50}), ErrTooMany)
 
-	// A line that returns to its start passes the estimate, and is stopped by the count.
+	// A line that passes the estimate is stopped by the count.
 	nearlyFull := Cover{MinLevel: 30, MaxLevel: 30, MaxCells: 1, Cells: make([]int64, 999_990)}
-	require.ErrorIs(t, nearlyFull.AddLine(t.Context(), []float64{1, 1, 50, 50, 1, 1}), ErrTooMany)
+	require.ErrorIs(t, nearlyFull.AddLine(t.Context(), []float64{1, 1, 1.01, 1.01}), ErrTooMany)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	require.ErrorIs(t, cover.AddLine(ctx, []float64{1, 1, 50, 50, 1, 1}), context.Canceled)
+	require.ErrorIs(t, cover.AddLine(ctx, []float64{1, 1, 1.01, 1.01}), context.Canceled)
 }

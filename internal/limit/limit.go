@@ -22,6 +22,9 @@ const (
 
 // The bounds on one SQL statement.
 const (
+	// Tokens bounds the words, literals and signs as written, each of which takes some hundreds of bytes
+	// to plan. Presto by default refuses a statement of more characters than this.
+	Tokens = 1_000_000
 	// Parentheses bounds how deep parentheses and brackets nest, and with them subqueries and calls.
 	Parentheses = 200
 	// ExpressionDepth bounds the depth of an expression. A chain of ANDs or ORs counts as one level.

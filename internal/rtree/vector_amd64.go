@@ -2,8 +2,7 @@ package rtree
 
 import "golang.org/x/sys/cpu"
 
-// useAVX is read by the assembly.
-var useAVX = cpu.X86.HasAVX
+var useAVX = cpu.X86.HasAVX //nolint:unused // the assembly reads it
 
 // meets is meetsPortable on eight boxes at a time, where the processor can.
 //

@@ -45,7 +45,9 @@ func (l *lexer) next() (token, error) {
 	case ')', ']':
 		l.open--
 	}
-	l.count++
+	if l.count++; l.count > limit.Tokens {
+		return t, t.Errorf("the statement is beyond the limit of %d words, numbers and signs", limit.Tokens)
+	}
 	l.afterDot = t.kind == '.'
 	return t, nil
 }
