@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,25 +64,15 @@ func supervise(signals <-chan os.Signal, work func(context.Context) int) int {
 	}
 }
 
-// version gives rhumb's version, which Go takes from the module or the checkout, and that of GEOS.
-func version() string {
-	own := "(unknown)"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(info.Deps, &info.Main) {
-			if module.Path == "github.com/rhumb-geo/rhumb" {
-				own = module.Version
-			}
-		}
-	}
-	return fmt.Sprintf("%s, GEOS %s", own, geos.Version())
-}
+// release is rhumb's version. python/pyproject.toml has it too.
+const release = "0.1.0"
 
 func run(ctx context.Context, functions *registry.Registry, args []string, in io.Reader, out, errOut io.Writer) int {
 	root := &cobra.Command{
 		Use:           "rhumb",
 		Short:         "Presto's geospatial SQL functions and spatial joins, on files",
 		Example:       `  rhumb query "SELECT ST_Distance(ST_Point(0, 0), ST_Point(3, 4))"`,
-		Version:       version(),
+		Version:       release + ", GEOS " + geos.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -85,8 +85,11 @@ func contentOf(t *testing.T, path string) string {
 	return string(content)
 }
 
-func TestVersionNamesGEOS(t *testing.T) {
-	assert.Regexp(t, `^rhumb version \S+, GEOS `+geos.Version()+"\n$", outputOf(t, "--version"))
+func TestVersionNamesGEOSAndIsThatOfTheWheel(t *testing.T) {
+	assert.Equal(t, "rhumb version "+release+", GEOS "+geos.Version()+"\n", outputOf(t, "--version"))
+	project, err := os.ReadFile("../python/pyproject.toml")
+	require.NoError(t, err)
+	assert.Contains(t, string(project), "\nversion = \""+release+"\"\n")
 }
 
 func TestEveryCommandsHelpHasAnExample(t *testing.T) {
