@@ -5,8 +5,9 @@ set -euo pipefail
 duration=$1 pattern=$2
 cd "$(dirname "$0")/.."
 
+# Shrinking is kept short: it applies to every new input too, and would take most of the time.
 status=0
 while IFS=: read -r file target; do
-  go test "./$(dirname "$file")" -run '^$' -fuzz "^${target#func }\$" -fuzztime "$duration" -fuzzminimizetime 5s || status=1
+  go test "./$(dirname "$file")" -run '^$' -fuzz "^${target#func }\$" -fuzztime "$duration" -fuzzminimizetime 10x || status=1
 done < <(grep -roE --include='*_test.go' --exclude-dir=.cache '^func Fuzz\w+' . | grep -E "$pattern" | sort)
 exit $status
