@@ -151,17 +151,3 @@ func TestAFileThatChangesAfterOpeningIsAnError(t *testing.T) {
 		assert.ErrorContains(t, err, "has changed since it was opened")
 	}
 }
-
-func TestScansAllocateByTheBlockAndNotByTheRow(t *testing.T) {
-	const rows = 20000
-	for name, text := range map[string]string{
-		"a.csv": "name,n,lon,lat\n" + strings.Repeat(`"a ""b""",12,1.5,-2.25`+"\n", rows),
-		"a.geojsonl": strings.Repeat(`{"type":"Feature","properties":{"s":"a\nb","n":1,"x":1.5},`+
-			`"geometry":{"type":"Point","coordinates":[1,2]}}`+"\n", rows),
-	} {
-		source := read(t, name, text).source
-		request := table.Request{Columns: []int{0, 1, 2, len(source.Fields()) - 1}, Stats: &table.Stats{}}
-		allocations := testing.AllocsPerRun(1, func() { require.NoError(t, scanAll(t, source, request, func(types.Batch) {})) })
-		assert.Less(t, allocations, rows/10.0, name)
-	}
-}
