@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/rhumb-geo/rhumb/internal/order"
 	"github.com/rhumb-geo/rhumb/internal/reuse"
 )
 
@@ -55,8 +56,8 @@ func (k *hookKernel[T]) hash(c *Column, rows []int32, out []uint64) {
 
 func (k *hookKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []int32, _ NullRule, out []int8) {
 	k.compareHook(gather(a, aRows, &k.a), gather(b, bRows, &k.b), out)
-	for i, order := range out {
-		out[i] = oneIf(order > 0) - oneIf(order < 0)
+	for i, sign := range out {
+		out[i] = oneIf(sign > 0) - oneIf(sign < 0)
 	}
 }
 
@@ -66,21 +67,24 @@ type ordinalSource interface {
 }
 
 type ordinalKernel[T any] struct {
-	ordinalHook    func(values []T, out []int64)  // nil when T is int64, and a value is its own ordinal
-	hashHook       func(values []T, out []uint64) // nil to hash the ordinal
-	compareHook    func(a, b []T, out []int8)     // nil, or a quicker way to -1, 0 and 1 than through the ordinals
-	shift          uint8                          // if not 0, values are stored as int64, and an ordinal is a value without that many low bits
-	values, others []T
-	a, b           []int64
+	ordinalHook func(values []T, out []int64)  // nil when T is int64, and a value is its own ordinal
+	hashHook    func(values []T, out []uint64) // nil to hash the ordinal
+	shift       uint8                          // if not 0, values are stored as int64, and an ordinal is a value without that many low bits
+	values      []T
+	a, b        []int64
 }
 
 func (k *ordinalKernel[T]) ordinals(c *Column, rows []int32) []int64 { return k.convert(c, rows, &k.a) }
 
 func (k *ordinalKernel[T]) packedOrdinals(c *Column, rows []int32) ([]int64, uint8) {
+	return k.packed(c, rows, &k.a)
+}
+
+func (k *ordinalKernel[T]) packed(c *Column, rows []int32, buffer *[]int64) ([]int64, uint8) {
 	if k.shift == 0 {
-		return k.ordinals(c, rows), 0
+		return k.convert(c, rows, buffer), 0
 	}
-	return gather(c, rows, &k.a), k.shift
+	return gather(c, rows, buffer), k.shift
 }
 
 func (k *ordinalKernel[T]) convert(c *Column, rows []int32, buffer *[]int64) []int64 {
@@ -108,27 +112,17 @@ func hashOrdinals(ordinals []int64, out []uint64) {
 }
 
 func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []int32, _ NullRule, out []int8) {
-	if k.compareHook != nil && !b.constant {
-		k.compareHook(gather(a, aRows, &k.values), gather(b, bRows, &k.others), out)
-		return
-	}
-	left := k.convert(a, aRows, &k.a)[:len(out)]
-	if b.constant && len(bRows) > 0 {
+	left, shift := k.packed(a, aRows, &k.a)
+	if left = left[:len(out)]; b.constant && len(bRows) > 0 {
 		y := k.convert(b, bRows[:1], &k.b)[0]
 		for i, x := range left {
+			x >>= shift & 63
 			out[i] = oneIf(x > y) - oneIf(x < y)
 		}
 		return
 	}
-	compareOrdinals(left, k.convert(b, bRows, &k.b), out)
-}
-
-func compareOrdinals(a, b []int64, out []int8) {
-	b, out = b[:len(a)], out[:len(a)]
-	for i, x := range a {
-		y := b[i]
-		out[i] = oneIf(x > y) - oneIf(x < y)
-	}
+	right, _ := k.packed(b, bRows, &k.b)
+	order.Compare(left, right, shift, out)
 }
 
 // hashBigint is Presto Java's hash of an integer of any width: one round of xxHash64.

@@ -27,7 +27,7 @@ var (
 // byInstant is WithOrdinals(instants), with loops that save a pass over the column.
 var byInstant = withKernel[ZonedTimestamp](func() keyKernel {
 	return &ordinalKernel[ZonedTimestamp]{
-		ordinalHook: instants, hashHook: hashInstants, compareHook: compareInstants, shift: zoneBits,
+		ordinalHook: instants, hashHook: hashInstants, shift: zoneBits,
 	}
 })
 
@@ -35,14 +35,6 @@ func hashInstants(values []ZonedTimestamp, out []uint64) {
 	out = out[:len(values)]
 	for i, value := range values {
 		out[i] = hashBigint(value.Millis())
-	}
-}
-
-func compareInstants(a, b []ZonedTimestamp, out []int8) {
-	b, out = b[:len(a)], out[:len(a)]
-	for i, value := range a {
-		x, y := value.Millis(), b[i].Millis()
-		out[i] = oneIf(x > y) - oneIf(x < y)
 	}
 }
 
