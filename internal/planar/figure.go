@@ -10,7 +10,8 @@ import (
 // pay. Goroutines may share it, but for Reset. An area holds the points that an odd number of its
 // rings surround, as in Presto, which also gives invalid polygons a meaning.
 type Figure struct {
-	grid     atomic.Pointer[grid]
+	hasGrid  atomic.Bool
+	grid     grid // not a pointer, which would cost a join a cache miss for each pair
 	box      rect.Box
 	xy       []float64
 	pathEnds []int32 // empty for points
@@ -28,7 +29,8 @@ func (f *Figure) Reset(xy []float64, pathEnds []int32, isArea bool, box rect.Box
 	if built := f.tree.Load(); built != nil {
 		spare = built
 	}
-	*f = Figure{xy: xy, pathEnds: pathEnds, isArea: isArea, box: box, spare: spare}
+	*f = Figure{}
+	f.xy, f.pathEnds, f.isArea, f.box, f.spare = xy, pathEnds, isArea, box, spare
 }
 
 // paths yields the first vertex and the end of each line or ring that has vertices.

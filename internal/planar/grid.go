@@ -60,8 +60,7 @@ func (a axis) span(v, w float64) (first, last int) {
 	return min(first, last), max(first, last)
 }
 
-func newGrid(f *Figure) *grid {
-	g := new(grid)
+func (g *grid) build(f *Figure) {
 	vertices := len(f.xy) / 2
 	for stripes := vertices/edgesPerStripe + 1; !g.fillStripes(f, stripes); {
 		stripes = (stripes + 3) / 4
@@ -69,7 +68,6 @@ func newGrid(f *Figure) *grid {
 	for cells := vertices * cellsPerVertex; !g.markCells(f, cells); {
 		cells = (cells + 3) / 4
 	}
-	return g
 }
 
 // fillStripes reports false if the stripes would hold too many entries.
@@ -176,12 +174,18 @@ func (g *grid) locate(xy []float64, p Point) Location {
 	return g.castRay(xy, p)
 }
 
+// castRay counts the edges that lie wholly east without a branch, which would seldom be predicted. Only
+// an edge whose box holds the point needs more.
 func (g *grid) castRay(xy []float64, p Point) Location {
 	location := Outside
 	for _, first := range g.edgesAt(p.Y) {
-		edge := xy[2*first : 2*first+4]
-		if isLevelWith(edge[1], edge[3], p.Y) {
-			effect := rayEffect(Point{edge[0], edge[1]}, Point{edge[2], edge[3]}, p)
+		edge := (*[4]float64)(xy[2*first:])
+		a, b := Point{edge[0], edge[1]}, Point{edge[2], edge[3]}
+		level := (bit(a.Y <= p.Y) | bit(b.Y <= p.Y)) & (bit(a.Y >= p.Y) | bit(b.Y >= p.Y))
+		east, west := bit(a.X > p.X)&bit(b.X > p.X), bit(a.X < p.X)&bit(b.X < p.X)
+		location ^= Location(level & east & (bit(a.Y > p.Y) | bit(b.Y > p.Y)))
+		if level&^(east|west) != 0 {
+			effect := rayEffect(a, b, p)
 			if effect == OnBoundary {
 				return OnBoundary
 			}
@@ -189,4 +193,11 @@ func (g *grid) castRay(xy []float64, p Point) Location {
 		}
 	}
 	return location
+}
+
+func bit(holds bool) uint8 {
+	if holds {
+		return 1
+	}
+	return 0
 }

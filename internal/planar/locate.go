@@ -22,12 +22,13 @@ func (f *Figure) Locate(p Point) Location {
 	if !f.box.ContainsPoint(p.X, p.Y) {
 		return Outside
 	}
-	if g := f.grid.Load(); g != nil {
-		return g.locate(f.xy, p)
+	if f.hasGrid.Load() {
+		return f.grid.locate(f.xy, p)
 	}
 	// Exactly one caller builds the grid, and the others go on scanning meanwhile.
 	if len(f.xy) >= 2*leastGridVertices && f.located.Add(1) == scansBeforeGrid {
-		f.grid.Store(newGrid(f))
+		f.grid.build(f)
+		f.hasGrid.Store(true)
 	}
 	return f.scan(p)
 }

@@ -29,8 +29,8 @@ var noGrid = cellRun{nearEdge: 1<<cellsPerRun - 1}
 func (l *Locator) Locate(probes []Probe) {
 	for i := range probes {
 		p := &probes[i]
-		if g := p.Area.grid.Load(); g != nil {
-			p.run, p.place = g.cellOf(p.Point)
+		if p.Area.hasGrid.Load() {
+			p.run, p.place = p.Area.grid.cellOf(p.Point)
 		} else {
 			p.run = &noGrid
 		}
@@ -45,8 +45,8 @@ func (l *Locator) Locate(probes []Probe) {
 		}
 	}
 	for i, p := range open {
-		if g := p.Area.grid.Load(); g != nil {
-			open[i].edges = g.edgesAt(p.Point.Y)
+		if p.Area.hasGrid.Load() {
+			open[i].edges = p.Area.grid.edgesAt(p.Point.Y)
 		}
 	}
 	warmth := 0.0

@@ -50,7 +50,8 @@ func figureOf(xy []float64, isArea bool) *Figure {
 func TestGridAgreesWithScan(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := figureOf(scribble(t), true)
-		g := newGrid(f)
+		var g grid
+		g.build(f)
 		check := func(p Point) {
 			if want, got := f.scan(p), g.locate(f.xy, p); want != got {
 				t.Fatalf("%v: the scan gives %d and the grid %d", p, want, got)
