@@ -101,6 +101,7 @@ func checkLength(have int, want int64) error {
 }
 
 // shape is the two arrays of a shapefile record.
+// Its methods take a pointer: copying it for each inlined call is a large part of the time of a small polygon.
 type shape struct {
 	kind       types.Kind
 	starts, xy []byte
@@ -132,19 +133,19 @@ func splitShape(kind types.Kind, body []byte) (shape, error) {
 	return shape{kind, body[header:startsEnd], body[startsEnd:end]}, nil
 }
 
-func (s shape) vertices() int { return len(s.xy) / vertexBytes }
+func (s *shape) vertices() int { return len(s.xy) / vertexBytes }
 
-func (s shape) paths() int { return len(s.starts) / countBytes }
+func (s *shape) paths() int { return len(s.starts) / countBytes }
 
 // start returns the first vertex of path i, or for i = paths() the end of the last.
-func (s shape) start(i int) int64 {
+func (s *shape) start(i int) int64 {
 	if i == s.paths() {
 		return int64(s.vertices())
 	}
 	return countAt(s.starts[i*countBytes:])
 }
 
-func (s shape) checkPaths() error {
+func (s *shape) checkPaths() error {
 	switch {
 	case s.kind == types.MultiPoint:
 		return nil
@@ -165,7 +166,7 @@ func (s shape) checkPaths() error {
 	return nil
 }
 
-func (s shape) checkPath(path []byte) error {
+func (s *shape) checkPath(path []byte) error {
 	if s.kind == types.LineString || s.kind == types.MultiLineString {
 		if len(path) == vertexBytes {
 			return errOnePointLine
@@ -211,7 +212,7 @@ func takePresto(arena *types.Arena, value []byte) types.Geometry {
 	}
 }
 
-func (s shape) take(arena *types.Arena) types.Geometry {
+func (s *shape) take(arena *types.Arena) types.Geometry {
 	room := size{vertices: s.vertices(), paths: s.paths()}
 	if s.kind == types.MultiPolygon {
 		room.polygons = s.paths()
