@@ -1,6 +1,10 @@
 package planar
 
-import "math"
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/internal/rect"
+)
 
 // grid locates points in an area. Most fall in a cell that no edge comes near, which has one answer;
 // the others try just the edges of their horizontal stripe.
@@ -181,9 +185,9 @@ func (g *grid) castRay(xy []float64, p Point) Location {
 	for _, first := range g.edgesAt(p.Y) {
 		edge := (*[4]float64)(xy[2*first:])
 		a, b := Point{edge[0], edge[1]}, Point{edge[2], edge[3]}
-		level := (bit(a.Y <= p.Y) | bit(b.Y <= p.Y)) & (bit(a.Y >= p.Y) | bit(b.Y >= p.Y))
-		east, west := bit(a.X > p.X)&bit(b.X > p.X), bit(a.X < p.X)&bit(b.X < p.X)
-		location ^= Location(level & east & (bit(a.Y > p.Y) | bit(b.Y > p.Y)))
+		level := (rect.Bit(a.Y <= p.Y) | rect.Bit(b.Y <= p.Y)) & (rect.Bit(a.Y >= p.Y) | rect.Bit(b.Y >= p.Y))
+		east, west := rect.Bit(a.X > p.X)&rect.Bit(b.X > p.X), rect.Bit(a.X < p.X)&rect.Bit(b.X < p.X)
+		location ^= Location(level & east & (rect.Bit(a.Y > p.Y) | rect.Bit(b.Y > p.Y)))
 		if level&^(east|west) != 0 {
 			effect := rayEffect(a, b, p)
 			if effect == OnBoundary {
@@ -193,11 +197,4 @@ func (g *grid) castRay(xy []float64, p Point) Location {
 		}
 	}
 	return location
-}
-
-func bit(holds bool) uint8 {
-	if holds {
-		return 1
-	}
-	return 0
 }

@@ -51,11 +51,11 @@ func (b Box) Contains(o Box) bool {
 
 // ContainsPoint reports whether the point lies in b, edges included.
 func (b Box) ContainsPoint(x, y float64) bool {
-	// Points in no order would have each of four branches mispredicted.
-	return bit(b.XMin <= x)&bit(x <= b.XMax)&bit(b.YMin <= y)&bit(y <= b.YMax) != 0
+	return Bit(b.XMin <= x)&Bit(x <= b.XMax)&Bit(b.YMin <= y)&Bit(y <= b.YMax) != 0
 }
 
-func bit(holds bool) uint8 {
+// Bit returns 1 or 0 without a branch, for tests of ordinates that would seldom be predicted.
+func Bit(holds bool) uint32 {
 	if holds {
 		return 1
 	}

@@ -186,7 +186,7 @@ func (g *Grid) Search(found []int32, q *Query) []int32 {
 	for i := range entries {
 		e := &entries[i]
 		found[n] = e.id
-		n += int(bit(e.xMin <= q.box.xMax) & bit(q.box.xMin <= e.xMax) & bit(e.yMin <= q.box.yMax) & bit(q.box.yMin <= e.yMax))
+		n += int(rect.Bit(e.xMin <= q.box.xMax) & rect.Bit(q.box.xMin <= e.xMax) & rect.Bit(e.yMin <= q.box.yMax) & rect.Bit(q.box.yMin <= e.yMax))
 	}
 	return found[:n]
 }

@@ -64,7 +64,7 @@ func gapsPortable(n *node, b *box32, limit float32, squares *[fanOut]float32) (m
 		dx := larger(n.xMin[i]-b.xMax, larger(b.xMin-n.xMax[i], 0))
 		dy := larger(n.yMin[i]-b.yMax, larger(b.yMin-n.yMax[i], 0))
 		squares[i] = float32(dx*dx) + float32(dy*dy)
-		mask |= bit(squares[i] <= limit) & bit(n.xMin[i] <= n.xMax[i]) << i
+		mask |= rect.Bit(squares[i] <= limit) & rect.Bit(n.xMin[i] <= n.xMax[i]) << i
 	}
 	return mask
 }

@@ -141,18 +141,10 @@ func (n *node) bounds() box32 {
 // meetsPortable returns a bit for each of the node's boxes that meets b.
 func meetsPortable(n *node, b *box32) (mask uint32) {
 	for i := range fanOut {
-		mask |= (bit(n.xMin[i] <= b.xMax) & bit(b.xMin <= n.xMax[i]) &
-			bit(n.yMin[i] <= b.yMax) & bit(b.yMin <= n.yMax[i])) << i
+		mask |= (rect.Bit(n.xMin[i] <= b.xMax) & rect.Bit(b.xMin <= n.xMax[i]) &
+			rect.Bit(n.yMin[i] <= b.yMax) & rect.Bit(b.yMin <= n.yMax[i])) << i
 	}
 	return mask
-}
-
-// bit compiles without a branch, which box tests would often mispredict.
-func bit(b bool) uint32 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // Len returns the number of boxes.
