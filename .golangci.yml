@@ -20,7 +20,7 @@ linters:
         types:
           files:
             - "!$test"
-            - &algorithms "${base-path}/internal/{cells,hilbert,javatext,kdb,limit,measure,order,outline,planar,rect,reuse,rtree,sphere,tiles}/**"
+            - &algorithms "${base-path}/internal/{cells,hilbert,javatext,kdb,limit,measure,order,outline,planar,rect,reuse,rtree,sphere,tiles,wkbpoint}/**"
           deny:
             - {pkg: github.com/rhumb-geo/rhumb/types, desc: &order "a layer imports only those before it in docs/architecture.md"}
             - {pkg: github.com/rhumb-geo/rhumb/internal/keys, desc: *order}

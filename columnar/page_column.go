@@ -3,6 +3,7 @@ package columnar
 import (
 	"fmt"
 
+	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -57,8 +58,33 @@ func gather[T any](out *types.Column, data []byte, slots []int32) {
 	}
 }
 
+// points decodes plain points into xy, and reports false at any other value.
+func (p *page) points(to []types.Geometry, xy []float64, slots []int32) bool {
+	data, starts, to := p.data, p.starts, to[:len(slots)]
+	for row, slot := range slots {
+		if slot < 0 {
+			continue
+		}
+		start, end := int(starts[slot])+4, int(starts[slot+1])
+		if end-start != wkbpoint.Size {
+			return false
+		}
+		wkb := (*[wkbpoint.Size]byte)(data[start:end])[:]
+		if !wkbpoint.Is(wkb) {
+			return false
+		}
+		own := (*[2]float64)(xy[2*row : 2*row+2])
+		own[0], own[1] = wkbpoint.XY(wkb)
+		to[row] = types.PointAt(own[:])
+	}
+	return true
+}
+
 func (p *page) geometries(r *reader, out *types.Column, slots []int32) error {
 	to, previous := types.Values[types.Geometry](out), int32(-1)
+	if p.longest == wkbpoint.Size && p.points(to, r.arena.Floats(2*len(slots)), slots) {
+		return nil
+	}
 	r.wkb.DroppedZM = false
 	for row, slot := range slots {
 		var err error

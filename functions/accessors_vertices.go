@@ -62,13 +62,22 @@ func vertexAccessors() []registry.Function {
 func pointOrdinate(axis int) registry.Implementation {
 	kernel := func(env *registry.Env, args []*types.Column, rows []int32, out *types.Column) {
 		points, at := types.Values[types.Geometry](args[0]), args[0].Positions()
-		ordinates := types.Values[float64](out)
+		ordinates, allPoints := types.Values[float64](out), true
 		for _, row := range rows {
-			point := points[at[row]]
-			if xy := point.XY(); point.Kind() == types.Point && axis < len(xy) {
-				ordinates[row] = xy[axis]
+			if x, y, ok := points[at[row]].PointXY(); !ok {
+				allPoints = false
+			} else if axis == 0 {
+				ordinates[row] = x
 			} else {
-				env.Fail(out, row, requireFilled(point, types.Point))
+				ordinates[row] = y
+			}
+		}
+		if allPoints { // a call in the loop above would keep its variables out of registers
+			return
+		}
+		for _, row := range rows {
+			if err := requireFilled(points[at[row]], types.Point); err != nil {
+				env.Fail(out, row, err)
 			}
 		}
 	}

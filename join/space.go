@@ -68,8 +68,14 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 		return boxes
 	}
 	geometries, at := types.Values[types.Geometry](keys[0]), keys[0].Positions()
+	isPlain := s.coordinates == planar && radius == nil
 	for i, row := range rows {
-		switch g := geometries[at[row]]; {
+		g := geometries[at[row]]
+		if x, y, ok := g.PointXY(); ok && isPlain && math.Abs(x)+math.Abs(y) <= far {
+			boxes[i] = types.Box{XMin: x, YMin: y, XMax: x, YMax: y}
+			continue
+		}
+		switch {
 		case len(g.XY()) == 0 && g.IsEmpty():
 			if boxes[i] = rect.Empty(); s.emptiesMatch {
 				boxes[i] = emptyPlace

@@ -1,6 +1,9 @@
 package serde
 
-import "github.com/rhumb-geo/rhumb/types"
+import (
+	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 // Decoder reads geometries from files, and notes what they held that a [types.Geometry] cannot.
 // Unlike the Read functions it keeps the empty members of a MultiLineString or MultiPolygon.
@@ -14,9 +17,9 @@ type Decoder struct {
 
 // ReadWKB is like the function [ReadWKB].
 func (d *Decoder) ReadWKB(arena *types.Arena, wkb []byte) (types.Geometry, error) {
-	if isPlainPoint(wkb) {
+	if wkbpoint.Is(wkb) {
 		d.SRID = 0
-		return arena.Point(littleFloat(wkb[5:]), littleFloat(wkb[13:])), nil
+		return arena.Point(wkbpoint.XY(wkb)), nil
 	}
 	r := wkbReader{arena: arena, data: wkb, keepEmpties: true}
 	g, err := r.read()

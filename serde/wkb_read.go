@@ -9,6 +9,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/limit"
 	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -32,15 +33,11 @@ var errTruncated = errors.New("the bytes end before the geometry does")
 // does, it closes an open ring, repeats the vertex of a one-point line, and leaves out empty holes
 // and the empty members of multi-geometries. Nothing is allocated unless all the bytes are sound.
 func ReadWKB(arena *types.Arena, wkb []byte) (types.Geometry, error) {
-	if isPlainPoint(wkb) {
-		return arena.Point(littleFloat(wkb[5:]), littleFloat(wkb[13:])), nil
+	if wkbpoint.Is(wkb) {
+		return arena.Point(wkbpoint.XY(wkb)), nil
 	}
 	r := wkbReader{arena: arena, data: wkb}
 	return r.read()
-}
-
-func isPlainPoint(wkb []byte) bool {
-	return len(wkb) == wkbHeaderBytes+vertexBytes && wkb[0] == 1 && binary.LittleEndian.Uint32(wkb[1:]) == 1
 }
 
 // wkbReader passes over the bytes twice: the scan methods check and count, and then the take

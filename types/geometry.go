@@ -79,6 +79,15 @@ func (g Geometry) IsEnvelope() bool { return g.tag == envelopeTag }
 // It is empty for a collection, whose coordinates are in its members.
 func (g Geometry) XY() []float64 { return unsafe.Slice(g.xy, g.floats) }
 
+// PointXY returns the ordinates of a Point. ok is false for an empty one, and for any other kind.
+func (g Geometry) PointXY() (x, y float64, ok bool) {
+	if g.tag != uint8(Point) || g.floats == 0 {
+		return 0, 0, false
+	}
+	xy := (*[2]float64)(unsafe.Pointer(g.xy))
+	return xy[0], xy[1], true
+}
+
 // IsEmpty reports whether g has no vertex.
 func (g Geometry) IsEmpty() bool {
 	if g.floats > 0 {
@@ -101,7 +110,7 @@ func (g Geometry) Box() Box {
 	if g.floats == 0 {
 		return rect.Empty()
 	}
-	xy := g.XY()
+	xy := (*[2]float64)(unsafe.Pointer(g.xy))
 	return Box{XMin: xy[0], YMin: xy[1], XMax: xy[0], YMax: xy[1]}
 }
 
