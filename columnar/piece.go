@@ -65,15 +65,27 @@ func cutRows(rows int, size func(row int) int) []int32 {
 // for every 4 KB, which is as much as decompressing it.
 type scratch []*[]byte
 
-// pools[i] holds buffers of 2^i bytes.
-var pools [64]sync.Pool
+// pools has a pool for each class of size. There are four to each doubling, since the unused end of a
+// buffer is cleared too when it lies in a huge page.
+var pools [4 * 64]sync.Pool
+
+// classOf returns the least class that holds so many bytes, and the size of its buffers.
+func classOf(bytes int) (class, size int) {
+	last := max(bytes, 64) - 1
+	shift := bits.Len(uint(last)) - 3
+	return 4*shift + last>>shift, (last>>shift + 1) << shift
+}
 
 // borrow returns n values with arbitrary contents. T holds no pointers.
 func borrow[T any](s *scratch, n int) []T {
-	class := bits.Len(uint(max(n*int(unsafe.Sizeof(*new(T))), 64) - 1))
-	buffer, ok := pools[class].Get().(*[]byte)
-	if !ok {
-		buffer = new(make([]byte, 1<<class))
+	const classesTried = 9 // up to four times the size
+	class, size := classOf(n * int(unsafe.Sizeof(*new(T))))
+	var buffer *[]byte
+	for i := class; i < class+classesTried && buffer == nil; i++ {
+		buffer, _ = pools[i].Get().(*[]byte)
+	}
+	if buffer == nil {
+		buffer = new(make([]byte, size))
 	}
 	*s = append(*s, buffer)
 	return viewAs[T](*buffer)[:n]
@@ -81,7 +93,8 @@ func borrow[T any](s *scratch, n int) []T {
 
 func (s *scratch) giveBack() {
 	for _, buffer := range *s {
-		pools[bits.Len(uint(len(*buffer)-1))].Put(buffer)
+		class, _ := classOf(len(*buffer))
+		pools[class].Put(buffer)
 	}
 	*s = nil
 }
