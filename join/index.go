@@ -34,6 +34,15 @@ type Searcher interface {
 	Search(found []int32, i int) ([]int32, error)
 }
 
+// bulkSearcher is a [Searcher] that can take many rows in one call.
+type bulkSearcher interface {
+	// searchesMany reports whether it can for the rows of the last Begin.
+	searchesMany() bool
+	// searchMany is Search for i from first on, until found reaches the limit or the rows end. It also
+	// appends to owners the i of each that it finds, and returns the next i.
+	searchMany(found, owners []int32, first, limit int) (_, _ []int32, next int)
+}
+
 // allPairs proposes each of its rows for every probe.
 type allPairs []int32
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rtree"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -53,28 +54,37 @@ func (x *boxIndex) gridFor(ctx context.Context, probes []types.Box) *rtree.Grid 
 }
 
 type boxSearcher struct {
-	index   *boxIndex
-	boxes   []types.Box
-	grid    *rtree.Grid
-	queries []rtree.Query
-	warmth  int32
+	index  *boxIndex
+	boxes  []types.Box
+	inGrid bool
+	search rtree.GridSearch
+	owners []int32
 }
 
 func (s *boxSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
 	s.boxes = s.index.space.boxes(s.boxes, s.index.probe, keys, rows)
-	if s.grid = s.index.gridFor(ctx, s.boxes); s.grid != nil {
-		s.queries = s.grid.Locate(s.queries, s.boxes)
+	grid := s.index.gridFor(ctx, s.boxes)
+	if s.inGrid = grid != nil; s.inGrid {
+		s.search.Begin(grid, s.boxes)
 	}
 	return nil
 }
 
 func (s *boxSearcher) Search(found []int32, i int) ([]int32, error) {
-	if s.grid != nil {
-		const ahead = 64
-		if i%ahead == 0 {
-			s.warmth = s.grid.Warm(s.queries[i:min(i+ahead, len(s.queries))])
-		}
-		return s.grid.Search(found, &s.queries[i]), nil
+	if !s.inGrid {
+		return s.index.tree.Search(found, s.boxes[i]), nil
 	}
-	return s.index.tree.Search(found, s.boxes[i]), nil
+	found, s.owners, _ = s.search.Find(found, reuse.Sized(&s.owners, len(found)), i, i+1, 0)
+	return found, nil
+}
+
+func (s *boxSearcher) searchesMany() bool { return s.inGrid }
+
+func (s *boxSearcher) searchMany(found, owners []int32, first, limit int) (_, _ []int32, next int) {
+	// So few probes seldom pass the limit by much.
+	const probesAtOnce = 32
+	for next = first; next < len(s.boxes) && len(found) < limit; {
+		found, owners, next = s.search.Find(found, owners, next, min(next+probesAtOnce, len(s.boxes)), limit)
+	}
+	return found, owners, next
 }

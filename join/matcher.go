@@ -88,9 +88,18 @@ func (m *matcher) next(ctx context.Context) (pairs, error) {
 // search gathers candidates. It stops short of a full batch, since the last row's would overflow it
 // and leave a batch of a few.
 func (m *matcher) search() (err error) {
+	const enough = table.BatchRows * 15 / 16
 	build := m.plan.build
 	found, probes := m.candidates[build][:0], m.candidates[build.Other()][:0]
-	for ; m.searched < len(m.rows) && len(found) < table.BatchRows*15/16; m.searched++ {
+	if bulk, ok := m.searcher.(bulkSearcher); ok && bulk.searchesMany() {
+		found, probes, m.searched = bulk.searchMany(found, probes, m.searched, enough)
+		if rows := m.rows; len(rows) < m.batches[build.Other()].Rows { // or else each is its own number
+			for i, owner := range probes {
+				probes[i] = rows[owner]
+			}
+		}
+	}
+	for ; m.searched < len(m.rows) && len(found) < enough; m.searched++ {
 		if found, err = m.searcher.Search(found, m.searched); err != nil {
 			return err
 		}

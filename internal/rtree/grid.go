@@ -10,63 +10,77 @@ import (
 
 const (
 	// A grid aims at cellsPerBox cells for each box, and is made coarser until it has at most
-	// entriesPerBox entries for each. Small sets get those of smallSet boxes, which still fit a cache.
+	// entriesPerBox entries and quadsPerBox quads for each. Small sets get those of smallSet boxes,
+	// which still fit a cache.
 	cellsPerBox   = 8
 	entriesPerBox = 4
+	quadsPerBox   = 2
 	smallSet      = 1 << 14
 	mostCells     = 1 << 22
-	// crowded is the longest list that is scanned. Beyond it the tree is faster.
-	crowded = 96
+	// tickBits divides the side of a cell into ticks, so that a tick and a guard bit fill a lane of a quad.
+	tickBits = 15
+	lastTick = 1<<tickBits - 1
 )
 
 // Grid answers a tree's searches for points. Each cell of a uniform grid lists the boxes that meet
-// it, so that a point costs one look-up and a short scan instead of a descent. It is immutable.
+// it, so that a point costs one look-up and a short scan instead of a descent. It is immutable, and
+// is searched through a [GridSearch].
 type Grid struct {
-	tree    *Tree
-	x, y    axis
-	starts  []uint32 // cell i has entries[starts[i]:starts[i+1]]
-	entries []entry
+	tree   *Tree
+	x, y   axis
+	starts []uint32 // cell i has quads[starts[i]:starts[i+1]]
+	quads  []quad
 }
 
-type entry struct {
-	box32
-	id int32
+// quad holds the parts of four boxes that lie in a cell, as ticks in lanes of 16 bits. A subtraction
+// then compares all four, and leaves the answers in the lanes' guard bits.
+type quad struct {
+	xMin, yMin uint64
+	// The guard bits are set in these two, but for unused lanes, which so meet nothing.
+	xMax, yMax uint64
+	ids        [4]int32
 }
 
-// axis maps an ordinate to a cell, keeping order. The outer cells reach to infinity.
+const (
+	eachLane = 0x0001_0001_0001_0001
+	guard    = 1 << tickBits
+	guards   = guard * eachLane
+)
+
+// axis maps an ordinate to a tick, keeping order. The outer ticks reach to infinity.
 type axis struct {
-	low, scale, last float32
+	low, scale, last float64
 	cells            int
 }
 
-func newAxis(low, high float32, cells int) axis {
-	return axis{low, float32(cells) / (high - low), float32(cells - 1), cells}
+func newAxis(low, high float64, cells int) axis {
+	ticks := float64(cells) * (1 << tickBits)
+	return axis{low, ticks / (high - low), ticks - 1, cells}
 }
 
-func (a *axis) cell(v float32) int {
+func (a *axis) tick(v float64) int64 {
 	scaled := (v - a.low) * a.scale
 	if !(scaled > 0) {
 		return 0
 	}
 	if scaled > a.last {
-		return a.cells - 1
+		return int64(a.last)
 	}
-	return int(scaled)
+	return int64(scaled)
 }
 
 // NewGrid returns a grid over a tree that is not empty, or nil once ctx is done.
 func NewGrid(ctx context.Context, t *Tree) *Grid {
 	g, extent, boxes := &Grid{tree: t}, t.usualExtent(), max(t.Len(), smallSet)
-	width, height := float64(extent.xMax-extent.xMin), float64(extent.yMax-extent.yMin)
+	width, height := extent.XMax-extent.XMin, extent.YMax-extent.YMin
 	for cells := min(cellsPerBox*boxes, mostCells); ctx.Err() == nil; cells /= 2 {
 		columns := 1
 		if square := math.Sqrt(float64(cells) * width / height); square > 1 {
 			columns = int(min(square, float64(cells), 1<<20))
 		}
-		g.x = newAxis(extent.xMin, extent.xMax, columns)
-		g.y = newAxis(extent.yMin, extent.yMax, min(cells/columns, 1<<20))
-		if g.countEntries() <= entriesPerBox*boxes {
-			g.fill(ctx)
+		g.x = newAxis(extent.XMin, extent.XMax, columns)
+		g.y = newAxis(extent.YMin, extent.YMax, min(cells/columns, 1<<20))
+		if g.countEntries() <= entriesPerBox*boxes && g.fill(ctx, quadsPerBox*boxes) {
 			break
 		}
 	}
@@ -76,117 +90,81 @@ func NewGrid(ctx context.Context, t *Tree) *Grid {
 	return g
 }
 
-func (t *Tree) leaf(i int) box32 { return t.levels[0][i/fanOut].box(i % fanOut) }
+func (t *Tree) leaf(i int) rect.Box { return t.unround(t.levels[0][i/fanOut].box(i % fanOut)) }
 
 // usualExtent bounds all but the outermost boxes of a sample.
-func (t *Tree) usualExtent() box32 {
-	var xs, ys []float32
+func (t *Tree) usualExtent() rect.Box {
+	var xs, ys []float64
 	for i := 0; i < t.Len(); i += t.Len()/1024 + 1 {
 		b := t.leaf(i)
-		xs, ys = append(xs, b.xMin, b.xMax), append(ys, b.yMin, b.yMax)
+		xs, ys = append(xs, b.XMin, b.XMax), append(ys, b.YMin, b.YMax)
 	}
 	slices.Sort(xs)
 	slices.Sort(ys)
 	low := len(xs) / 256
 	high := len(xs) - 1 - low
-	return box32{xs[low], ys[low], xs[high], ys[high]}
+	return rect.Box{XMin: xs[low], YMin: ys[low], XMax: xs[high], YMax: ys[high]}
 }
 
-func (g *Grid) span(b box32) (left, right, bottom, top int) {
-	return g.x.cell(b.xMin), g.x.cell(b.xMax), g.y.cell(b.yMin), g.y.cell(b.yMax)
+// ticks is a box in ticks of the whole grid.
+type ticks struct{ left, right, bottom, top int64 }
+
+func (g *Grid) ticksOf(i int) ticks {
+	b := g.tree.leaf(i)
+	return ticks{g.x.tick(b.XMin), g.x.tick(b.XMax), g.y.tick(b.YMin), g.y.tick(b.YMax)}
 }
 
 func (g *Grid) countEntries() (total int) {
 	for i := range g.tree.Len() {
-		left, right, bottom, top := g.span(g.tree.leaf(i))
-		total += (right - left + 1) * (top - bottom + 1)
+		b := g.ticksOf(i)
+		total += int((b.right>>tickBits - b.left>>tickBits + 1) * (b.top>>tickBits - b.bottom>>tickBits + 1))
 	}
 	return total
 }
 
-// fill is a counting sort of the boxes into their cells.
-func (g *Grid) fill(ctx context.Context) {
+// fill is a counting sort of the boxes into their cells. It reports false if they need more than mostQuads.
+func (g *Grid) fill(ctx context.Context, mostQuads int) bool {
+	// Counted two places on, so that after the running sum and the filling each cell has its start.
 	next := make([]uint32, g.x.cells*g.y.cells+2)
-	g.eachEntry(ctx, func(cell int, _ entry) { next[cell+2]++ })
-	for i := 1; i < len(next); i++ {
-		next[i] += next[i-1]
+	g.eachEntry(ctx, func(cell int, _ ticks, _ int32) { next[cell+2]++ })
+	lanes := 0
+	for i, count := range next {
+		lanes += int(count+3) &^ 3
+		next[i] = uint32(lanes)
 	}
-	g.entries = make([]entry, next[len(next)-1])
-	g.eachEntry(ctx, func(cell int, e entry) {
-		g.entries[next[cell+1]] = e
+	if lanes/4 > mostQuads {
+		return false
+	}
+	g.quads = make([]quad, lanes/4)
+	g.eachEntry(ctx, func(cell int, b ticks, id int32) {
+		q, lane := &g.quads[next[cell+1]/4], next[cell+1]%4
 		next[cell+1]++
+		q.ids[lane] = id
+		q.xMin |= uint64(max(b.left, 0)) << (16 * lane)
+		q.yMin |= uint64(max(b.bottom, 0)) << (16 * lane)
+		q.xMax |= uint64(min(b.right, lastTick)|guard) << (16 * lane)
+		q.yMax |= uint64(min(b.top, lastTick)|guard) << (16 * lane)
 	})
 	g.starts = next[:len(next)-1]
+	for i, lane := range g.starts {
+		g.starts[i] = (lane + 3) / 4
+	}
+	return true
 }
 
-func (g *Grid) eachEntry(ctx context.Context, visit func(cell int, e entry)) {
+// eachEntry visits each box in each of its cells, in ticks from that cell's corner.
+func (g *Grid) eachEntry(ctx context.Context, visit func(cell int, b ticks, id int32)) {
 	for i, id := range g.tree.ids {
 		if i%boxesPerCheck == 0 && ctx.Err() != nil {
 			return
 		}
-		box := g.tree.leaf(i)
-		left, right, bottom, top := g.span(box)
-		for row := bottom; row <= top; row++ {
-			for column := left; column <= right; column++ {
-				visit(row*g.x.cells+column, entry{box, id})
+		b := g.ticksOf(i)
+		for y := b.bottom &^ lastTick; y <= b.top; y += 1 << tickBits {
+			for x := b.left &^ lastTick; x <= b.right; x += 1 << tickBits {
+				visit(g.cellAt(x, y), ticks{b.left - x, b.right - x, b.bottom - y, b.top - y}, id)
 			}
 		}
 	}
 }
 
-// Size returns the bytes held, apart from the tree's.
-func (g *Grid) Size() int64 { return int64(4*len(g.starts) + 20*len(g.entries)) }
-
-// Query is a box that [Grid.Locate] has looked up.
-type Query struct {
-	box        box32
-	start, end uint32
-}
-
-// Locate looks up the cell of each box. Doing so for many at once lets their cache misses overlap.
-func (g *Grid) Locate(queries []Query, boxes []rect.Box) []Query {
-	queries = slices.Grow(queries[:0], len(boxes))[:len(boxes)]
-	for i := range boxes {
-		q := &queries[i]
-		q.box = g.tree.round(boxes[i])
-		left, right, bottom, top := g.span(q.box)
-		if left != right || bottom != top {
-			q.start, q.end = 0, math.MaxUint32
-			continue
-		}
-		cell := bottom*g.x.cells + left
-		q.start, q.end = g.starts[cell], g.starts[cell+1]
-	}
-	return queries
-}
-
-// Warm reads the entries that the queries will scan, so that their cache misses overlap. The result
-// means nothing, but must be kept for the reads to happen.
-func (g *Grid) Warm(queries []Query) (sum int32) {
-	const entriesPerLine = 3
-	for i := range queries {
-		if q := &queries[i]; q.end-q.start <= crowded {
-			for at := q.start; at < q.end; at += entriesPerLine {
-				sum += g.entries[at].id
-			}
-		}
-	}
-	return sum
-}
-
-// Search is [Tree.Search], with the same result in the same order. A box that is not within one
-// cell, or whose cell is crowded, is passed on to the tree.
-func (g *Grid) Search(found []int32, q *Query) []int32 {
-	if q.end-q.start > crowded {
-		return g.tree.search(found, &q.box)
-	}
-	entries := g.entries[q.start:q.end]
-	n := len(found)
-	found = slices.Grow(found, len(entries))[:n+len(entries)]
-	for i := range entries {
-		e := &entries[i]
-		found[n] = e.id
-		n += int(rect.Bit(e.xMin <= q.box.xMax) & rect.Bit(q.box.xMin <= e.xMax) & rect.Bit(e.yMin <= q.box.yMax) & rect.Bit(q.box.yMin <= e.yMax))
-	}
-	return found[:n]
-}
+func (g *Grid) cellAt(x, y int64) int { return int(y>>tickBits)*g.x.cells + int(x>>tickBits) }

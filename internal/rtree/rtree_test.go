@@ -35,26 +35,62 @@ func TestSearchesAgreeWithAScan(t *testing.T) {
 		boxes := drawBoxes(t)
 		ids := types.AllRows(len(boxes))
 		flat, packed := newFlat(boxes, ids), newPacked(t.Context(), boxes, ids)
-		grid := NewGrid(t.Context(), packed)
 		probes := rapid.SliceOfN(anyBox(), 30, 30).Draw(t, "probes")
-		for p, query := range grid.Locate(nil, probes) {
+		for p, probe := range probes {
 			var want []int32
+			q := packed.round(probe)
 			for i, box := range boxes {
-				b, q := packed.round(box), query.box
+				b := packed.round(box)
 				near := b.xMin <= q.xMax && q.xMin <= b.xMax && b.yMin <= q.yMax && q.yMin <= b.yMax
-				if near || box.Intersects(probes[p]) {
+				if near || box.Intersects(probe) {
 					want = append(want, int32(i))
 				}
 			}
-			found := packed.Search(nil, probes[p])
-			require.True(t, slices.Equal(found, grid.Search(nil, &query)), "grid")
+			found := packed.Search(nil, probe)
 			slices.Sort(found)
 			require.Equal(t, want, found)
-			require.Equal(t, want, flat.Search(nil, probes[p]))
+			require.Equal(t, want, flat.Search(nil, probe))
 			leaf := &packed.levels[0][p%len(packed.levels[0])]
-			require.Equal(t, meetsPortable(leaf, &query.box), meets(leaf, &query.box))
+			require.Equal(t, meetsPortable(leaf, &q), meets(leaf, &q))
 		}
 	})
+}
+
+func TestGridFindsWhatMeetsInTheTreesOrder(t *testing.T) {
+	var search GridSearch
+	rapid.Check(t, func(t *rapid.T) {
+		boxes := drawBoxes(t)
+		tree := newPacked(t.Context(), boxes, types.AllRows(len(boxes)))
+		grid := NewGrid(t.Context(), tree)
+		probes := append(rapid.SliceOfN(anyBox(), 30, 30).Draw(t, "probes"), rect.Empty())
+		search.Begin(grid, probes)
+		got, limit := make([][]int32, len(probes)), rapid.IntRange(0, 500).Draw(t, "limit")
+		for next := 0; next < len(probes); {
+			var found, owners []int32
+			found, owners, next = search.Find([]int32{-1}, []int32{-1}, next, len(probes), limit)
+			require.True(t, found[0] == -1 && slices.IsSorted(owners) && (next == len(probes) || len(found) >= limit))
+			for i, owner := range owners[1:] {
+				got[owner] = append(got[owner], found[i+1])
+			}
+		}
+		for p, probe := range probes {
+			misses := func(id int32) bool { return !boxes[id].Intersects(probe) }
+			require.True(t, slices.Equal(slices.DeleteFunc(tree.Search(nil, probe), misses), slices.DeleteFunc(got[p], misses)), "%v", probe)
+		}
+	})
+}
+
+func TestGridProposesFewThatMiss(t *testing.T) {
+	boxes, probes := scatter(2*smallSet, 0.01), scatter(5000, 0)
+	tree, want := New(t.Context(), boxes, types.AllRows(len(boxes))), 0
+	for _, probe := range probes {
+		want += len(tree.Search(nil, probe))
+	}
+	var search GridSearch
+	search.Begin(NewGrid(t.Context(), tree), probes)
+	found, _, _ := search.Find(nil, nil, 0, len(probes), math.MaxInt)
+	require.GreaterOrEqual(t, len(found), want)
+	require.Less(t, len(found), want+want/100)
 }
 
 func TestRoundingKeepsDetailFarFromZero(t *testing.T) {
