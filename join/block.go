@@ -18,7 +18,10 @@ type block struct {
 // newBlock indexes rows, whose order is given. cell, if not nil, is the partition that they came from.
 func (p *Plan) newBlock(ctx context.Context, rows types.Batch, order []int32, cell *kdb.Leaf) (*block, error) {
 	in := &p.inputs[p.build]
-	b := &block{rows: rows, eligible: in.eligible(new([]int32), rows, order)}
+	b := &block{rows: types.Batch{Rows: rows.Rows}, eligible: in.eligible(new([]int32), rows, order)}
+	for _, column := range rows.Columns {
+		b.rows.Columns = append(b.rows.Columns, column.WithMemo())
+	}
 	if len(b.eligible) == 0 {
 		return b, nil
 	}

@@ -22,6 +22,7 @@ type Column struct {
 	nulls     []bool  // by row; empty when no row is NULL
 	rows      int
 	constant  bool
+	memo      *Memo // of values; see WithMemo
 }
 
 // NewColumn returns a flat column over values, which it does not copy.
@@ -136,7 +137,7 @@ func (c *Column) Slice(start, end int) *Column {
 		sliced.nulls = c.nulls[start:end:end]
 	}
 	if c.IsFlat() {
-		sliced.values = c.typ.storage.slice(c.values, start, end)
+		sliced.values, sliced.memo = c.typ.storage.slice(c.values, start, end), nil
 	} else {
 		sliced.positions = c.positions[start:end:end]
 	}
@@ -146,7 +147,7 @@ func (c *Column) Slice(start, end int) *Column {
 // Take returns a dictionary column of the given rows, in which a negative row gives NULL. It copies
 // no value, and is valid while c, rows and the arena's contents are.
 func (c *Column) Take(rows []int32, arena *Arena) *Column {
-	taken := &Column{typ: c.typ, values: c.values, positions: rows, rows: len(rows)}
+	taken := &Column{typ: c.typ, values: c.values, positions: rows, rows: len(rows), memo: c.memo}
 	var signs int32
 	for _, row := range rows {
 		signs |= row

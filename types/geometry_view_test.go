@@ -44,3 +44,25 @@ func TestGoroutinesShareWhatIsDerived(t *testing.T) {
 		require.Same(t, got[0], value)
 	}
 }
+
+func TestAColumnsMemoGoesOnlyWithItsValues(t *testing.T) {
+	plain := types.ColumnOf[int64](1, 2, 3)
+	kept := plain.WithMemo()
+	taken := kept.Take([]int32{2, 0}, new(types.Arena))
+	require.NotNil(t, kept.Memo())
+	require.Same(t, kept.Memo(), taken.Memo())
+	require.Same(t, kept.Memo(), taken.Slice(1, 2).Memo())
+	for _, other := range []*types.Column{plain, kept.Slice(1, 3), kept.Repeat(1, 5)} {
+		require.Nil(t, other.Memo())
+	}
+}
+
+func TestPointXYIsForPointsWithAVertex(t *testing.T) {
+	var arena types.Arena
+	x, y, ok := arena.Point(1, 2).PointXY()
+	require.Equal(t, []any{1.0, 2.0, true}, []any{x, y, ok})
+	for _, g := range []types.Geometry{types.Empty(types.Point), arena.MultiPoint([]float64{1, 2})} {
+		_, _, ok := g.PointXY()
+		require.False(t, ok)
+	}
+}

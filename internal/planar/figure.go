@@ -10,15 +10,17 @@ import (
 // pay. Goroutines may share it, but for Reset. An area holds the points that an odd number of its
 // rings surround, as in Presto, which also gives invalid polygons a meaning.
 type Figure struct {
-	hasGrid  atomic.Bool
-	grid     grid // not a pointer, which would cost a join a cache miss for each pair
-	box      rect.Box
-	xy       []float64
-	pathEnds []int32 // empty for points
-	isArea   bool
-	located  atomic.Int32
-	tree     atomic.Pointer[tree]
-	spare    *tree // from before Reset, for its memory
+	// A join reads these for each pair, so they are no pointers, and fill as few cache lines as they can.
+	grid      grid
+	isIndexed atomic.Bool // with the grid and the stripes
+	stripes   stripes
+	xy        []float64
+	box       rect.Box
+	pathEnds  []int32 // empty for points
+	isArea    bool
+	located   atomic.Int32
+	tree      atomic.Pointer[tree]
+	spare     *tree // from before Reset, for its memory
 }
 
 // Reset makes f a figure of the vertices, which it does not copy. pathEnds gives the number of

@@ -1,22 +1,16 @@
 package planar
 
-import (
-	"math"
+import "math"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
-)
-
-// grid locates points in an area. Most fall in a cell that no edge comes near, which has one answer;
-// the others try just the edges of their horizontal stripe.
+// grid locates most points in an area: those in a cell that no edge comes near, which has one answer.
 //
 // It is exact although cells are found in floating point: an axis never decreases, so the points of
 // a cell form a rectangle, and an edge that enters it has the cell within its own range of cells.
+// The outer cells reach to infinity, so a point need not be in the area's box.
 type grid struct {
+	side          int32
 	columns, rows axis
 	cells         []cellRun // row by row
-	stripes       axis
-	stripeStart   []int32
-	edges         []int32 // by stripe, the first vertex of each edge that reaches it
 }
 
 // cellRun has a bit for each of cellsPerRun cells. inside means nothing for a cell that is near an edge.
@@ -28,30 +22,23 @@ const undecided = OnBoundary
 const (
 	cellsPerRun    = 32
 	cellsPerVertex = 16
-	edgesPerStripe = 4
-	// Long edges span many stripes and cells. Both get coarser until the entries are within this
-	// multiple of the vertices.
-	entriesPerVertex = 8
 )
 
-// axis divides an interval into equal steps.
-type axis struct {
-	origin, scale float64
-	steps         int
-}
+// axis divides an interval into equal steps. Its owner keeps their number.
+type axis struct{ origin, scale float64 }
 
-func newAxis(from, to float64, steps int) axis {
+func newAxis(from, to float64, steps int32) axis {
 	scale := float64(steps) / (to - from)
 	if !(scale > 0 && scale < math.MaxFloat64) {
-		return axis{steps: 1}
+		return axis{}
 	}
-	return axis{from, scale, steps}
+	return axis{from, scale}
 }
 
-func (a axis) step(v float64) int {
+func (a axis) step(v float64, steps int32) int {
 	at := (v - a.origin) * a.scale
-	if at >= float64(a.steps) {
-		return a.steps - 1
+	if at >= float64(steps) {
+		return int(steps - 1)
 	}
 	if at > 0 {
 		return int(at)
@@ -59,85 +46,80 @@ func (a axis) step(v float64) int {
 	return 0
 }
 
-func (a axis) span(v, w float64) (first, last int) {
-	first, last = a.step(v), a.step(w)
-	return min(first, last), max(first, last)
-}
-
+// build makes the grid coarser until long edges do not cover too many cells.
 func (g *grid) build(f *Figure) {
-	vertices := len(f.xy) / 2
-	for stripes := vertices/edgesPerStripe + 1; !g.fillStripes(f, stripes); {
-		stripes = (stripes + 3) / 4
-	}
-	for cells := vertices * cellsPerVertex; !g.markCells(f, cells); {
+	for cells := len(f.xy) / 2 * cellsPerVertex; !g.markCells(f, cells); {
 		cells = (cells + 3) / 4
 	}
+	accumulateCrossings(g.cells)
 }
 
-// fillStripes reports false if the stripes would hold too many entries.
-func (g *grid) fillStripes(f *Figure, stripes int) bool {
-	g.stripes = newAxis(f.box.YMin, f.box.YMax, stripes)
-	// Counted two places on, so that after the running sum and the filling each stripe has its start.
-	starts := make([]int32, g.stripes.steps+2)
-	entries := 0
+func (g *grid) markCells(f *Figure, cells int) bool {
+	g.side = int32(math.Sqrt(float64(cells)))
+	g.columns, g.rows = newAxis(f.box.XMin, f.box.XMax, g.side), newAxis(f.box.YMin, f.box.YMax, g.side)
+	g.cells = make([]cellRun, int(g.side)*int(g.side)/cellsPerRun+2)
+	budget := cellsPerVertex * len(f.xy)
 	for start, end := range f.paths {
-		for i := start; i < end-1; i++ {
-			first, last := g.stripes.span(f.xy[2*i+1], f.xy[2*i+3])
-			if entries += last - first + 1; entries > entriesPerVertex*len(f.xy)/2 {
-				return false
-			}
-			for stripe := first; stripe <= last; stripe++ {
-				starts[stripe+2]++
-			}
-		}
-	}
-	for stripe := 2; stripe < len(starts); stripe++ {
-		starts[stripe] += starts[stripe-1]
-	}
-	g.stripeStart, g.edges = starts, make([]int32, entries)
-	for start, end := range f.paths {
-		for i := start; i < end-1; i++ {
-			first, last := g.stripes.span(f.xy[2*i+1], f.xy[2*i+3])
-			for stripe := first; stripe <= last; stripe++ {
-				g.edges[starts[stripe+1]] = int32(i)
-				starts[stripe+1]++
-			}
+		if budget = g.markRing(f.xy[2*start:2*end], budget); budget < 0 {
+			return false
 		}
 	}
 	return true
 }
 
-// markCells reports false if the edges' boxes would cover too many cells.
+// markRing marks the cells of each edge's box, and returns what is left of a budget of cells.
 //
 // A clear cell is inside if an odd number of edges cross the foot of its row to the west of it. An edge
 // crosses within its own cells, none of which is clear, so it can be counted at the first of them.
-func (g *grid) markCells(f *Figure, cells int) bool {
-	side := int(math.Sqrt(float64(cells)))
-	g.columns, g.rows = newAxis(f.box.XMin, f.box.XMax, side), newAxis(f.box.YMin, f.box.YMax, side)
-	runs := make([]cellRun, g.columns.steps*g.rows.steps/cellsPerRun+1)
-	budget := 2 * cellsPerVertex * len(f.xy) / 2
-	for start, end := range f.paths {
-		column, row := g.columns.step(f.xy[2*start]), g.rows.step(f.xy[2*start+1])
-		for i := start + 1; i < end; i++ {
-			nextColumn, nextRow := g.columns.step(f.xy[2*i]), g.rows.step(f.xy[2*i+1])
-			west, east, south, north := min(column, nextColumn), max(column, nextColumn), min(row, nextRow), max(row, nextRow)
-			if budget -= (east - west + 1) * (north - south + 1); budget < 0 {
-				return false
-			}
-			crosses := uint32(0)
-			for r := south; r <= north; r, crosses = r+1, 1 {
-				cell := uint(r*g.columns.steps + west)
-				runs[cell/cellsPerRun].inside ^= crosses << (cell % cellsPerRun)
-				for ; cell <= uint(r*g.columns.steps+east); cell++ {
-					runs[cell/cellsPerRun].nearEdge |= 1 << (cell % cellsPerRun)
-				}
-			}
-			column, row = nextColumn, nextRow
+func (g *grid) markRing(ring []float64, budget int) int {
+	side, cells := int(g.side), g.cells
+	column, row := g.columns.step(ring[0], g.side), g.rows.step(ring[1], g.side)
+	for i := 3; i < len(ring); i += 2 {
+		nextColumn, nextRow := g.columns.step(ring[i-1], g.side), g.rows.step(ring[i], g.side)
+		west, width := span(column, nextColumn)
+		south, height := span(row, nextRow)
+		column, row = nextColumn, nextRow
+		if budget -= (width + 1) * (height + 1); budget < 0 {
+			break
+		}
+		first := south*side + west
+		if width >= cellsPerRun {
+			markWideBox(cells, first, width, height, side)
+			continue
+		}
+		// Most edges are within two rows, and then no branch depends on which.
+		near := uint64(2)<<(width%cellsPerRun) - 1
+		mark(cells, first, near, 0)
+		mark(cells, first+height*side, near, uint32(-height)>>31)
+		for between := 1; between < height; between++ {
+			mark(cells, first+between*side, near, 1)
 		}
 	}
-	accumulateCrossings(runs)
-	g.cells = runs
-	return true
+	return budget
+}
+
+// span returns the lesser of two steps and how far the other is from it, without a branch.
+func span(a, b int) (first, length int) {
+	descends := (b - a) >> 63
+	return a + (b-a)&descends, (b - a) ^ descends - descends
+}
+
+// mark sets up to cellsPerRun bits of near from a cell on, and counts 0 or 1 crossings at that cell.
+func mark(cells []cellRun, cell int, near uint64, crossings uint32) {
+	run, place := uint(cell)/cellsPerRun, uint(cell)%cellsPerRun
+	near <<= place
+	cells[run+1].nearEdge |= uint32(near >> cellsPerRun)
+	cells[run].nearEdge |= uint32(near)
+	cells[run].inside ^= crossings << place
+}
+
+func markWideBox(cells []cellRun, first, width, height, side int) {
+	for row := range height + 1 {
+		mark(cells, first+row*side, 0, uint32(min(row, 1)))
+		for column := 0; column <= width; column += cellsPerRun {
+			mark(cells, first+row*side+column, 1<<min(width+1-column, cellsPerRun)-1, 0)
+		}
+	}
 }
 
 // accumulateCrossings makes each inside bit the parity of those up to it. Rings are closed, so every
@@ -146,55 +128,26 @@ func accumulateCrossings(runs []cellRun) {
 	carry := uint32(0)
 	for i := range runs {
 		parity := runs[i].inside
-		for shift := 1; shift < cellsPerRun; shift *= 2 {
-			parity ^= parity << shift
-		}
+		parity ^= parity << 1
+		parity ^= parity << 2
+		parity ^= parity << 4
+		parity ^= parity << 8
+		parity ^= parity << 16
 		runs[i].inside = parity ^ carry
 		carry = -(runs[i].inside >> (cellsPerRun - 1))
 	}
 }
 
-// cellOf returns the run that holds a point's cell, and the cell's place in it.
-func (g *grid) cellOf(p Point) (*cellRun, uint8) {
-	cell := uint(g.rows.step(p.Y)*g.columns.steps + g.columns.step(p.X))
-	return &g.cells[cell/cellsPerRun], uint8(cell % cellsPerRun)
+func (g *grid) cellOf(p Point) uint {
+	return uint(g.rows.step(p.Y, g.side)*int(g.side) + g.columns.step(p.X, g.side))
 }
 
-func (r *cellRun) location(place uint8) Location {
-	place %= cellsPerRun
+func (r *cellRun) location(cell uint) Location {
+	place := cell % cellsPerRun
 	return Location(r.nearEdge>>place&1)*undecided | Location(r.inside&^r.nearEdge>>place&1)
 }
 
-func (g *grid) edgesAt(y float64) []int32 {
-	stripe := g.stripes.step(y)
-	return g.edges[g.stripeStart[stripe]:g.stripeStart[stripe+1]]
-}
-
-func (g *grid) locate(xy []float64, p Point) Location {
-	run, place := g.cellOf(p)
-	if location := run.location(place); location != undecided {
-		return location
-	}
-	return g.castRay(xy, p)
-}
-
-// castRay counts the edges that lie wholly east without a branch, which would seldom be predicted. Only
-// an edge whose box holds the point needs more.
-func (g *grid) castRay(xy []float64, p Point) Location {
-	location := Outside
-	for _, first := range g.edgesAt(p.Y) {
-		edge := (*[4]float64)(xy[2*first:])
-		a, b := Point{edge[0], edge[1]}, Point{edge[2], edge[3]}
-		level := (rect.Bit(a.Y <= p.Y) | rect.Bit(b.Y <= p.Y)) & (rect.Bit(a.Y >= p.Y) | rect.Bit(b.Y >= p.Y))
-		east, west := rect.Bit(a.X > p.X)&rect.Bit(b.X > p.X), rect.Bit(a.X < p.X)&rect.Bit(b.X < p.X)
-		location ^= Location(level & east & (rect.Bit(a.Y > p.Y) | rect.Bit(b.Y > p.Y)))
-		if level&^(east|west) != 0 {
-			effect := rayEffect(a, b, p)
-			if effect == OnBoundary {
-				return OnBoundary
-			}
-			location ^= effect
-		}
-	}
-	return location
+func (g *grid) locate(p Point) Location {
+	cell := g.cellOf(p)
+	return g.cells[cell/cellsPerRun].location(cell)
 }

@@ -10,27 +10,52 @@ const (
 	OnBoundary
 )
 
+// after returns the location once a ray from the point has had one more [rayEffect].
+func (l Location) after(effect Location) Location {
+	if l|effect >= OnBoundary {
+		return OnBoundary
+	}
+	return l ^ effect
+}
+
 const (
-	// Building a grid costs about as much as this many scans of the edges.
-	scansBeforeGrid = 8
+	// Building the grid and the stripes costs about as much as this many scans of the edges.
+	scansBeforeIndex = 8
+	// A scan for one of many probes counts as this many, since more are likely to follow.
+	scansOfManyProbes = 3
 	// A figure with fewer vertices is scanned as fast as a grid is read.
-	leastGridVertices = 12
+	leastIndexedVertices = 12
 )
 
 // Locate returns where a point lies with respect to f, which is an area. It is exact.
-func (f *Figure) Locate(p Point) Location {
+func (f *Figure) Locate(p Point) Location { return f.locate(p, 1) }
+
+func (f *Figure) locate(p Point, scans int32) Location {
 	if !f.box.ContainsPoint(p.X, p.Y) {
 		return Outside
 	}
-	if f.hasGrid.Load() {
-		return f.grid.locate(f.xy, p)
+	if !f.isIndexed.Load() && !f.indexAfter(scans) {
+		return f.scan(p)
 	}
-	// Exactly one caller builds the grid, and the others go on scanning meanwhile.
-	if len(f.xy) >= 2*leastGridVertices && f.located.Add(1) == scansBeforeGrid {
-		f.grid.build(f)
-		f.hasGrid.Store(true)
+	if location := f.grid.locate(p); location != undecided {
+		return location
 	}
-	return f.scan(p)
+	return f.stripes.locate(f.xy, p)
+}
+
+// indexAfter counts scans, and reports whether they have made it index the figure. Exactly one caller
+// does that, and the others go on scanning meanwhile.
+func (f *Figure) indexAfter(scans int32) bool {
+	if len(f.xy) < 2*leastIndexedVertices {
+		return false
+	}
+	if total := f.located.Add(scans); total < scansBeforeIndex || total-scans >= scansBeforeIndex {
+		return false
+	}
+	f.grid.build(f)
+	f.stripes.build(f)
+	f.isIndexed.Store(true)
+	return true
 }
 
 // scan locates a point by trying every edge.

@@ -1,67 +1,121 @@
 package planar
 
-// Probe asks where a point lies with respect to an area whose box holds it.
-type Probe struct {
-	Area     *Figure
-	Point    Point
-	Location Location // the answer
-	place    uint8
-	run      *cellRun
-}
+import "slices"
+
+// ProbesAtOnce is the most that a [Locator] takes. It keeps what a step has read in the nearest cache
+// until the next step needs it.
+const ProbesAtOnce = 512
 
 // Locator answers many probes at once. It belongs to one goroutine, and its zero value is ready.
+//
+// Points in no order, in many areas, miss the cache at the figure, the cell, the stripe, its chains and
+// their vertices. Taking each of these steps for all probes, in a short loop, lets the misses overlap.
 type Locator struct {
-	open   []openProbe
-	warmth float64
+	// Probe i asks where Points[i] lies with respect to Areas[i].
+	Areas  [ProbesAtOnce]*Figure
+	Points [ProbesAtOnce]Point
+
+	locations [ProbesAtOnce]Location
+	runs      [ProbesAtOnce]*cellRun
+	cells     [ProbesAtOnce]uint8   // the low bits, which give the place in the run
+	open      [ProbesAtOnce]uint16  // the probes that their cells do not decide
+	chains    [ProbesAtOnce][]chain // of each open probe
+	rays      []ray
+	warmth    float64 // means nothing, but keeps the reads that only fill the cache
 }
 
-type openProbe struct {
-	*Probe
-	edges []int32
+// ray is a probe with a chain whose edges it has to try.
+type ray struct {
+	chain *chain
+	probe uint16
 }
 
 // noGrid stands for the cells of an area that has no grid yet.
 var noGrid = cellRun{nearEdge: 1<<cellsPerRun - 1}
 
-// Locate is [Figure.Locate] for some hundreds of probes. Points in no order, in many areas, miss the
-// cache at the cell, the stripe, its edges and their vertices. Taking each of these steps for all
-// probes before the next lets the misses overlap.
-func (l *Locator) Locate(probes []Probe) {
-	for i := range probes {
-		p := &probes[i]
-		if p.Area.hasGrid.Load() {
-			p.run, p.place = p.Area.grid.cellOf(p.Point)
-		} else {
-			p.run = &noGrid
+// Locate is [Figure.Locate] for the first n probes. Its result is valid until the next call.
+func (l *Locator) Locate(n int) []Location {
+	l.findCells(n)
+	open := l.open[:l.readCells(n)]
+	l.findChains(open)
+	l.castRays(l.readChains(open))
+	return l.locations[:n]
+}
+
+func (l *Locator) findCells(n int) {
+	for i, area := range l.Areas[:n] {
+		if !area.isIndexed.Load() {
+			l.runs[i] = &noGrid
+			continue
+		}
+		g, p := &area.grid, &l.Points[i]
+		cell := uint(g.rows.step(p.Y, g.side)*int(g.side) + g.columns.step(p.X, g.side))
+		l.runs[i], l.cells[i] = &g.cells[cell/cellsPerRun], uint8(cell)
+	}
+}
+
+func (l *Locator) readCells(n int) (open int) {
+	var runs [ProbesAtOnce]cellRun
+	for i, run := range l.runs[:n] {
+		runs[i] = *run
+	}
+	for i := range runs[:n] {
+		location := runs[i].location(uint(l.cells[i]))
+		l.locations[i], l.open[uint(open)%ProbesAtOnce] = location, uint16(i)
+		open += int(location / undecided)
+	}
+	return open
+}
+
+func (l *Locator) findChains(open []uint16) {
+	for j, i := range open {
+		area, p := l.Areas[i], l.Points[i]
+		l.locations[i], l.chains[j] = Outside, nil
+		if !area.isIndexed.Load() {
+			l.locations[i] = area.locate(p, scansOfManyProbes)
+		} else if area.box.ContainsPoint(p.X, p.Y) {
+			l.chains[j] = area.stripes.chainsAt(p.Y)
 		}
 	}
-	for i := range probes {
-		probes[i].Location = probes[i].run.location(probes[i].place)
-	}
-	open := l.open[:0]
-	for i := range probes {
-		if p := &probes[i]; p.Location == undecided {
-			open = append(open, openProbe{Probe: p})
+}
+
+// readChains counts the chains that lie to one side of their probes, and returns the others.
+func (l *Locator) readChains(open []uint16) []ray {
+	warmth := int32(0)
+	for _, chains := range l.chains[:len(open)] {
+		if len(chains) > 0 {
+			warmth += chains[0].first + chains[len(chains)-1].last
 		}
 	}
-	for i, p := range open {
-		if p.Area.hasGrid.Load() {
-			open[i].edges = p.Area.grid.edgesAt(p.Point.Y)
+	l.warmth = float64(warmth)
+	rays := l.rays[:0]
+	for j, i := range open {
+		chains, n := l.chains[j], len(rays)
+		if len(chains) == 0 {
+			continue
 		}
+		location, x := Outside, l.Areas[i].stripes.tickOf(l.Points[i].X)
+		rays = slices.Grow(rays, len(chains))[:n+len(chains)]
+		for k := range chains {
+			effect, around := chains[k].against(x)
+			rays[n] = ray{&chains[k], i}
+			location, n = location^effect, n+int(around)
+		}
+		l.locations[i], rays = location, rays[:n]
 	}
+	l.rays = rays
+	return rays
+}
+
+func (l *Locator) castRays(rays []ray) {
 	warmth := 0.0
-	for _, p := range open {
-		if len(p.edges) > 0 {
-			warmth += float64(p.edges[0] + p.edges[len(p.edges)-1])
-		}
+	for _, r := range rays {
+		xy := l.Areas[r.probe].xy
+		warmth += xy[2*r.chain.first] + xy[2*r.chain.last+1]
 	}
-	for _, p := range open {
-		for _, first := range p.edges {
-			warmth += p.Area.xy[2*first+1]
-		}
+	l.warmth = warmth
+	for _, r := range rays {
+		effect := castRay(r.chain.of(l.Areas[r.probe].xy), l.Points[r.probe])
+		l.locations[r.probe] = l.locations[r.probe].after(effect)
 	}
-	for _, p := range open {
-		p.Location = p.Area.Locate(p.Point)
-	}
-	l.open, l.warmth = open, warmth
 }

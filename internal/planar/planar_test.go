@@ -2,6 +2,7 @@ package planar
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -47,25 +48,76 @@ func figureOf(xy []float64, isArea bool) *Figure {
 	return f
 }
 
-func TestGridAgreesWithScan(t *testing.T) {
+// scribbledArea has up to three rings. Its box may be that of the first alone, as with holes that stray.
+func scribbledArea(t *rapid.T) *Figure {
+	xy := scribble(t)
+	ends, box := []int32{int32(len(xy) / 2)}, rect.Of(xy)
+	for range rapid.IntRange(0, 2).Draw(t, "more rings") {
+		ring, shift := scribble(t), rapid.SampledFrom([]float64{0, 3, 50, 5000}).Draw(t, "shift")
+		for i := range ring {
+			ring[i] += shift
+		}
+		xy = append(xy, ring...)
+		ends = append(ends, int32(len(xy)/2))
+	}
+	if rapid.Bool().Draw(t, "box of all") {
+		box = rect.Of(xy)
+	}
+	f := new(Figure)
+	f.Reset(xy, ends, true, box)
+	return f
+}
+
+// probesOf returns points on and about f's edges, and a lattice that reaches beyond its box.
+func probesOf(f *Figure) (points []Point) {
+	for i := 1; i < len(f.xy)/2; i++ {
+		a, b := vertex(f.xy, i-1), vertex(f.xy, i)
+		points = append(points, a, Point{(a.X + b.X) / 2, (a.Y + b.Y) / 2}, Point{a.X, b.Y}, Point{a.X - 0.25, a.Y})
+	}
+	for i := range 30 * 30 {
+		x, y := float64(i%30-2)/25, float64(i/30-2)/25
+		points = append(points, Point{f.box.XMin + x*(f.box.XMax-f.box.XMin), f.box.YMin + y*(f.box.YMax-f.box.YMin)})
+	}
+	return append(points, Point{math.Inf(-1), f.xy[1]}, Point{f.xy[0], math.Inf(1)})
+}
+
+func scanWithinBox(f *Figure, p Point) Location {
+	if !f.box.ContainsPoint(p.X, p.Y) {
+		return Outside
+	}
+	return f.scan(p)
+}
+
+func TestGridAndStripesAgreeWithScan(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		f := figureOf(scribble(t), true)
-		var g grid
-		g.build(f)
-		check := func(p Point) {
-			if want, got := f.scan(p), g.locate(f.xy, p); want != got {
+		f := scribbledArea(t)
+		f.grid.build(f)
+		f.stripes.build(f)
+		for _, p := range probesOf(f) {
+			if want, got := scanWithinBox(f, p), f.grid.locate(p); got != undecided && got != want {
 				t.Fatalf("%v: the scan gives %d and the grid %d", p, want, got)
 			}
+			if want, got := f.scan(p), f.stripes.locate(f.xy, p); got != want && f.box.ContainsPoint(p.X, p.Y) {
+				t.Fatalf("%v: the scan gives %d and the stripes %d", p, want, got)
+			}
 		}
-		for i := 1; i < len(f.xy)/2; i++ {
-			a, b := vertex(f.xy, i-1), vertex(f.xy, i)
-			check(a)
-			check(Point{(a.X + b.X) / 2, (a.Y + b.Y) / 2})
-			check(Point{a.X, b.Y})
-		}
-		for i := range 30 * 30 {
-			x, y := float64(i%30)/30, float64(i/30)/30
-			check(Point{f.box.XMin + x*(f.box.XMax-f.box.XMin), f.box.YMin + y*(f.box.YMax-f.box.YMin)})
+	})
+}
+
+func TestLocatorAgreesWithScan(t *testing.T) {
+	locator := new(Locator)
+	rapid.Check(t, func(t *rapid.T) {
+		areas := []*Figure{scribbledArea(t), scribbledArea(t)}
+		points := slices.Concat(probesOf(areas[0]), probesOf(areas[1]))
+		for points := range slices.Chunk(points, ProbesAtOnce) {
+			for i, p := range points {
+				locator.Areas[i], locator.Points[i] = areas[i%3%2], p
+			}
+			for i, got := range locator.Locate(len(points)) {
+				if want := scanWithinBox(areas[i%3%2], points[i]); got != want {
+					t.Fatalf("%v: the scan gives %d and the locator %d", points[i], want, got)
+				}
+			}
 		}
 	})
 }

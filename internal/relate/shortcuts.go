@@ -2,6 +2,7 @@ package relate
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/figures"
@@ -10,21 +11,36 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// probesAtOnce keeps what a step has read in the nearest caches until the next needs it.
-const probesAtOnce = 256
-
 // pointsInAreas decides a predicate for the rows that pair a point with an area.
 type pointsInAreas struct {
 	// holds is the answer by which argument is the area, and where the point lies.
 	holds   [2][3]bool
 	locator planar.Locator
 	scratch planar.Figure
-	probes  []planar.Probe
-	pending []pendingRow
 	others  []int32
+
+	// rows has the row of each of the locator's probes, and areaArguments which argument its area is.
+	rows          [planar.ProbesAtOnce]int32
+	areaArguments [planar.ProbesAtOnce]uint8
+	probes        int
+	unknown       [planar.ProbesAtOnce]int32
 }
 
-type pendingRow struct{ row, areaArgument int32 }
+// knownFigures has, by position in a column, the shared figure of each area that has one yet. It spares
+// a join the three cache misses that lead there from the geometry.
+type knownFigures []atomic.Pointer[planar.Figure]
+
+// knownFiguresOf returns those of an argument that has a memo and, by its first row, areas. It may be nil.
+func knownFiguresOf(args []*types.Column, rows []int32) (known knownFigures, argument uint8) {
+	for argument, areas := range args[:2] {
+		if memo := areas.Memo(); memo != nil && len(rows) > 0 && isArea(types.At[types.Geometry](areas, rows[0])) {
+			return *types.Derived(memo, areas, func(areas *types.Column) *knownFigures {
+				return new(make(knownFigures, len(types.Values[types.Geometry](areas))))
+			}), uint8(argument)
+		}
+	}
+	return nil, 0
+}
 
 func newPointsInAreas(predicate geos.Predicate) *pointsInAreas {
 	s, negated := new(pointsInAreas), predicate == geos.Disjoint
@@ -39,8 +55,6 @@ func newPointsInAreas(predicate geos.Predicate) *pointsInAreas {
 }
 
 func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Column) []int32 {
-	a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
-	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
 	results := types.Values[bool](out)
 	s.others = s.others[:0]
 	for argument, areas := range args[:2] {
@@ -49,35 +63,66 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 			return s.others
 		}
 	}
-	for rows := range slices.Chunk(rows, probesAtOnce) {
-		probes, pending := s.probes[:0], s.pending[:0]
-		for _, row := range rows {
-			area, point, areaArgument := a[aAt[row]], b[bAt[row]], int32(0)
-			if area.Kind() == types.Point {
-				area, point, areaArgument = point, area, 1
-			}
-			if !isPoint(point) || !isArea(area) {
-				s.others = append(s.others, row)
-				continue
-			}
-			p := pointOf(point)
-			if !area.Box().ContainsPoint(p.X, p.Y) {
-				results[row] = s.holds[areaArgument][planar.Outside]
-			} else if memo := area.Reuse(); memo != nil {
-				probes = append(probes, planar.Probe{Area: types.Derived(memo, area, figures.New), Point: p})
-				pending = append(pending, pendingRow{row, areaArgument})
-			} else {
-				s.scratch.Reset(area.XY(), area.PathEnds(), true, area.Box())
-				results[row] = s.holds[areaArgument][s.scratch.Locate(p)]
-			}
+	known, knownArgument := knownFiguresOf(args, rows)
+	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
+		if s.probes = 0; known != nil {
+			rows = s.addKnown(known, knownArgument, args, rows)
 		}
-		s.locator.Locate(probes)
-		for i, p := range pending {
-			results[p.row] = s.holds[p.areaArgument][probes[i].Location]
+		s.addAny(known, knownArgument, args, rows, results)
+		for i, location := range s.locator.Locate(s.probes) {
+			results[s.rows[i]] = s.holds[s.areaArguments[i]][location]
 		}
-		s.probes, s.pending = probes, pending
 	}
 	return s.others
+}
+
+// addKnown starts the probes with the rows that pair a point with a known figure, and returns the rest.
+func (s *pointsInAreas) addKnown(known knownFigures, areaArgument uint8, args []*types.Column, rows []int32) []int32 {
+	areaAt, pointAt := args[areaArgument].Positions(), args[1-areaArgument].Positions()
+	points := types.Values[types.Geometry](args[1-areaArgument])
+	n := 0
+	for i, row := range rows {
+		figure := known[areaAt[row]].Load()
+		if x, y, ok := points[pointAt[row]].PointXY(); ok && figure != nil {
+			s.locator.Areas[n], s.locator.Points[n], s.rows[n] = figure, planar.Point{X: x, Y: y}, row
+			n++
+		} else {
+			s.unknown[i-n] = row
+		}
+	}
+	for i := range s.areaArguments[:n] {
+		s.areaArguments[i] = areaArgument
+	}
+	s.probes = n
+	return s.unknown[:len(rows)-n]
+}
+
+// addAny makes each row a probe, or decides it at once, or leaves it to the others.
+func (s *pointsInAreas) addAny(known knownFigures, knownArgument uint8, args []*types.Column, rows []int32, results []bool) {
+	a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
+	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
+	for _, row := range rows {
+		area, point, areaArgument, position := a[aAt[row]], b[bAt[row]], uint8(0), aAt[row]
+		if area.Kind() == types.Point {
+			area, point, areaArgument, position = point, area, 1, bAt[row]
+		}
+		x, y, ok := point.PointXY()
+		if !ok || !isArea(area) {
+			s.others = append(s.others, row)
+		} else if !area.Box().ContainsPoint(x, y) {
+			results[row] = s.holds[areaArgument][planar.Outside]
+		} else if memo := area.Reuse(); memo == nil {
+			s.scratch.Reset(area.XY(), area.PathEnds(), true, area.Box())
+			results[row] = s.holds[areaArgument][s.scratch.Locate(planar.Point{X: x, Y: y})]
+		} else {
+			figure, n := types.Derived(memo, area, figures.New), s.probes
+			if known != nil && areaArgument == knownArgument {
+				known[position].Store(figure)
+			}
+			s.locator.Areas[n], s.locator.Points[n] = figure, planar.Point{X: x, Y: y}
+			s.rows[n], s.areaArguments[n], s.probes = row, areaArgument, n+1
+		}
+	}
 }
 
 // decideInOne is for a constant area, whose index stays in the cache.
@@ -90,10 +135,10 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 	}
 	values, at := types.Values[types.Geometry](points), points.Positions()
 	for _, row := range rows {
-		if point := values[at[row]]; !isPoint(point) {
+		if x, y, ok := values[at[row]].PointXY(); !ok {
 			s.others = append(s.others, row)
-		} else if p := pointOf(point); box.ContainsPoint(p.X, p.Y) {
-			results[row] = holds[figure.Locate(p)]
+		} else if box.ContainsPoint(x, y) {
+			results[row] = holds[figure.Locate(planar.Point{X: x, Y: y})]
 		} else {
 			results[row] = holds[planar.Outside]
 		}
@@ -105,8 +150,6 @@ func isArea(g types.Geometry) bool {
 	return (g.Kind() == types.Polygon || g.Kind() == types.MultiPolygon) && len(g.XY()) > 0
 }
 
-func isPoint(g types.Geometry) bool { return g.Kind() == types.Point && len(g.XY()) > 0 }
-
 // PointDistances returns a shortcut of the distance, for the rows that pair two points.
 func PointDistances() registry.Shortcut {
 	var others []int32
@@ -116,8 +159,9 @@ func PointDistances() registry.Shortcut {
 		results := types.Values[float64](out)
 		others = others[:0]
 		for _, row := range rows {
-			if from, to := a[aAt[row]], b[bAt[row]]; isPoint(from) && isPoint(to) {
-				results[row] = planar.PointDistance(pointOf(from), pointOf(to))
+			ax, ay, isPoint := a[aAt[row]].PointXY()
+			if bx, by, ok := b[bAt[row]].PointXY(); ok && isPoint {
+				results[row] = planar.PointDistance(planar.Point{X: ax, Y: ay}, planar.Point{X: bx, Y: by})
 			} else {
 				others = append(others, row)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/planar"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -19,8 +20,8 @@ func TestShortcutsAgreeWithOneRowAtATime(t *testing.T) {
 		shapes := rapid.SliceOfN(geomtest.Any(geomtest.Grid()), 2, 2).Draw(t, "shapes")
 		shapes = append(shapes, disc(&arena, geomtest.Grid().Draw(t, "x"), 6, 3+geomtest.Grid().Draw(t, "radius")))
 		var a, b []types.Geometry
-		for i := range 2 * probesAtOnce {
-			shape, point := shapes[i%3], arena.Point(float64(i%23)/2, float64(i/23)/2)
+		for i := range 3 * planar.ProbesAtOnce {
+			shape, point := shapes[i%3], arena.Point(float64(i%23)/2, float64(i/23%23)/2)
 			if i%2 == 0 {
 				shape, point = point, shape
 			}
@@ -28,11 +29,20 @@ func TestShortcutsAgreeWithOneRowAtATime(t *testing.T) {
 		}
 		hasArea := true
 		args, rows := []*types.Column{types.ColumnOf(a...), types.ColumnOf(b...)}, types.AllRows(len(a))
-		if constant := rapid.IntRange(-2, 1).Draw(t, "constant argument"); constant >= 0 {
+		argument := rapid.IntRange(0, 1).Draw(t, "argument")
+		switch values := [][]types.Geometry{a, b}[argument]; rapid.SampledFrom([]string{"flat", "constant", "memo"}).Draw(t, "form") {
+		case "constant":
 			area := shapes[rapid.IntRange(0, 2).Draw(t, "constant")]
-			copy([][]types.Geometry{a, b}[constant], slices.Repeat([]types.Geometry{area}, len(a)))
-			args[constant] = types.ColumnOf(area).Repeat(0, len(a))
+			copy(values, slices.Repeat([]types.Geometry{area}, len(a)))
+			args[argument] = types.ColumnOf(area).Repeat(0, len(a))
 			hasArea = isArea(area)
+		case "memo": // as on the build side of a join
+			built, positions := []types.Geometry{shapes[2], shapes[0], shapes[1], arena.Point(3, 6)}, make([]int32, len(a))
+			for row := range positions {
+				positions[row] = int32(row / 2 % len(built))
+				values[row] = built[positions[row]]
+			}
+			args[argument] = types.ColumnOf(built...).WithMemo().Take(positions, &arena)
 		}
 		predicate := geos.Predicate(rapid.IntRange(0, int(geos.Equals)).Draw(t, "predicate"))
 		verdicts, distances := types.ColumnOf(make([]bool, len(a))...), types.ColumnOf(make([]float64, len(a))...)
