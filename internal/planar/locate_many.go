@@ -49,6 +49,7 @@ func (l *Locator) findCells(n int) {
 			continue
 		}
 		g, p := &area.grid, &l.Points[i]
+		// This is cellOf written out, since the compiler does not inline it.
 		cell := uint(g.rows.step(p.Y, g.side)*int(g.side) + g.columns.step(p.X, g.side))
 		l.runs[i], l.cells[i] = &g.cells[cell/cellsPerRun], uint8(cell)
 	}

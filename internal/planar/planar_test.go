@@ -42,9 +42,9 @@ func scribble(t *rapid.T) []float64 {
 	return append(xy, xy[0], xy[1])
 }
 
-func figureOf(xy []float64, isArea bool) *Figure {
+func lineOf(xy []float64) *Figure {
 	f := new(Figure)
-	f.Reset(xy, []int32{int32(len(xy) / 2)}, isArea, rect.Of(xy))
+	f.Reset(xy, []int32{int32(len(xy) / 2)}, false, rect.Of(xy))
 	return f
 }
 
@@ -140,8 +140,8 @@ func TestTreeAgreesWithTryingEveryPairOfEdges(t *testing.T) {
 		if meet {
 			nearest = 0
 		}
-		require.Equal(rt, meet, EdgesMeet(t.Context(), figureOf(a, false), figureOf(b, false)))
-		require.InDelta(rt, math.Sqrt(nearest), Distance(t.Context(), figureOf(a, false), figureOf(b, false)), 1e-12)
+		require.Equal(rt, meet, EdgesMeet(t.Context(), lineOf(a), lineOf(b)))
+		require.InDelta(rt, math.Sqrt(nearest), Distance(t.Context(), lineOf(a), lineOf(b)), 1e-12)
 	})
 }
 

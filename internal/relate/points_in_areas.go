@@ -2,29 +2,36 @@ package relate
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/figures"
 	"github.com/rhumb-geo/rhumb/internal/planar"
-	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/internal/rect"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // pointsInAreas decides a predicate for the rows that pair a point with an area.
 type pointsInAreas struct {
 	// holds is the answer by which argument is the area, and where the point lies.
-	holds   [2][3]bool
-	locator planar.Locator
-	scratch planar.Figure
-	others  []int32
+	holds       [2][3]bool
+	scratch     planar.Figure
+	others      []int32
+	*probeBatch // only during decide
+}
 
-	// rows has the row of each of the locator's probes, and areaArguments which argument its area is.
+// probeBatch is lent by a pool, since it is too large for each call in a long statement to keep one.
+type probeBatch struct {
+	locator planar.Locator
+	probes  int
+	// rows has the row of each probe, and areaArguments which argument its area is.
 	rows          [planar.ProbesAtOnce]int32
 	areaArguments [planar.ProbesAtOnce]uint8
-	probes        int
 	unknown       [planar.ProbesAtOnce]int32
 }
+
+var probeBatches = sync.Pool{New: func() any { return new(probeBatch) }}
 
 // knownFigures has, by position in a column, the shared figure of each area that has one yet. It spares
 // a join the three cache misses that lead there from the geometry.
@@ -56,7 +63,11 @@ func newPointsInAreas(predicate geos.Predicate) *pointsInAreas {
 
 func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Column) []int32 {
 	results := types.Values[bool](out)
-	s.others = s.others[:0]
+	s.others, s.probeBatch = s.others[:0], probeBatches.Get().(*probeBatch)
+	defer func() {
+		probeBatches.Put(s.probeBatch)
+		s.probeBatch = nil
+	}()
 	for argument, areas := range args[:2] {
 		if areas.IsConstant() && len(rows) > 1 && isArea(types.At[types.Geometry](areas, 0)) {
 			s.decideInOne(types.At[types.Geometry](areas, 0), args[1-argument], rows, results, s.holds[argument])
@@ -134,13 +145,23 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 		figure.Reset(area.XY(), area.PathEnds(), true, box)
 	}
 	values, at := types.Values[types.Geometry](points), points.Positions()
-	for _, row := range rows {
-		if x, y, ok := values[at[row]].PointXY(); !ok {
-			s.others = append(s.others, row)
-		} else if box.ContainsPoint(x, y) {
-			results[row] = holds[figure.Locate(planar.Point{X: x, Y: y})]
-		} else {
-			results[row] = holds[planar.Outside]
+	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
+		// Which points are in the box would seldom be predicted, so they are gathered without a branch.
+		n := uint32(0)
+		for _, row := range rows {
+			x, y, ok := values[at[row]].PointXY()
+			if !ok {
+				s.others = append(s.others, row)
+				continue
+			}
+			results[row], s.rows[n%planar.ProbesAtOnce] = holds[planar.Outside], row
+			n += rect.Bit(box.ContainsPoint(x, y))
+		}
+		for i, row := range s.rows[:n] {
+			s.locator.Areas[i], s.locator.Points[i] = figure, pointOf(values[at[row]])
+		}
+		for i, location := range s.locator.Locate(int(n)) {
+			results[s.rows[i]] = holds[location]
 		}
 	}
 }
@@ -148,24 +169,4 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 // isArea reports whether g has polygons, from the view alone.
 func isArea(g types.Geometry) bool {
 	return (g.Kind() == types.Polygon || g.Kind() == types.MultiPolygon) && len(g.XY()) > 0
-}
-
-// PointDistances returns a shortcut of the distance, for the rows that pair two points.
-func PointDistances() registry.Shortcut {
-	var others []int32
-	return func(args []*types.Column, rows []int32, out *types.Column) []int32 {
-		a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
-		b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
-		results := types.Values[float64](out)
-		others = others[:0]
-		for _, row := range rows {
-			ax, ay, isPoint := a[aAt[row]].PointXY()
-			if bx, by, ok := b[bAt[row]].PointXY(); ok && isPoint {
-				results[row] = planar.PointDistance(planar.Point{X: ax, Y: ay}, planar.Point{X: bx, Y: by})
-			} else {
-				others = append(others, row)
-			}
-		}
-		return others
-	}
 }
