@@ -33,7 +33,7 @@ type page struct {
 	dictionary *page // nil unless the page holds positions in it
 
 	data    []byte
-	starts  []int32 // for byte arrays, where each one's length is in data, and where the last ends
+	starts  []int32 // for byte arrays, where each one's length is in data, and where the last ends; nil if all are the longest
 	longest int
 	texts   *types.Column // a dictionary's strings
 
@@ -203,17 +203,17 @@ func (p *page) index(memory *scratch, body []byte, count int) error {
 	if p.width > 0 {
 		return nil
 	}
+	if length, ok := commonLength(body, count); ok {
+		p.longest = length
+		return nil
+	}
 	starts, at, longest := borrow[int32](memory, count+1), 0, 0
-	for i := 0; i < count; {
+	for i := range count {
 		if at+4 > len(body) {
 			return errShortPage
 		}
 		length := int(binary.LittleEndian.Uint32(body[at:]))
-		longest = max(longest, length)
-		// Within a run of one length, as points have, the next start does not wait for a load.
-		for ; i < count && at+4 <= len(body) && int(binary.LittleEndian.Uint32(body[at:])) == length; i++ {
-			starts[i], at = int32(at), at+4+length
-		}
+		starts[i], at, longest = int32(at), at+4+length, max(longest, length)
 	}
 	if at > min(len(body), math.MaxInt32) {
 		return errShortPage
@@ -221,6 +221,24 @@ func (p *page) index(memory *scratch, body []byte, count int) error {
 	starts[count] = int32(at)
 	p.starts, p.longest = starts, longest
 	return nil
+}
+
+// commonLength reports whether count byte arrays are all there and of one length, as points are.
+func commonLength(body []byte, count int) (length int, ok bool) {
+	if count == 0 {
+		return 0, true
+	}
+	first := binary.LittleEndian.Uint32(body)
+	stride := int(first) + 4
+	if stride > len(body)/count {
+		return 0, false
+	}
+	for at, end := 0, count*stride; at < end; at += stride {
+		if binary.LittleEndian.Uint32(body[at:at+4]) != first {
+			return 0, false
+		}
+	}
+	return int(first), true
 }
 
 // values returns the page that slots refer to.
@@ -232,6 +250,10 @@ func (p *page) values() *page {
 }
 
 func (p *page) bytesAt(slot int32) []byte {
+	if p.starts == nil {
+		end := int(slot+1) * (4 + p.longest)
+		return p.data[end-p.longest : end : end]
+	}
 	end := p.starts[slot+1]
 	return p.data[p.starts[slot]+4 : end : end]
 }

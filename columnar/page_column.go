@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -58,22 +59,19 @@ func gather[T any](out *types.Column, data []byte, slots []int32) {
 	}
 }
 
-// points decodes plain points into xy, and reports false at any other value.
+// points decodes values that all have a point's size into xy, and reports false at one that is no plain point.
 func (p *page) points(to []types.Geometry, xy []float64, slots []int32) bool {
-	data, starts, to := p.data, p.starts, to[:len(slots)]
+	const stride = 4 + wkbpoint.Size
+	values, pairs := viewAs[[stride]byte](p.data), unsafe.Slice((*[2]float64)(xy), len(xy)/2)[:len(slots)]
+	to = to[:len(slots)]
 	for row, slot := range slots {
 		if slot < 0 {
 			continue
 		}
-		start, end := int(starts[slot])+4, int(starts[slot+1])
-		if end-start != wkbpoint.Size {
-			return false
-		}
-		wkb := (*[wkbpoint.Size]byte)(data[start:end])[:]
+		wkb, own := values[slot][4:], &pairs[row]
 		if !wkbpoint.Is(wkb) {
 			return false
 		}
-		own := (*[2]float64)(xy[2*row : 2*row+2])
 		own[0], own[1] = wkbpoint.XY(wkb)
 		to[row] = types.PointAt(own[:])
 	}
@@ -82,7 +80,7 @@ func (p *page) points(to []types.Geometry, xy []float64, slots []int32) bool {
 
 func (p *page) geometries(r *reader, out *types.Column, slots []int32) error {
 	to, previous := types.Values[types.Geometry](out), int32(-1)
-	if p.longest == wkbpoint.Size && p.points(to, r.arena.Floats(2*len(slots)), slots) {
+	if p.starts == nil && p.longest == wkbpoint.Size && p.points(to, r.arena.Floats(2*len(slots)), slots) {
 		return nil
 	}
 	r.wkb.DroppedZM = false
