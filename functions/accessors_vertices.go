@@ -62,26 +62,37 @@ func vertexAccessors() []registry.Function {
 func pointOrdinate(axis int) registry.Implementation {
 	kernel := func(env *registry.Env, args []*types.Column, rows []int32, out *types.Column) {
 		points, at := types.Values[types.Geometry](args[0]), args[0].Positions()
-		ordinates, allPoints := types.Values[float64](out), true
+		ordinates := types.Values[float64](out)
+		if args[0].IsFlat() && len(rows) == len(points) && copyOrdinates(ordinates, points, axis) {
+			return
+		}
 		for _, row := range rows {
 			if x, y, ok := points[at[row]].PointXY(); !ok {
-				allPoints = false
+				env.Fail(out, row, requireFilled(points[at[row]], types.Point))
 			} else if axis == 0 {
 				ordinates[row] = x
 			} else {
 				ordinates[row] = y
 			}
 		}
-		if allPoints { // a call in the loop above would keep its variables out of registers
-			return
-		}
-		for _, row := range rows {
-			if err := requireFilled(points[at[row]], types.Point); err != nil {
-				env.Fail(out, row, err)
-			}
-		}
 	}
 	return registry.Columnar([]*types.Type{types.GeometryType}, types.Double, func() registry.Kernel { return kernel })
+}
+
+// copyOrdinates reports false at a geometry that is not a point with a vertex.
+func copyOrdinates(ordinates []float64, points []types.Geometry, axis int) bool {
+	ordinates = ordinates[:len(points)]
+	for i, point := range points {
+		ordinate, y, ok := point.PointXY()
+		if !ok {
+			return false
+		}
+		if axis == 1 {
+			ordinate = y
+		}
+		ordinates[i] = ordinate
+	}
+	return true
 }
 
 func countPoints(g types.Geometry) int64 {

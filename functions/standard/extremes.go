@@ -1,6 +1,9 @@
 package standard
 
 import (
+	"math"
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/internal/keys"
 	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -141,7 +144,12 @@ func (c *chooser) findFirsts(groups, rows []int32) {
 func (c *chooser) findByOrdinals(groups []int32, key *types.Column, rows []int32) {
 	c.winners = c.winners[:0]
 	choices, invert := c.choices, -oneIf[int64](c.prefer == greatest)
-	for i, ordinal := range c.keys.Ordinals(key, rows) {
+	ordinals := c.keys.Ordinals(key, rows)
+	if len(choices) == 1 && len(rows) > 0 { // only the best row can matter to a lone group
+		best := placeOfLeast(ordinals, invert)
+		ordinals, rows = ordinals[best:best+1], rows[best:]
+	}
+	for i, ordinal := range ordinals {
 		row, rank := rows[i], ordinal^invert
 		if choice := &choices[groups[row]]; rank < choice.rank || choice.place|choice.candidate == 0 {
 			if choice.candidate == 0 {
@@ -151,6 +159,15 @@ func (c *chooser) findByOrdinals(groups []int32, key *types.Column, rows []int32
 		}
 	}
 	c.takeCandidates(groups)
+}
+
+// placeOfLeast returns the first place of the least ordinal, once each is inverted by a mask.
+func placeOfLeast(ordinals []int64, invert int64) int {
+	least := int64(math.MaxInt64)
+	for _, ordinal := range ordinals {
+		least = min(least, ordinal^invert)
+	}
+	return slices.Index(ordinals, least^invert)
 }
 
 // takeCandidates replaces each winner by its group's candidate, and clears that.
