@@ -26,9 +26,9 @@ func (p *page) column(r *reader, i, start, end int) (*types.Column, error) {
 	case types.GeometryType:
 		return out, values.geometries(r, out, slots)
 	case types.Varchar:
-		fillSlots(out, slots, func(slot int32) string { return asString(values.bytesAt(slot)) })
+		values.strings(types.Values[string](out), slots)
 	case types.Varbinary:
-		fillSlots(out, slots, values.bytesAt)
+		values.binaries(types.Values[[]byte](out), slots)
 	case types.Integer:
 		gather[int32](out, values.data, slots)
 	case types.Real:
@@ -41,11 +41,18 @@ func (p *page) column(r *reader, i, start, end int) (*types.Column, error) {
 	return out, nil
 }
 
-func fillSlots[T any](out *types.Column, slots []int32, value func(slot int32) T) {
-	to := types.Values[T](out)
+func (p *page) strings(to []string, slots []int32) {
 	for row, slot := range slots {
 		if slot >= 0 {
-			to[row] = value(slot)
+			to[row] = asString(p.bytesAt(slot))
+		}
+	}
+}
+
+func (p *page) binaries(to [][]byte, slots []int32) {
+	for row, slot := range slots {
+		if slot >= 0 {
+			to[row] = p.bytesAt(slot)
 		}
 	}
 }

@@ -112,6 +112,9 @@ func (a *Arena) Part(g Geometry, i int) Geometry {
 
 // Clone returns a copy of g that shares no memory with it.
 func (a *Arena) Clone(g Geometry) Geometry {
+	if x, y, ok := g.PointXY(); ok {
+		return a.Point(x, y)
+	}
 	g.xy = firstOf(a.floats.clone(g.XY()))
 	if d := g.detail; d != nil {
 		members := a.Geometries(len(d.members))

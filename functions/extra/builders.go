@@ -40,18 +40,29 @@ func buildersFamily() []registry.Function {
 }
 
 func makeLine(env *registry.Env, array types.List[types.Geometry]) (types.Geometry, error) {
-	parts := slices.DeleteFunc(presentElements(env.Arena(), array), func(g types.Geometry) bool {
-		return g.Kind() != types.Point && g.Kind() != types.MultiPoint && g.Kind() != types.LineString
-	})
+	elements, rows := types.Array(array).Elements()
+	values, at := types.Values[types.Geometry](elements), elements.Positions()
+	parts, vertices := env.Arena().Geometries(len(rows))[:0], 0
+	for _, row := range rows {
+		if elements.IsNull(row) {
+			continue
+		}
+		if g := values[at[row]]; g.Kind() == types.Point || g.Kind() == types.MultiPoint || g.Kind() == types.LineString {
+			parts, vertices = append(parts, g), vertices+len(g.XY())/2
+		}
+	}
 	if len(parts) == 0 {
 		return types.Geometry{}, registry.ErrNull
 	}
-	vertices, err := countVertices(parts)
-	if err != nil {
+	if err := checkSize(vertices); err != nil {
 		return types.Geometry{}, err
 	}
 	xy := env.Arena().Floats(2 * vertices)[:0]
 	for _, part := range parts {
+		if x, y, ok := part.PointXY(); ok {
+			xy = append(xy, x, y)
+			continue
+		}
 		next := part.XY()
 		// A line that starts where the last part ended continues from that vertex.
 		if part.Kind() == types.LineString && len(xy) > 0 && len(next) > 0 && slices.Equal(xy[len(xy)-2:], next[:2]) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/reuse"
 	"github.com/rhumb-geo/rhumb/types"
@@ -41,7 +42,7 @@ func NewSorter(orders ...Order) *Sorter {
 func (s *Sorter) CompareAll(a []*types.Column, aRows []int32, b []*types.Column, bRow int32) []int8 {
 	outcomes, column, bRows := reuse.Sized(&s.outcomes, len(aRows)), reuse.Sized(&s.column, len(aRows)), s.repeat(bRow, len(aRows))
 	clear(outcomes)
-	for key := range s.keys {
+	for key := 0; key < len(s.keys) && slices.Contains(outcomes, 0); key++ {
 		s.compareKey(key, a[key], aRows, b[key], bRows, column)
 		for i, outcome := range column {
 			if outcomes[i] == 0 {
