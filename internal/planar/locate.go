@@ -20,9 +20,9 @@ func (l Location) after(effect Location) Location {
 
 const (
 	// Building the grid and the stripes costs about as much as this many scans of the edges.
-	scansBeforeIndex = 8
+	scansBeforeIndex = 12
 	// A scan for one of many probes counts as this many, since more are likely to follow.
-	scansOfManyProbes = 3
+	scansOfManyProbes = 4
 	// A figure with fewer vertices is scanned as fast as a grid is read.
 	leastIndexedVertices = 12
 )
@@ -62,15 +62,27 @@ func (f *Figure) indexAfter(scans int32) bool {
 func (f *Figure) scan(p Point) Location {
 	location := Outside
 	for start, end := range f.paths {
-		ring := f.xy[2*start : 2*end]
-		for i := 3; i < len(ring); i += 2 {
-			if isLevelWith(ring[i-2], ring[i], p.Y) {
-				effect := rayEffect(Point{ring[i-3], ring[i-2]}, Point{ring[i-1], ring[i]}, p)
-				if effect == OnBoundary {
-					return OnBoundary
-				}
-				location ^= effect
+		location = location.after(scanRing(f.xy[2*start:2*end], p))
+	}
+	return location
+}
+
+// scanRing returns the [rayEffect] of a ring.
+func scanRing(ring []float64, p Point) Location {
+	location := Outside
+	for i := 3; i < len(ring); i += 2 {
+		// Most edges lie in long runs above or below the point, where one comparison passes each.
+		if ring[i-2] > p.Y {
+			for i < len(ring)-2 && ring[i] > p.Y {
+				i += 2
 			}
+		} else if ring[i-2] < p.Y {
+			for i < len(ring)-2 && ring[i] < p.Y {
+				i += 2
+			}
+		}
+		if isLevelWith(ring[i-2], ring[i], p.Y) {
+			location = location.after(rayEffect(Point{ring[i-3], ring[i-2]}, Point{ring[i-1], ring[i]}, p))
 		}
 	}
 	return location
