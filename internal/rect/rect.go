@@ -41,7 +41,8 @@ func (b Box) IsEmpty() bool { return !(b.XMin <= b.XMax && b.YMin <= b.YMax) }
 
 // Intersects reports whether the boxes share a point, edges included.
 func (b Box) Intersects(o Box) bool {
-	return b.XMin <= o.XMax && o.XMin <= b.XMax && b.YMin <= o.YMax && o.YMin <= b.YMax
+	return b.XMin <= o.XMax && o.XMin <= b.XMax && b.YMin <= o.YMax && o.YMin <= b.YMax &&
+		b.XMin <= b.XMax && o.XMin <= o.XMax // or the empty box would meet an infinite one
 }
 
 // Contains reports whether o lies in b, edges included.

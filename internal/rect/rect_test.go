@@ -17,3 +17,10 @@ func TestVectorBoxEqualsPortable(t *testing.T) {
 		require.Equal(t, fmt.Sprint(want), fmt.Sprint(Of(xy))) // as text, so that the sign of zero counts
 	})
 }
+
+func TestTheEmptyBoxMeetsNoBox(t *testing.T) {
+	plane := Box{math.Inf(-1), math.Inf(-1), math.Inf(1), math.Inf(1)}
+	require.True(t, plane.Intersects(plane))
+	require.False(t, plane.Intersects(Empty()))
+	require.False(t, Empty().Intersects(plane))
+}
