@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/rhumb-geo/rhumb/internal/rect"
 )
 
 const (
@@ -38,7 +36,7 @@ type quad struct {
 	xMin, yMin uint64
 	// The guard bits are set in these two, but for unused lanes, which so meet nothing.
 	xMax, yMax uint64
-	ids        [4]int32
+	leaves     [4]int32 // the boxes' places in the tree
 }
 
 const (
@@ -53,13 +51,13 @@ type axis struct {
 	cells            int
 }
 
-func newAxis(low, high float64, cells int) axis {
+func newAxis(low, high float32, cells int) axis {
 	ticks := float64(cells) * (1 << tickBits)
-	return axis{low, ticks / (high - low), ticks - 1, cells}
+	return axis{float64(low), ticks / (float64(high) - float64(low)), ticks - 1, cells}
 }
 
-func (a *axis) tick(v float64) int64 {
-	scaled := (v - a.low) * a.scale
+func (a *axis) tick(v float32) int64 {
+	scaled := (float64(v) - a.low) * a.scale
 	if !(scaled > 0) {
 		return 0
 	}
@@ -72,14 +70,14 @@ func (a *axis) tick(v float64) int64 {
 // NewGrid returns a grid over a tree that is not empty, or nil once ctx is done.
 func NewGrid(ctx context.Context, t *Tree) *Grid {
 	g, extent, boxes := &Grid{tree: t}, t.usualExtent(), max(t.Len(), smallSet)
-	width, height := extent.XMax-extent.XMin, extent.YMax-extent.YMin
+	width, height := float64(extent.xMax-extent.xMin), float64(extent.yMax-extent.yMin)
 	for cells := min(cellsPerBox*boxes, mostCells); ctx.Err() == nil; cells /= 2 {
 		columns := 1
 		if square := math.Sqrt(float64(cells) * width / height); square > 1 {
 			columns = int(min(square, float64(cells), 1<<20))
 		}
-		g.x = newAxis(extent.XMin, extent.XMax, columns)
-		g.y = newAxis(extent.YMin, extent.YMax, min(cells/columns, 1<<20))
+		g.x = newAxis(extent.xMin, extent.xMax, columns)
+		g.y = newAxis(extent.yMin, extent.yMax, min(cells/columns, 1<<20))
 		if g.countEntries() <= entriesPerBox*boxes && g.fill(ctx, quadsPerBox*boxes) {
 			break
 		}
@@ -90,20 +88,20 @@ func NewGrid(ctx context.Context, t *Tree) *Grid {
 	return g
 }
 
-func (t *Tree) leaf(i int) rect.Box { return t.unround(t.levels[0][i/fanOut].box(i % fanOut)) }
+func (t *Tree) leaf(i int) box32 { return t.levels[0][i/fanOut].box(i % fanOut) }
 
 // usualExtent bounds all but the outermost boxes of a sample.
-func (t *Tree) usualExtent() rect.Box {
-	var xs, ys []float64
+func (t *Tree) usualExtent() box32 {
+	var xs, ys []float32
 	for i := 0; i < t.Len(); i += t.Len()/1024 + 1 {
 		b := t.leaf(i)
-		xs, ys = append(xs, b.XMin, b.XMax), append(ys, b.YMin, b.YMax)
+		xs, ys = append(xs, b.xMin, b.xMax), append(ys, b.yMin, b.yMax)
 	}
 	slices.Sort(xs)
 	slices.Sort(ys)
 	low := len(xs) / 256
 	high := len(xs) - 1 - low
-	return rect.Box{XMin: xs[low], YMin: ys[low], XMax: xs[high], YMax: ys[high]}
+	return box32{xs[low], ys[low], xs[high], ys[high]}
 }
 
 // ticks is a box in ticks of the whole grid.
@@ -111,7 +109,7 @@ type ticks struct{ left, right, bottom, top int64 }
 
 func (g *Grid) ticksOf(i int) ticks {
 	b := g.tree.leaf(i)
-	return ticks{g.x.tick(b.XMin), g.x.tick(b.XMax), g.y.tick(b.YMin), g.y.tick(b.YMax)}
+	return ticks{g.x.tick(b.xMin), g.x.tick(b.xMax), g.y.tick(b.yMin), g.y.tick(b.yMax)}
 }
 
 func (g *Grid) countEntries() (total int) {
@@ -136,10 +134,10 @@ func (g *Grid) fill(ctx context.Context, mostQuads int) bool {
 		return false
 	}
 	g.quads = make([]quad, lanes/4)
-	g.eachEntry(ctx, func(cell int, b ticks, id int32) {
+	g.eachEntry(ctx, func(cell int, b ticks, leaf int32) {
 		q, lane := &g.quads[next[cell+1]/4], next[cell+1]%4
 		next[cell+1]++
-		q.ids[lane] = id
+		q.leaves[lane] = leaf
 		q.xMin |= uint64(max(b.left, 0)) << (16 * lane)
 		q.yMin |= uint64(max(b.bottom, 0)) << (16 * lane)
 		q.xMax |= uint64(min(b.right, lastTick)|guard) << (16 * lane)
@@ -153,15 +151,15 @@ func (g *Grid) fill(ctx context.Context, mostQuads int) bool {
 }
 
 // eachEntry visits each box in each of its cells, in ticks from that cell's corner.
-func (g *Grid) eachEntry(ctx context.Context, visit func(cell int, b ticks, id int32)) {
-	for i, id := range g.tree.ids {
+func (g *Grid) eachEntry(ctx context.Context, visit func(cell int, b ticks, leaf int32)) {
+	for i := range g.tree.Len() {
 		if i%boxesPerCheck == 0 && ctx.Err() != nil {
 			return
 		}
 		b := g.ticksOf(i)
 		for y := b.bottom &^ lastTick; y <= b.top; y += 1 << tickBits {
 			for x := b.left &^ lastTick; x <= b.right; x += 1 << tickBits {
-				visit(g.cellAt(x, y), ticks{b.left - x, b.right - x, b.bottom - y, b.top - y}, id)
+				visit(g.cellAt(x, y), ticks{b.left - x, b.right - x, b.bottom - y, b.top - y}, int32(i))
 			}
 		}
 	}

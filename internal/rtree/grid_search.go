@@ -1,6 +1,7 @@
 package rtree
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/rect"
@@ -46,11 +47,11 @@ func (s *GridSearch) Begin(g *Grid, boxes []rect.Box) {
 func (s *GridSearch) findCells() {
 	g, probes := s.grid, reuse.Sized(&s.probes, len(s.boxes))
 	for i := range s.boxes {
-		b, p := &s.boxes[i], &probes[i]
-		left, bottom := g.x.tick(b.XMin), g.y.tick(b.YMin)
+		b, p := g.tree.round(s.boxes[i]), &probes[i]
+		left, bottom := g.x.tick(b.xMin), g.y.tick(b.yMin)
 		right, top := left, bottom
-		if b.XMin != b.XMax || b.YMin != b.YMax {
-			if right, top = g.x.tick(b.XMax), g.y.tick(b.YMax); (left^right)|(bottom^top) > lastTick || b.IsEmpty() {
+		if b.xMin != b.xMax || b.yMin != b.yMax {
+			if right, top = g.x.tick(b.xMax), g.y.tick(b.yMax); (left^right)|(bottom^top) > lastTick || left > right || bottom > top {
 				p.start, p.end = 0, crowded+1
 				continue
 			}
@@ -84,15 +85,18 @@ func (s *GridSearch) listSteps() {
 }
 
 // Find appends to found what [Tree.Search] would for the probes from first up to end, in the same order,
-// and to owners, which is as long as found, the number of the probe for each. It may add boxes that miss
-// the probe by less than a tick. It returns the next probe, which is short of end only if found has
-// reached the limit.
+// and to owners, which is as long as found, the number of the probe for each. It returns the next probe,
+// which is short of end only if found has reached the limit.
 func (s *GridSearch) Find(found, owners []int32, first, end, limit int) (_, _ []int32, next int) {
 	for steps := s.steps[s.firstSteps[first]:s.firstSteps[end]]; ; steps = steps[1:] {
 		n := len(found)
 		room := n + 4*len(steps)
 		found, owners = slices.Grow(found, room-n)[:room], slices.Grow(owners, room-n)[:room]
+		start := n
 		n, steps = s.scan(found, owners, n, steps)
+		for i, ids := start, s.grid.tree.ids; i < n; i++ {
+			found[i] = ids[found[i]]
+		}
 		if found, owners = found[:n], owners[:n]; len(steps) == 0 {
 			return found, owners, end
 		}
@@ -106,7 +110,7 @@ func (s *GridSearch) Find(found, owners []int32, first, end, limit int) (_, _ []
 	}
 }
 
-// scan takes steps up to one that needs the tree, and writes what they find from place n on.
+// scan takes steps up to one that needs the tree, and writes the leaves that they find from place n on.
 func (s *GridSearch) scan(found, owners []int32, n int, steps []step) (end int, rest []step) {
 	quads, probes := s.grid.quads, s.probes
 	for i, step := range steps {
@@ -115,16 +119,33 @@ func (s *GridSearch) scan(found, owners []int32, n int, steps []step) (end int, 
 		}
 		q, t := &quads[step.quad], probes[step.probe].ticks
 		left, bottom, right, top := t&lastTick*eachLane, t>>16&lastTick*eachLane, t>>32&lastTick*eachLane, t>>48*eachLane
-		meets := (q.xMax - left) & (q.yMax - bottom) & (right | guards - q.xMin) & (top | guards - q.yMin) & q.xMax
+		east, north, west, south := q.xMax-left, q.yMax-bottom, right|guards-q.xMin, top|guards-q.yMin
+		meets := east & north & west & south & q.xMax & guards
+		if onEdge := meets &^ ((east - eachLane) & (north - eachLane) & (west - eachLane) & (south - eachLane)); onEdge != 0 {
+			meets &^= s.misses(step, onEdge)
+		}
 		own := (*[4]int32)(owners[n : n+4])
 		own[0], own[1], own[2], own[3] = step.probe, step.probe, step.probe, step.probe
-		ids, k := (*[4]int32)(found[n:n+4]), meets>>15&1
-		ids[0], ids[k] = q.ids[0], q.ids[1]
+		leaves, k := (*[4]int32)(found[n:n+4]), meets>>15&1
+		leaves[0], leaves[k] = q.leaves[0], q.leaves[1]
 		k += meets >> 31 & 1
-		ids[k&3] = q.ids[2]
+		leaves[k&3] = q.leaves[2]
 		k += meets >> 47 & 1
-		ids[k&3] = q.ids[3]
+		leaves[k&3] = q.leaves[3]
 		n += int(k + meets>>63)
 	}
 	return n, nil
+}
+
+// misses returns those of some guard bits whose boxes miss a step's probe, though they reach its tick.
+func (s *GridSearch) misses(step step, lanes uint64) (missed uint64) {
+	probe := s.grid.tree.round(s.boxes[step.probe])
+	for ; lanes != 0; lanes &= lanes - 1 {
+		bit := bits.TrailingZeros64(lanes)
+		b := s.grid.tree.leaf(int(s.grid.quads[step.quad].leaves[bit/16]))
+		if b.xMin > probe.xMax || probe.xMin > b.xMax || b.yMin > probe.yMax || probe.yMin > b.yMax {
+			missed |= 1 << bit
+		}
+	}
+	return missed
 }

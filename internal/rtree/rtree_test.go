@@ -56,7 +56,7 @@ func TestSearchesAgreeWithAScan(t *testing.T) {
 	})
 }
 
-func TestGridFindsWhatMeetsInTheTreesOrder(t *testing.T) {
+func TestGridFindsWhatTheTreeDoes(t *testing.T) {
 	var search GridSearch
 	rapid.Check(t, func(t *rapid.T) {
 		boxes := drawBoxes(t)
@@ -74,23 +74,9 @@ func TestGridFindsWhatMeetsInTheTreesOrder(t *testing.T) {
 			}
 		}
 		for p, probe := range probes {
-			misses := func(id int32) bool { return !boxes[id].Intersects(probe) }
-			require.True(t, slices.Equal(slices.DeleteFunc(tree.Search(nil, probe), misses), slices.DeleteFunc(got[p], misses)), "%v", probe)
+			require.Equal(t, tree.Search(nil, probe), got[p], "%v", probe)
 		}
 	})
-}
-
-func TestGridProposesFewThatMiss(t *testing.T) {
-	boxes, probes := scatter(2*smallSet, 0.01), scatter(5000, 0)
-	tree, want := New(t.Context(), boxes, types.AllRows(len(boxes))), 0
-	for _, probe := range probes {
-		want += len(tree.Search(nil, probe))
-	}
-	var search GridSearch
-	search.Begin(NewGrid(t.Context(), tree), probes)
-	found, _, _ := search.Find(nil, nil, 0, len(probes), math.MaxInt)
-	require.GreaterOrEqual(t, len(found), want)
-	require.Less(t, len(found), want+want/100)
 }
 
 func TestRoundingKeepsDetailFarFromZero(t *testing.T) {
