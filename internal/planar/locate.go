@@ -1,5 +1,10 @@
 package planar
 
+import (
+	"math"
+	"slices"
+)
+
 // Location is where a point lies with respect to an area.
 type Location uint8
 
@@ -50,6 +55,9 @@ func (f *Figure) indexAfter(scans int32) bool {
 		return false
 	}
 	if total := f.located.Add(scans); total < scansBeforeIndex || total-scans >= scansBeforeIndex {
+		return false
+	}
+	if slices.ContainsFunc(f.xy, math.IsNaN) { // it has no place on an axis
 		return false
 	}
 	f.grid.build(f)

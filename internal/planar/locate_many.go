@@ -30,6 +30,9 @@ type ray struct {
 	probe uint16
 }
 
+// mostChainsStaged bounds the rays that wait. A probe with more chains gains nothing from waiting.
+const mostChainsStaged = 32
+
 // noGrid stands for the cells of an area that has no grid yet.
 var noGrid = cellRun{nearEdge: 1<<cellsPerRun - 1}
 
@@ -75,7 +78,9 @@ func (l *Locator) findChains(open []uint16) {
 		if !area.isIndexed.Load() {
 			l.locations[i] = area.locate(p, scansOfManyProbes)
 		} else if area.box.ContainsPoint(p.X, p.Y) {
-			l.chains[j] = area.stripes.chainsAt(p.Y)
+			if l.chains[j] = area.stripes.chainsAt(p.Y); len(l.chains[j]) > mostChainsStaged {
+				l.locations[i], l.chains[j] = area.stripes.locate(area.xy, p), nil
+			}
 		}
 	}
 }

@@ -122,6 +122,36 @@ func TestLocatorAgreesWithScan(t *testing.T) {
 	})
 }
 
+func TestAnAreaWithANaNVertexGivesOneAnswerHoweverOftenItIsAsked(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := scribbledArea(t)
+		f.xy[rapid.IntRange(2, 5).Draw(t, "ordinate")] = math.NaN()
+		for _, p := range probesOf(f) {
+			if want, got := scanWithinBox(f, p), f.Locate(p); got != want {
+				t.Fatalf("%v: the scan gives %d and Locate %d", p, want, got)
+			}
+		}
+	})
+}
+
+func TestLocatorsMemoryDoesNotFollowTheEdges(t *testing.T) {
+	const teeth = 2000
+	var xy []float64
+	for i := range teeth { // slanted, so that every tooth's box holds the probes
+		xy = append(xy, float64(i)/teeth, 0, 10+float64(i)/teeth, 1)
+	}
+	xy = append(xy, 12, -1, 0, 0)
+	comb, locator := new(Figure), new(Locator)
+	comb.Reset(xy, []int32{int32(len(xy) / 2)}, true, rect.Of(xy))
+	for i := range ProbesAtOnce {
+		locator.Areas[i], locator.Points[i] = comb, Point{5 + float64(i)/777, 0.3 + float64(i)/1500}
+	}
+	for i, got := range locator.Locate(ProbesAtOnce) {
+		require.Equal(t, comb.scan(locator.Points[i]), got)
+	}
+	require.LessOrEqual(t, cap(locator.rays), 2*ProbesAtOnce*mostChainsStaged)
+}
+
 func TestTreeAgreesWithTryingEveryPairOfEdges(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		a, b := scribble(rt), scribble(rt)
