@@ -93,7 +93,7 @@ func makePolygon(env *registry.Env, shell types.Geometry, holes types.List[types
 		}
 		rings[1+i] = hole
 	}
-	if _, err := countVertices(rings); err != nil {
+	if err := checkParts(rings); err != nil {
 		return shell, err
 	}
 	xy, pathEnds, _ := concatenate(arena, rings)
@@ -125,13 +125,13 @@ func presentElements(arena *types.Arena, array types.List[types.Geometry]) []typ
 	return elements
 }
 
-// countVertices returns at least the parts' vertices, and fails if that is more than one geometry may have.
-func countVertices(parts []types.Geometry) (int, error) {
+// checkParts fails if the parts have more vertices than one geometry may.
+func checkParts(parts []types.Geometry) error {
 	vertices := 0
 	for _, part := range parts {
 		vertices += weight(part)
 	}
-	return vertices, checkSize(vertices)
+	return checkSize(vertices)
 }
 
 // weight counts g's vertices, and one for each member that has none, since those take memory too.
