@@ -5,6 +5,7 @@ import "slices"
 // Hull computes convex hulls, reusing its memory. The zero value has no points.
 type Hull struct {
 	points, chain []Point
+	beyond        [4][]Point // scratch for Add
 }
 
 // Below this many vertices, sorting them all is cheaper than ruling some out first.
@@ -22,16 +23,59 @@ func (h *Hull) Add(xy []float64) {
 	// What lies strictly inside the quadrilateral of the four extreme vertices is not on the hull.
 	// The hull's corner between two of them lies in the box that they span, beyond the line that joins them.
 	west, south, east, north := extremes(xy)
-	h.points = append(h.points, west, south, east, north)
+	southWest, southEast, northEast, northWest := h.beyond[0][:0], h.beyond[1][:0], h.beyond[2][:0], h.beyond[3][:0]
 	for i := range n {
-		p := vertex(xy, i)
-		if p.X < south.X && p.Y < west.Y && Turn(west, south, p) < 0 ||
-			p.X > south.X && p.Y < east.Y && Turn(south, east, p) < 0 ||
-			p.X > north.X && p.Y > east.Y && Turn(east, north, p) < 0 ||
-			p.X < north.X && p.Y > west.Y && Turn(north, west, p) < 0 {
-			h.points = append(h.points, p)
+		switch p := vertex(xy, i); {
+		case p.X < south.X && p.Y < west.Y && Turn(west, south, p) < 0:
+			southWest = append(southWest, p)
+		case p.X > south.X && p.Y < east.Y && Turn(south, east, p) < 0:
+			southEast = append(southEast, p)
+		case p.X > north.X && p.Y > east.Y && Turn(east, north, p) < 0:
+			northEast = append(northEast, p)
+		case p.X < north.X && p.Y > west.Y && Turn(north, west, p) < 0:
+			northWest = append(northWest, p)
 		}
 	}
+	h.beyond = [4][]Point{southWest, southEast, northEast, northWest}
+	corners := [...]Point{west, south, east, north, west}
+	for side, points := range h.beyond {
+		h.points = append(h.points, corners[side])
+		h.addBeyond(corners[side], corners[side+1], points, mostSplits)
+	}
+}
+
+// mostSplits keeps the work linear when each split rules out few points.
+const mostSplits = 8
+
+// addBeyond adds those of some points to the right of a line that may be corners, mostly in order along
+// the hull, and overwrites them. The farthest makes a triangle with the line, which holds no corner.
+// Which is the farthest need not be exact.
+func (h *Hull) addBeyond(from, to Point, points []Point, splits int) {
+	if len(points) < 2 || splits == 0 {
+		h.points = append(h.points, points...)
+		return
+	}
+	apex, farthest := points[0], 0.0
+	for _, p := range points {
+		if distance := (to.Y-from.Y)*(p.X-from.X) - (to.X-from.X)*(p.Y-from.Y); distance > farthest {
+			apex, farthest = p, distance
+		}
+	}
+	first, kept := 0, 0 // the ends of those beyond the first side, and of those beyond either
+	for _, p := range points {
+		if p == apex {
+			continue
+		}
+		if Turn(from, apex, p) < 0 {
+			points[kept] = points[first]
+			points[first], first, kept = p, first+1, kept+1
+		} else if Turn(apex, to, p) < 0 {
+			points[kept], kept = p, kept+1
+		}
+	}
+	h.addBeyond(from, apex, points[:first], splits-1)
+	h.points = append(h.points, apex)
+	h.addBeyond(apex, to, points[first:kept], splits-1)
 }
 
 func extremes(xy []float64) (west, south, east, north Point) {
@@ -59,7 +103,13 @@ func extremes(xy []float64) (west, south, east, north Point) {
 func (h *Hull) Len() int { return len(h.points) }
 
 // Size returns the bytes held.
-func (h *Hull) Size() int64 { return int64(cap(h.points)+cap(h.chain)) * 16 }
+func (h *Hull) Size() int64 {
+	points := cap(h.points) + cap(h.chain)
+	for _, scratch := range h.beyond {
+		points += cap(scratch)
+	}
+	return int64(points) * 16
+}
 
 // Reset drops the points.
 func (h *Hull) Reset() { h.points = h.points[:0] }
@@ -67,15 +117,7 @@ func (h *Hull) Reset() { h.points = h.points[:0] }
 // Corners returns the hull's corners clockwise from the lowest, the westernmost if several are. They
 // are fewer than three when the points lie on one line. The result is valid until the next call.
 func (h *Hull) Corners() []Point {
-	slices.SortFunc(h.points, func(a, b Point) int {
-		switch {
-		case a.Y < b.Y, a.Y == b.Y && a.X < b.X:
-			return -1
-		case a == b:
-			return 0
-		}
-		return 1
-	})
+	h.sort()
 	points := slices.Compact(h.points)
 	if len(points) < 3 {
 		h.points = points
@@ -92,6 +134,43 @@ func (h *Hull) Corners() []Point {
 	}
 	h.points, h.chain = chain[:len(chain)-1], points
 	return h.points
+}
+
+func isLower(a, b Point) bool { return a.Y < b.Y || a.Y == b.Y && a.X < b.X }
+
+// sort orders the points from the lowest up. It first merges the two ways round from the lowest, which
+// leaves nothing more to do if they are in order along a hull.
+func (h *Hull) sort() {
+	points, n, up := h.points, len(h.points), 0
+	for i, p := range points {
+		if isLower(p, points[up]) {
+			up = i
+		}
+	}
+	merged, back := h.chain[:0], up-1
+	for range n {
+		if up == n {
+			up = 0
+		}
+		if back < 0 {
+			back = n - 1
+		}
+		if isLower(points[back], points[up]) {
+			merged, back = append(merged, points[back]), back-1
+		} else {
+			merged, up = append(merged, points[up]), up+1
+		}
+	}
+	slices.SortFunc(merged, func(a, b Point) int {
+		switch {
+		case isLower(a, b):
+			return -1
+		case a == b:
+			return 0
+		}
+		return 1
+	})
+	h.points, h.chain = merged, points
 }
 
 // extendClockwise appends p, after dropping the corners past fixed at which the chain would not turn right.
