@@ -40,21 +40,14 @@ func buildersFamily() []registry.Function {
 }
 
 func makeLine(env *registry.Env, array types.List[types.Geometry]) (types.Geometry, error) {
-	elements, rows := types.Array(array).Elements()
-	values, at := types.Values[types.Geometry](elements), elements.Positions()
-	parts, vertices := env.Arena().Geometries(len(rows))[:0], 0
-	for _, row := range rows {
-		if elements.IsNull(row) {
-			continue
-		}
-		if g := values[at[row]]; g.Kind() == types.Point || g.Kind() == types.MultiPoint || g.Kind() == types.LineString {
-			parts, vertices = append(parts, g), vertices+len(g.XY())/2
-		}
-	}
+	parts := slices.DeleteFunc(presentElements(env.Arena(), array), func(g types.Geometry) bool {
+		return g.Kind() != types.Point && g.Kind() != types.MultiPoint && g.Kind() != types.LineString
+	})
 	if len(parts) == 0 {
 		return types.Geometry{}, registry.ErrNull
 	}
-	if err := checkSize(vertices); err != nil {
+	vertices, err := countVertices(parts)
+	if err != nil {
 		return types.Geometry{}, err
 	}
 	xy := env.Arena().Floats(2 * vertices)[:0]
@@ -93,7 +86,7 @@ func makePolygon(env *registry.Env, shell types.Geometry, holes types.List[types
 		}
 		rings[1+i] = hole
 	}
-	if err := checkParts(rings); err != nil {
+	if _, err := countVertices(rings); err != nil {
 		return shell, err
 	}
 	xy, pathEnds, _ := concatenate(arena, rings)
@@ -116,22 +109,24 @@ func checkRing(g types.Geometry) error {
 
 // presentElements returns the elements that are not NULL, in a slice that the caller may change.
 func presentElements(arena *types.Arena, array types.List[types.Geometry]) []types.Geometry {
-	elements := arena.Geometries(array.Len())[:0]
-	for i := range array.Len() {
-		if g, ok := array.At(i); ok {
-			elements = append(elements, g)
+	column, rows := types.Array(array).Elements()
+	values, at := types.Values[types.Geometry](column), column.Positions()
+	elements := arena.Geometries(len(rows))[:0]
+	for _, row := range rows {
+		if !column.IsNull(row) {
+			elements = append(elements, values[at[row]])
 		}
 	}
 	return elements
 }
 
-// checkParts fails if the parts have more vertices than one geometry may.
-func checkParts(parts []types.Geometry) error {
+// countVertices returns at least the parts' vertices, and fails if that is more than one geometry may have.
+func countVertices(parts []types.Geometry) (int, error) {
 	vertices := 0
 	for _, part := range parts {
 		vertices += weight(part)
 	}
-	return checkSize(vertices)
+	return vertices, checkSize(vertices)
 }
 
 // weight counts g's vertices, and one for each member that has none, since those take memory too.

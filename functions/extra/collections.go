@@ -57,7 +57,7 @@ func collect(arena *types.Arena, parts []types.Geometry) (types.Geometry, error)
 	if len(parts) == 0 {
 		return types.Geometry{}, registry.ErrNull
 	}
-	if err := checkParts(parts); err != nil {
+	if _, err := countVertices(parts); err != nil {
 		return types.Geometry{}, err
 	}
 	kind := parts[0].Kind()
