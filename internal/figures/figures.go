@@ -19,20 +19,16 @@ func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *pl
 	if memo != nil {
 		return types.Derived(memo, g, New)
 	}
-	figure := &registry.Local[scratch](env)[slot]
-	reset(figure, g)
-	return figure
+	return Fill(&registry.Local[scratch](env)[slot], g)
 }
 
 // New returns a figure of g, which is no collection, that is valid while g is.
-func New(g types.Geometry) *planar.Figure {
-	figure := new(planar.Figure)
-	reset(figure, g)
-	return figure
-}
+func New(g types.Geometry) *planar.Figure { return Fill(new(planar.Figure), g) }
 
-func reset(figure *planar.Figure, g types.Geometry) {
+// Fill makes a figure that of g, which is no collection, and returns it.
+func Fill(figure *planar.Figure, g types.Geometry) *planar.Figure {
 	figure.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
+	return figure
 }
 
 // Outline returns the points, lines and rings of g, which may be a collection, as a figure that has no inside.

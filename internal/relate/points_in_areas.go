@@ -123,8 +123,7 @@ func (s *pointsInAreas) addAny(known knownFigures, knownArgument uint8, args []*
 		} else if !area.Box().ContainsPoint(x, y) {
 			results[row] = s.holds[areaArgument][planar.Outside]
 		} else if memo := area.Reuse(); memo == nil {
-			s.scratch.Reset(area.XY(), area.PathEnds(), true, area.Box())
-			results[row] = s.holds[areaArgument][s.scratch.Locate(planar.Point{X: x, Y: y})]
+			results[row] = s.holds[areaArgument][figures.Fill(&s.scratch, area).Locate(planar.Point{X: x, Y: y})]
 		} else {
 			figure, n := types.Derived(memo, area, figures.New), s.probes
 			if known != nil && areaArgument == knownArgument {
@@ -142,7 +141,7 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 	if memo := area.Reuse(); memo != nil {
 		figure = types.Derived(memo, area, figures.New)
 	} else {
-		figure.Reset(area.XY(), area.PathEnds(), true, box)
+		figures.Fill(figure, area)
 	}
 	values, at := types.Values[types.Geometry](points), points.Positions()
 	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
