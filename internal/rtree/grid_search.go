@@ -142,8 +142,8 @@ func (s *GridSearch) misses(step step, lanes uint64) (missed uint64) {
 	probe := s.grid.tree.round(s.boxes[step.probe])
 	for ; lanes != 0; lanes &= lanes - 1 {
 		bit := bits.TrailingZeros64(lanes)
-		b := s.grid.tree.leaf(int(s.grid.quads[step.quad].leaves[bit/16]))
-		if b.xMin > probe.xMax || probe.xMin > b.xMax || b.yMin > probe.yMax || probe.yMin > b.yMax {
+		leaf := s.grid.quads[step.quad].leaves[bit/16]
+		if meets(&s.grid.tree.levels[0][leaf/fanOut], &probe)>>(leaf%fanOut)&1 == 0 {
 			missed |= 1 << bit
 		}
 	}

@@ -164,14 +164,9 @@ func (t *Tree) Size() int64 {
 
 // Search appends the ids of the boxes that meet box, each once.
 func (t *Tree) Search(found []int32, box rect.Box) []int32 {
-	rounded := t.round(box)
-	return t.search(found, &rounded)
-}
-
-func (t *Tree) search(found []int32, box *box32) []int32 {
-	top := len(t.levels) - 1
+	rounded, top := t.round(box), len(t.levels)-1
 	for i := range t.levels[top] {
-		found = t.descend(found, box, top, i)
+		found = t.descend(found, &rounded, top, i)
 	}
 	return found
 }
