@@ -55,4 +55,4 @@ clean:
 	rm -rf bin dist .cache
 
 # Each part of the project that has targets of its own keeps them beside its code.
-include $(wildcard */targets.mk)
+include $(wildcard */targets.mk) internal/dev/targets.mk

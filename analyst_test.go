@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/conformance"
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 )
 
 // The answers are Presto 0.284's, over Hive tables of the same rows with the geometry as varbinary.

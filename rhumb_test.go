@@ -14,7 +14,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb"
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

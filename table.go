@@ -12,8 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/rhumb-geo/rhumb/columnar"
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

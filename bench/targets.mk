@@ -13,4 +13,4 @@ bench: build bench-tables
 
 # Go's compiler reads default.pgo when it builds the command beside it.
 profile: bench-tables
-	$(VENV)/bin/python bench/workloads.py | $(GO) run -trimpath ./internal/pgo $(BENCH_TABLES) cmd/rhumb/default.pgo
+	$(VENV)/bin/python bench/workloads.py | $(GO) run -trimpath ./internal/dev/pgo $(BENCH_TABLES) cmd/rhumb/default.pgo

@@ -6,7 +6,7 @@ import "C"
 import (
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/listing"
+	"github.com/rhumb-geo/rhumb/internal/host/listing"
 )
 
 //export rhumb_catalogue

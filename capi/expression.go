@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
@@ -91,7 +91,7 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 			err = errors.New("interrupted")
 		}
 		// A message may quote a file's content.
-		_, _ = fmt.Fprintln(errOut, "rhumb:", present.HarmlessLines(err.Error()))
+		_, _ = fmt.Fprintln(errOut, "rhumb:", render.HarmlessLines(err.Error()))
 		return 1
 	}
 	return 0

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
 const convertHelp = `Copy a file, a folder or a glob to one file, in the format that OUT's extension names.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rhumb-geo/rhumb/conformance"
-	"github.com/rhumb-geo/rhumb/internal/listing"
+	"github.com/rhumb-geo/rhumb/internal/host/listing"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/functions"
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/listing"
+	"github.com/rhumb-geo/rhumb/internal/host/listing"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rhumb-geo/rhumb/columnar"
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/present"
-	"github.com/rhumb-geo/rhumb/internal/refsys"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -67,9 +67,9 @@ func infoText(d columnar.Description) []byte {
 }
 
 func printGeometry(w io.Writer, column columnar.ColumnDescription) {
-	crs, edges, extent := "unknown", "planar", ""
+	crsName, edges, extent := "unknown", "planar", ""
 	if column.CRS != "" {
-		crs = refsys.Name(column.CRS)
+		crsName = crs.Name(column.CRS)
 	}
 	if column.Type == types.SphericalGeographyType {
 		edges = "spherical"
@@ -80,7 +80,7 @@ func printGeometry(w io.Writer, column columnar.ColumnDescription) {
 	fmt.Fprintln(w)
 	printCells(w, "column "+column.Name)
 	for _, fact := range [][2]string{
-		{"kinds", column.Kinds.String()}, {"CRS", crs}, {"edges", edges},
+		{"kinds", column.Kinds.String()}, {"CRS", crsName}, {"edges", edges},
 		{"extent", extent}, {"encoding", column.Encoding}, {"pruning", column.Pruning},
 	} {
 		if fact[1] != "" {
@@ -92,9 +92,9 @@ func printGeometry(w io.Writer, column columnar.ColumnDescription) {
 // printCells writes a line of a table. Its text comes from a file, and may hold control characters.
 func printCells(w io.Writer, cells ...string) {
 	for _, cell := range cells[:len(cells)-1] {
-		fmt.Fprint(w, present.Harmless(cell), "\t")
+		fmt.Fprint(w, render.Harmless(cell), "\t")
 	}
-	fmt.Fprintln(w, present.Harmless(cells[len(cells)-1]))
+	fmt.Fprintln(w, render.Harmless(cells[len(cells)-1]))
 }
 
 func byteSize(size int64) string { return humanize.Bytes(uint64(size)) }

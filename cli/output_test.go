@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
 const manyRows = "SELECT x * 1000 + y AS n, ST_Point(x, y) AS g FROM UNNEST(sequence(1, 200)) a (x) CROSS JOIN UNNEST(sequence(1, 200)) b (y)"

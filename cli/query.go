@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/present"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
@@ -96,7 +96,7 @@ func (q *query) runOne(ctx context.Context, sql string) error {
 		err = drain(ctx, statement, sink)
 	}
 	if err == nil && q.stats && options.Format != files.JSON {
-		q.console.println(present.StatsText(stats))
+		q.console.println(render.StatsText(stats))
 	}
 	return err
 }

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/present"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -43,7 +43,7 @@ func (q *query) answerAll(ctx context.Context, in io.Reader, out io.Writer) erro
 				return ctx.Err()
 			}
 			if err != nil {
-				answer = present.ErrorJSON(err)
+				answer = render.ErrorJSON(err)
 			}
 			if _, err := out.Write(answer); err != nil {
 				return err
@@ -73,7 +73,7 @@ func (q *query) answer(ctx context.Context, line []byte, number int) ([]byte, er
 	}
 	defer statement.Close()
 	answer := boundedBuffer{limit: int64(q.memoryLimit)}
-	err = drain(ctx, statement, present.NewJSON(&answer, statement.Fields(), q.writeOptions(ctx, stats).Stats))
+	err = drain(ctx, statement, render.NewJSON(&answer, statement.Fields(), q.writeOptions(ctx, stats).Stats))
 	return answer.held, err
 }
 

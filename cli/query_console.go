@@ -11,8 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/rhumb-geo/rhumb/internal/present"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
 const (
@@ -44,7 +44,7 @@ func (c *console) warn(message string) {
 		message = "further warnings are not shown"
 	}
 	c.clearBar()
-	_, _ = fmt.Fprintln(c.out, "rhumb: warning:", present.Harmless(message))
+	_, _ = fmt.Fprintln(c.out, "rhumb: warning:", render.Harmless(message))
 }
 
 func (c *console) println(line string) {

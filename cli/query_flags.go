@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
 )
 
 // maxThreads and maxPartitions catch a slip of the finger, since each costs memory.

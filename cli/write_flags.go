@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rhumb-geo/rhumb/columnar"
-	"github.com/rhumb-geo/rhumb/internal/files"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
 // writeFlags is what query and convert share: how a file is written.

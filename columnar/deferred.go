@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/hilbert"
-	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

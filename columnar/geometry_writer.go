@@ -14,8 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
-	"github.com/rhumb-geo/rhumb/internal/refsys"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -80,16 +80,16 @@ func (g *geometryWriter) storeNatively(kind types.Kind, stored []arrow.Field) []
 }
 
 func (g *geometryWriter) setCRS(warn Warn) {
-	switch crs := g.field.CRS; {
-	case strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)):
-		g.geo.CRS = json.RawMessage(crs)
-	case refsys.Same(crs, types.CRS84), crs == "" && g.field.Type == types.SphericalGeographyType:
-	case crs == "":
+	switch declared := g.field.CRS; {
+	case strings.HasPrefix(declared, "{") && json.Valid([]byte(declared)):
+		g.geo.CRS = json.RawMessage(declared)
+	case crs.Same(declared, types.CRS84), declared == "" && g.field.Type == types.SphericalGeographyType:
+	case declared == "":
 		g.geo.CRS = json.RawMessage("null")
 	default:
-		g.geo.CRS, g.geo.CRSText = json.RawMessage("null"), crs
+		g.geo.CRS, g.geo.CRSText = json.RawMessage("null"), declared
 		warn(fmt.Sprintf("column %s: GeoParquet takes a CRS as PROJJSON, so other programs may find %s unknown",
-			g.field.Name, refsys.Name(crs)))
+			g.field.Name, crs.Name(declared)))
 	}
 }
 
@@ -175,14 +175,14 @@ func roundUp(v float64) float32 {
 }
 
 func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalGeometry {
-	crs := cmp.Or(g.field.CRS, unknownSRID)
-	if len(g.geo.CRS) == 0 || refsys.Same(crs, types.CRS84) {
-		crs = "" // the default
+	declared := cmp.Or(g.field.CRS, unknownSRID)
+	if len(g.geo.CRS) == 0 || crs.Same(declared, types.CRS84) {
+		declared = "" // the default
 	}
-	t := &logicalGeometry{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: crs}}
+	t := &logicalGeometry{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: declared}}
 	t.metadata, _ = wkb.Metadata.GetValue("ARROW:extension:metadata")
 	if g.geo.Edges != "" {
-		t.logical = schema.GeographyLogicalType{Crs: crs}
+		t.logical = schema.GeographyLogicalType{Crs: declared}
 	}
 	return t
 }

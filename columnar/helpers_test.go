@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -29,7 +29,7 @@ func rowsOf(batch types.Batch) [][]string {
 			if column.Type().Physical() == types.GeometryType && !column.IsNull(row) {
 				text = serde.AppendExactWKT(nil, types.At[types.Geometry](column, row))
 			} else {
-				text = present.AppendText(nil, column, row)
+				text = render.AppendText(nil, column, row)
 			}
 			rows[row] = append(rows[row], string(text))
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
+	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )

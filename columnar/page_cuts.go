@@ -3,7 +3,7 @@ package columnar
 import (
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

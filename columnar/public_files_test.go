@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
-	"github.com/rhumb-geo/rhumb/internal/refsys"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -56,7 +56,7 @@ func TestGeoParquetFilesEqualTheirWKT(t *testing.T) {
 	for _, path := range publicFiles(t, "geoparquet/*/example.parquet", 3) {
 		read := load(t, path)
 		assert.Equal(t, "Fiji", read.values("name")[0], path)
-		assert.True(t, refsys.Same(types.CRS84, read.field("geometry").CRS), path)
+		assert.True(t, crs.Same(types.CRS84, read.field("geometry").CRS), path)
 		assert.Equal(t, countries, read.values("geometry"), path)
 	}
 }
@@ -106,7 +106,7 @@ func TestEverySpellingOfACRSIsRecognised(t *testing.T) {
 		for _, path := range publicFiles(t, pattern, want.files) {
 			read := load(t, path)
 			field := read.fields[slices.IndexFunc(read.fields, types.Field.IsSpatial)]
-			assert.True(t, refsys.Same(want.crs, field.CRS), "%s has %s", path, refsys.Name(field.CRS))
+			assert.True(t, crs.Same(want.crs, field.CRS), "%s has %s", path, crs.Name(field.CRS))
 			assert.Len(t, read.rows, 1)
 			if read.index("wkt") >= 0 {
 				assert.Equal(t, exact(t, read.values("wkt")), read.values(field.Name), path)
@@ -115,9 +115,9 @@ func TestEverySpellingOfACRSIsRecognised(t *testing.T) {
 	}
 	custom := publicFiles(t, "geoarrow-data/example-crs/*-custom*", 3)
 	for _, path := range custom {
-		crs := load(t, path).field("geometry").CRS
-		assert.True(t, refsys.Same(load(t, custom[0]).field("geometry").CRS, crs), path)
-		assert.False(t, refsys.Same(types.CRS84, crs), path)
+		declared := load(t, path).field("geometry").CRS
+		assert.True(t, crs.Same(load(t, custom[0]).field("geometry").CRS, declared), path)
+		assert.False(t, crs.Same(types.CRS84, declared), path)
 	}
 }
 

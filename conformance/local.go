@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -29,7 +29,7 @@ func Local(functions *registry.Registry, options Options) Engine {
 		if err == nil {
 			defer statement.Close()
 			answer.calls = statement.Functions()
-			sink := present.NewJSON(&text, statement.Fields(), nil)
+			sink := render.NewJSON(&text, statement.Fields(), nil)
 			if err = statement.Run(ctx, sink.Write); err == nil {
 				err = sink.Finish()
 			}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/files"
+	"github.com/rhumb-geo/rhumb/internal/format/files"
 )
 
 // Record asks the reference for the answers that cases lack, and writes each family that gained one

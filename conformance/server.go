@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rhumb-geo/rhumb/internal/presto"
+	"github.com/rhumb-geo/rhumb/conformance/internal/presto"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -3,7 +3,7 @@ package functions
 import (
 	"fmt"
 
-	"github.com/rhumb-geo/rhumb/internal/tiles"
+	"github.com/rhumb-geo/rhumb/internal/algo/tiles"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

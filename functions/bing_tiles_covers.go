@@ -1,7 +1,7 @@
 package functions
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/tiles"
+	"github.com/rhumb-geo/rhumb/internal/algo/tiles"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/measure"
-	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

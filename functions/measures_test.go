@@ -10,10 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/measure"
-	"github.com/rhumb-geo/rhumb/internal/present"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -106,7 +106,7 @@ func TestMeasuresHaveTheSameDigitsInEitherWinding(t *testing.T) {
 				measure.Reverse(turned.Path(i))
 			}
 			results := evaluate(t, g, turned)
-			require.Equal(t, present.AppendText(nil, results, 0), present.AppendText(nil, results, 1), expression)
+			require.Equal(t, render.AppendText(nil, results, 0), render.AppendText(nil, results, 1), expression)
 		})
 	}
 }
@@ -128,7 +128,7 @@ func TestAccessorsOnOddGeometries(t *testing.T) {
 	} {
 		g, err := serde.ReadWKT(new(types.Arena), c.wkt)
 		require.NoError(t, err)
-		assert.Equal(t, c.want, string(present.AppendText(nil, ofGeometry(t, c.expression)(t, g), 0)), c)
+		assert.Equal(t, c.want, string(render.AppendText(nil, ofGeometry(t, c.expression)(t, g), 0)), c)
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/geosenv"
-	"github.com/rhumb-geo/rhumb/internal/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/geosenv"
-	"github.com/rhumb-geo/rhumb/internal/javatext"
-	"github.com/rhumb-geo/rhumb/internal/overlay"
+	"github.com/rhumb-geo/rhumb/internal/base/javatext"
+	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

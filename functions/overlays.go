@@ -1,7 +1,7 @@
 package functions
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

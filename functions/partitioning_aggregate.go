@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -2,7 +2,7 @@ package functions
 
 import (
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/relate"
+	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/golang/geo/s2"
 
-	"github.com/rhumb-geo/rhumb/internal/cells"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/internal/algo/cells"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
-	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

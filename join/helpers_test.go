@@ -14,10 +14,10 @@ import (
 
 	"github.com/rhumb-geo/rhumb/functions"
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/rhumb-geo/rhumb/internal/reuse"
-	"github.com/rhumb-geo/rhumb/internal/rtree"
+	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

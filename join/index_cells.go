@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
-	"github.com/rhumb-geo/rhumb/internal/rtree"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/relate"
-	"github.com/rhumb-geo/rhumb/internal/rtree"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
-	"github.com/rhumb-geo/rhumb/internal/reuse"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

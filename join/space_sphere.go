@@ -5,8 +5,8 @@ import (
 
 	"github.com/golang/geo/s2"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

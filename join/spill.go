@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
-	"github.com/rhumb-geo/rhumb/internal/spill"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
+	"github.com/rhumb-geo/rhumb/internal/rows/spill"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

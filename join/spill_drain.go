@@ -3,8 +3,8 @@ package join
 import (
 	"context"
 
-	"github.com/rhumb-geo/rhumb/internal/kdb"
-	"github.com/rhumb-geo/rhumb/internal/spill"
+	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
+	"github.com/rhumb-geo/rhumb/internal/rows/spill"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

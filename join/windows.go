@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -1,7 +1,7 @@
 package serde
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
+	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rhumb-geo/rhumb/internal/javatext"
+	"github.com/rhumb-geo/rhumb/internal/base/javatext"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

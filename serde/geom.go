@@ -7,7 +7,7 @@ import (
 
 	"github.com/twpayne/go-geom"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

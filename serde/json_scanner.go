@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 )
 
 // maxJSONDepth leaves room for the deepest collections, at up to three levels each, around a MultiPolygon.

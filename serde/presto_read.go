@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -7,9 +7,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/measure"
-	"github.com/rhumb-geo/rhumb/internal/wkbpoint"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 )
 
 // PointAt returns the point whose coordinates are xy[0] and xy[1], without copying them.

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/rhumb-geo/rhumb/internal/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 )
 
 // Box is a closed axis-aligned rectangle with the fields XMin, YMin, XMax and YMax.

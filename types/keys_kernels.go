@@ -9,8 +9,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/rhumb-geo/rhumb/internal/order"
-	"github.com/rhumb-geo/rhumb/internal/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/order"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 )
 
 // gather returns the values of rows side by side: in place if they already are, or else in buffer.

@@ -3,7 +3,7 @@ package types
 import (
 	"cmp"
 
-	"github.com/rhumb-geo/rhumb/internal/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 )
 
 // derivedKeys returns the rules of an array or a row, which is a key as far as all its parts are.

@@ -3,7 +3,7 @@ package types
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/measure"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 )
 
 // Oriented returns g wound as Presto stores it: shells clockwise and holes counter-clockwise, each

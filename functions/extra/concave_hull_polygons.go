@@ -6,7 +6,7 @@ import (
 
 	"github.com/twpayne/go-geos"
 
-	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 )
 
 // hullOfPolygons stands in for the GEOS operation of that name, which go-geos lacks. It triangulates the

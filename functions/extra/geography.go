@@ -3,7 +3,7 @@ package extra
 import (
 	"fmt"
 
-	"github.com/rhumb-geo/rhumb/internal/geography"
+	"github.com/rhumb-geo/rhumb/internal/spatial/geography"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/conformance"
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/sphere"
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 

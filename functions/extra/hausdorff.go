@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/figures"
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -57,7 +57,7 @@ func hausdorffDistance(env *registry.Env, a, b types.Geometry, fraction float64)
 
 // farthestSample cuts each edge of g into steps, and returns how far from the other's outline that leads.
 func farthestSample(env *registry.Env, g, other types.Geometry, steps float64) (farthest float64) {
-	ctx, outline := env.Context(), figures.Outline(other)
+	ctx, outline := env.Context(), prepared.Outline(other)
 	var sample planar.Figure
 	xy := make([]float64, 2)
 	try := func(x, y float64) {

@@ -9,9 +9,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
-	"github.com/rhumb-geo/rhumb/internal/measure"
-	"github.com/rhumb-geo/rhumb/internal/present"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -110,7 +110,7 @@ func TestAnswersDoNotDependOnWinding(t *testing.T) {
 			} else if result.IsNull(0) {
 				return "NULL"
 			}
-			return string(present.AppendText(nil, result, 0))
+			return string(render.AppendText(nil, result, 0))
 		}
 		want := outcome()
 		for i, arg := range args {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/rhumb-geo/rhumb/conformance"
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/geomtest"
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/listing"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/host/listing"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"

@@ -11,7 +11,7 @@ import (
 	"github.com/rhumb-geo/rhumb/conformance"
 	"github.com/rhumb-geo/rhumb/functions"
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 )
 
 func TestMain(m *testing.M) { geostest.Main(m) }

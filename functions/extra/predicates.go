@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/relate"
+	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

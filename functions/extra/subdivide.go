@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

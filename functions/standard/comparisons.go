@@ -3,8 +3,8 @@ package standard
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/keys"
-	"github.com/rhumb-geo/rhumb/internal/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/keys"
-	"github.com/rhumb-geo/rhumb/internal/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/geostest"
+	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/host/exec"
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/sql"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

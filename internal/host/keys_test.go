@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/internal/host"
-	"github.com/rhumb-geo/rhumb/internal/keys"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/conformance"
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )

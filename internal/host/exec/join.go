@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -3,7 +3,7 @@ package exec
 import (
 	"sync/atomic"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/keys"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 

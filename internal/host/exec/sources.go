@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

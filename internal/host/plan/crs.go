@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/refsys"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -47,7 +47,7 @@ func (b *binder) originOf(e *registry.Expr) (origin types.Field, _ error) {
 		}
 		if origin.CRS == "" {
 			origin = other
-		} else if err := refsys.Check(origin, other); err != nil {
+		} else if err := crs.Check(origin, other); err != nil {
 			return origin, err
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/functions/standard"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/keys"
-	"github.com/rhumb-geo/rhumb/internal/limit"
-	"github.com/rhumb-geo/rhumb/internal/sql"
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )

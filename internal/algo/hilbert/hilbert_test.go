@@ -1,0 +1,55 @@
+package hilbert
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+)
+
+func TestCurveVisitsNeighbours(t *testing.T) {
+	const n = 256
+	cells := make([][2]int, n*n)
+	for x := range n {
+		for y := range n {
+			cells[Index(uint16(x), uint16(y))] = [2]int{x, y}
+		}
+	}
+	for i, cell := range cells[1:] {
+		dx, dy := cell[0]-cells[i][0], cell[1]-cells[i][1]
+		require.Equal(t, 1, dx*dx+dy*dy, "step %d", i)
+	}
+	require.Equal(t, uint32(math.MaxUint32), Index(side-1, 0))
+}
+
+func point(x, y float64) rect.Box { return rect.Box{XMin: x, YMin: y, XMax: x, YMax: y} }
+
+func TestOrderSurvivesOutliers(t *testing.T) {
+	const n = 10_000
+	random := rand.New(rand.NewPCG(1, 2))
+	boxes := []rect.Box{rect.Empty(), point(math.MaxFloat64, -math.MaxFloat64), point(1e30, 0), point(math.Inf(1), 0)}
+	for range n {
+		boxes = append(boxes, point(random.Float64(), random.Float64()))
+	}
+	order := Order(t.Context(), boxes)
+	require.Equal(t, []int32{0, 3}, order[len(order)-2:])
+	require.Len(t, slices.Compact(slices.Sorted(slices.Values(order))), len(boxes))
+
+	order = slices.DeleteFunc(order, func(i int32) bool { return i < 4 })
+	var tour float64
+	for i := range order[1:] {
+		a, b := boxes[order[i]], boxes[order[i+1]]
+		tour += math.Hypot(a.XMin-b.XMin, a.YMin-b.YMin)
+	}
+	require.Less(t, tour, 1.5*math.Sqrt(n), "an unsorted tour is about n/2 long")
+}
+
+func TestOrderKeepsTies(t *testing.T) {
+	order := Order(t.Context(), slices.Repeat([]rect.Box{point(1, 2)}, 1000))
+	require.True(t, slices.IsSorted(order))
+	require.Empty(t, Order(t.Context(), nil))
+}

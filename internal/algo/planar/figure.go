@@ -1,0 +1,55 @@
+package planar
+
+import (
+	"sync/atomic"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+)
+
+// Figure is some points, some lines or some polygons, with indexes that it builds once they would
+// pay. Goroutines may share it, but for Reset. An area holds the points that an odd number of its
+// rings surround, as in Presto, which also gives invalid polygons a meaning.
+type Figure struct {
+	// A join reads these for each pair, so they are no pointers, and fill as few cache lines as they can.
+	grid      grid
+	isIndexed atomic.Bool // with the grid and the stripes
+	stripes   stripes
+	xy        []float64
+	box       rect.Box
+	pathEnds  []int32 // empty for points
+	isArea    bool
+	located   atomic.Int32
+	tree      atomic.Pointer[tree]
+	spare     *tree // from before Reset, for its memory
+}
+
+// Reset makes f a figure of the vertices, which it does not copy. pathEnds gives the number of
+// vertices up to the end of each line or ring, and is empty for points. box bounds the figure:
+// whatever lies outside it, as a stray hole does, is not part of an area.
+func (f *Figure) Reset(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
+	spare := f.spare
+	if built := f.tree.Load(); built != nil {
+		spare = built
+	}
+	*f = Figure{}
+	f.xy, f.pathEnds, f.isArea, f.box, f.spare = xy, pathEnds, isArea, box, spare
+}
+
+// paths yields the first vertex and the end of each line or ring that has vertices.
+// Each of a figure's points is a path of one vertex.
+func (f *Figure) paths(yield func(start, end int) bool) {
+	if len(f.pathEnds) == 0 {
+		for i := range len(f.xy) / 2 {
+			if !yield(i, i+1) {
+				return
+			}
+		}
+	}
+	start := 0
+	for _, end := range f.pathEnds {
+		if start < int(end) && !yield(start, int(end)) {
+			return
+		}
+		start = int(end)
+	}
+}

@@ -1,0 +1,222 @@
+package tracer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+)
+
+// A buffer is what a curve goes around that keeps the distance to the left of each path. To have
+// Presto's and GEOS's vertices, the curve takes the liberties that theirs does, at these shares of the distance.
+const (
+	// Vertices of the curve that are nearer than this to the one before are dropped.
+	leastStep = 1e-4
+	// A corner whose two offsets end nearer than this gets just one vertex.
+	leastOuterGap, leastInnerGap = 1e-3, 1e-3
+	// Dents in the input are ignored below this size.
+	leastDent = 0.01
+	// Offsets that miss each other at an inner corner are joined by way of points this far towards it.
+	innerDetour = 1.0 / 81
+
+	mostPasses     = 64
+	circleSegments = 32
+	arcStep        = 2 * math.Pi / circleSegments
+)
+
+// circle holds the steps of a clockwise turn.
+var circle = func() (steps [circleSegments]point) {
+	for i := range steps {
+		sin, cos := math.Sincos(-float64(i) * arcStep)
+		if i%(circleSegments/4) == 0 {
+			sin, cos = math.Round(sin), math.Round(cos)
+		}
+		steps[i] = point{X: cos, Y: sin}
+	}
+	return steps
+}()
+
+// Buffer returns the area within a positive distance of some points, lines or clockwise shells, or
+// declines. pathEnds is empty for points.
+func (t *Tracer) Buffer(xy []float64, pathEnds []int32, areShells bool, distance float64) (Area, bool) {
+	t.reset()
+	o := &t.offset
+	o.distance = distance
+	if !(smallestScale <= distance && distance <= largestScale) {
+		return Area{}, false
+	}
+	parts := len(pathEnds)
+	if parts == 0 {
+		parts = len(xy) / 2
+	}
+	for i := range parts {
+		o.curve = o.curve[:0]
+		if len(pathEnds) == 0 {
+			o.aroundPoint(points(xy)[i])
+		} else if !o.aroundPath(Area{XY: xy, PathEnds: pathEnds}.ring(i), areShells) {
+			return Area{}, false
+		}
+		t.addPath(append(o.curve, o.curve[0]), 0, true)
+	}
+	area, ok := t.trace(positiveWinding)
+	// More polygons than parts are specks that the liberties have left, which GEOS knows how to weed.
+	return area, ok && len(area.PolygonEnds) > 0 && len(area.PolygonEnds) <= parts
+}
+
+// offsetter draws the curve around one part.
+type offsetter struct {
+	distance    float64
+	curve       []point
+	input, side []point
+}
+
+func plus(a, b point) point          { return point{X: a.X + b.X, Y: a.Y + b.Y} }
+func minus(a, b point) point         { return point{X: a.X - b.X, Y: a.Y - b.Y} }
+func times(a point, k float64) point { return point{X: a.X * k, Y: a.Y * k} }
+func dot(a, b point) float64         { return a.X*b.X + a.Y*b.Y }
+func cross(a, b point) float64       { return a.X*b.Y - a.Y*b.X }
+
+// turned returns v rotated by the angle whose cosine and sine are in by.
+func turned(v, by point) point { return point{X: v.X*by.X - v.Y*by.Y, Y: v.X*by.Y + v.Y*by.X} }
+
+func (o *offsetter) areWithin(a, b point, share float64) bool {
+	gap, limit := minus(a, b), share*o.distance
+	return dot(gap, gap) < limit*limit
+}
+
+func (o *offsetter) add(p point) {
+	if n := len(o.curve); n == 0 || !o.areWithin(p, o.curve[n-1], leastStep) {
+		o.curve = append(o.curve, p)
+	}
+}
+
+// shift returns the vector from the edge between a and b to its offset.
+func (o *offsetter) shift(a, b point) point {
+	along := minus(b, a)
+	length := math.Sqrt(dot(along, along))
+	return point{X: -o.distance * along.Y / length, Y: o.distance * along.X / length}
+}
+
+func (o *offsetter) aroundPoint(centre point) {
+	for _, step := range circle {
+		o.curve = append(o.curve, plus(centre, times(step, o.distance)))
+	}
+}
+
+func (o *offsetter) aroundPath(path []point, isShell bool) bool {
+	o.input = slices.Compact(append(o.input[:0], path...))
+	n := len(o.input)
+	// A closed line has a curve on each side, and the inner one may vanish.
+	if n < 2 || isShell != (o.input[0] == o.input[n-1]) || isShell && n < 4 {
+		return false
+	}
+	if !o.smooth(1) {
+		return false
+	}
+	if isShell {
+		if _, turn := westmost(o.input); turn >= 0 {
+			return false
+		}
+		o.side = slices.Insert(o.side, 0, o.side[len(o.side)-2])
+		return o.alongSide() && len(o.curve) > 0
+	}
+	if !o.alongSide() {
+		return false
+	}
+	o.aroundEnd()
+	smoothed := o.smooth(-1)
+	if slices.Reverse(o.side); !smoothed || !o.alongSide() {
+		return false
+	}
+	o.aroundEnd()
+	return true
+}
+
+// smooth sets side to the input without its dents: the tiny corners that turn the given way.
+// Each pass leaves both neighbours of a dropped vertex, and the first edge stays. It gives up
+// rather than take quadratic time.
+func (o *offsetter) smooth(turn int) bool {
+	o.side = append(o.side[:0], o.input...)
+	for range mostPasses {
+		kept, n := 2, len(o.side)
+		for i := 2; i < n; i++ {
+			if i+1 < n && o.isDent(o.side[kept-1], o.side[i], o.side[i+1], turn) {
+				i++
+			}
+			o.side[kept] = o.side[i]
+			kept++
+		}
+		if o.side = o.side[:kept]; kept == n {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *offsetter) isDent(before, corner, after point, turn int) bool {
+	return o.areWithin(before, corner, leastDent) && planar.Turn(before, corner, after) == turn
+}
+
+// alongSide adds the corners of the side's offset. It gives up where the side doubles back on itself.
+func (o *offsetter) alongSide() bool {
+	in := o.shift(o.side[0], o.side[1])
+	for i := 2; i < len(o.side); i++ {
+		before, corner, after := o.side[i-2], o.side[i-1], o.side[i]
+		out := o.shift(corner, after)
+		switch turn := planar.Turn(before, corner, after); {
+		case turn < 0:
+			o.outerCorner(corner, in, out)
+		case turn > 0:
+			o.innerCorner(before, corner, after, in, out)
+		case !(dot(in, out) > 0):
+			return false
+		}
+		in = out
+	}
+	return true
+}
+
+func (o *offsetter) outerCorner(corner, in, out point) {
+	o.add(plus(corner, in))
+	if o.areWithin(in, out, leastOuterGap) {
+		return
+	}
+	// An angle of under one and a half steps gets no vertex in between. Most are, and need no trigonometry.
+	if cosine := dot(in, out); cosine < 0.96*o.distance*o.distance {
+		angle := math.Atan2(math.Abs(cross(in, out)), cosine)
+		segments := min(max(int(angle/arcStep+0.5), 1), circleSegments) // whatever a NaN converts to
+		sin, cos := math.Sincos(-angle / float64(segments))
+		for range segments - 1 {
+			in = turned(in, point{X: cos, Y: sin})
+			o.add(plus(corner, in))
+		}
+	}
+	o.add(plus(corner, out))
+}
+
+func (o *offsetter) innerCorner(before, corner, after, in, out point) {
+	// The two offsets cross on the corner's bisector, if both are long enough to get there.
+	meeting := times(plus(in, out), o.distance*o.distance/(o.distance*o.distance+dot(in, out)))
+	back := minus(meeting, in)
+	edge, next := minus(corner, before), minus(after, corner)
+	switch {
+	case dot(back, back) <= min(dot(edge, edge), dot(next, next)):
+		o.add(plus(corner, meeting))
+	case o.areWithin(in, out, leastInnerGap):
+		o.add(plus(corner, in))
+	default:
+		o.add(plus(corner, in))
+		o.add(plus(corner, times(in, 1-innerDetour)))
+		o.add(plus(corner, times(out, 1-innerDetour)))
+		o.add(plus(corner, out))
+	}
+}
+
+// aroundEnd adds the half circle around the side's last vertex.
+func (o *offsetter) aroundEnd() {
+	end := o.side[len(o.side)-1]
+	shift := o.shift(o.side[len(o.side)-2], end)
+	for _, step := range circle[:circleSegments/2+1] {
+		o.add(plus(end, turned(shift, step)))
+	}
+}

@@ -1,0 +1,161 @@
+// Package tracer traces the boundary of an overlay or a buffer in the common case where edges cross
+// cleanly or stay clear of each other. Wherever rounding could decide the answer, or the work would
+// grow much faster than the input, it declines, and the caller turns to GEOS.
+//
+// Coordinates are interleaved x and y, and ends count vertices or rings, as in a geometry view.
+package tracer
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+)
+
+type point = planar.Point
+
+// Area is some polygons. One that a [Tracer] returns has clockwise shells and counter-clockwise
+// holes, and lasts until the tracer's next call.
+type Area struct {
+	XY                    []float64
+	PathEnds, PolygonEnds []int32
+}
+
+func (a Area) ring(i int) []point {
+	start := int32(0)
+	if i > 0 {
+		start = a.PathEnds[i-1]
+	}
+	return points(a.XY)[start:a.PathEnds[i]]
+}
+
+func (a *Area) reset() { a.XY, a.PathEnds, a.PolygonEnds = a.XY[:0], a.PathEnds[:0], a.PolygonEnds[:0] }
+
+func (a *Area) add(vertices ...point) {
+	a.XY = append(a.XY, unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(vertices))), 2*len(vertices))...)
+}
+
+func (a *Area) endRing() { a.PathEnds = append(a.PathEnds, int32(len(a.XY)/2)) }
+
+func points(xy []float64) []point {
+	return unsafe.Slice((*point)(unsafe.Pointer(unsafe.SliceData(xy))), len(xy)/2)
+}
+
+const (
+	// Edges that come nearer than this share of the largest ordinate may be touching. It is some
+	// hundred times the rounding error of a crossing.
+	relativeMargin = 0x1p-44
+	// Between these, no product of three ordinates overflows or vanishes.
+	smallestScale, largestScale = 1e-50, 1e50
+	// The budget of steps keeps time and memory linear. It is drawn in instalments, between which the
+	// tracer looks at its context.
+	stepsPerVertex, spareSteps, instalment = 100, 50_000, 50_000
+)
+
+// Tracer holds the memory that tracing reuses. The zero value is ready. It belongs to one goroutine.
+type Tracer struct {
+	vertices []point // edge i runs from vertex i to vertex i+1 of the same path
+	paths    []path
+	margin   float64
+	steps    int // left in the instalment
+	reserve  int // left in the budget beyond that
+	ctx      context.Context
+	declined bool
+
+	nodes  []node
+	cuts   []cut
+	pieces []piece
+	joints []joint
+	rings  Area // traced, before they are sorted into polygons
+	result Area
+
+	operands [2]planar.Figure
+	frame    [10]float64
+	nesting  []nesting
+	hits     []hit
+	shared   sharedEdges
+	offset   offsetter
+}
+
+// path is a ring, or the stretch of one that matters. No vertex equals the one before it.
+type path struct {
+	start, end int32
+	operand    uint8
+	closed     bool
+}
+
+func (t *Tracer) reset() {
+	t.vertices, t.paths, t.cuts, t.joints = t.vertices[:0], t.paths[:0], t.cuts[:0], t.joints[:0]
+	t.declined = false
+}
+
+func (t *Tracer) spend(steps int) bool {
+	if t.steps -= steps; t.steps < 0 {
+		t.draw()
+	}
+	return !t.declined
+}
+
+func (t *Tracer) draw() {
+	drawn := min(t.reserve, instalment)
+	t.steps, t.reserve = t.steps+drawn, t.reserve-drawn
+	t.declined = t.declined || t.steps < 0 || t.context().Err() != nil
+}
+
+// Watch makes the tracer decline once ctx is done.
+func (t *Tracer) Watch(ctx context.Context) { t.ctx = ctx }
+
+func (t *Tracer) context() context.Context { return cmp.Or(t.ctx, context.Background()) }
+
+func (t *Tracer) addPath(vertices []point, operand uint8, closed bool) {
+	start := len(t.vertices)
+	t.vertices = append(t.vertices, vertices...)
+	added := slices.Compact(t.vertices[start:])
+	t.vertices = t.vertices[:start+len(added)]
+	if closed && !isRing(added) || len(added) < 2 {
+		t.declined = true
+	}
+	t.paths = append(t.paths, path{int32(start), int32(len(t.vertices)), operand, closed})
+}
+
+// isRing rules out the flaws that no pair of edges shows, since neighbours are never compared.
+func isRing(v []point) bool {
+	return len(v) >= 4 && v[0] == v[len(v)-1] && (len(v) > 4 || planar.Turn(v[0], v[1], v[2]) != 0)
+}
+
+func (t *Tracer) addRings(a Area, operand uint8) {
+	for i := range a.PathEnds {
+		t.addPath(a.ring(i), operand, true)
+	}
+}
+
+func hasNaN(p point) bool { return math.IsNaN(p.X) || math.IsNaN(p.Y) }
+
+func scaleOf(b rect.Box) float64 { return max(-b.XMin, -b.YMin, b.XMax, b.YMax) }
+
+// boxOf is faster than min and max, which go out of their way for NaN.
+func boxOf(a, b point) rect.Box {
+	if a.X > b.X {
+		a.X, b.X = b.X, a.X
+	}
+	if a.Y > b.Y {
+		a.Y, b.Y = b.Y, a.Y
+	}
+	return rect.Box{XMin: a.X, YMin: a.Y, XMax: b.X, YMax: b.Y}
+}
+
+// westmost returns the index of a ring's least vertex, where it must turn the way that it winds,
+// and that turn: -1 for clockwise, 1 for counter-clockwise, and 0 at a spike.
+func westmost(ring []point) (index, turn int) {
+	ring = ring[:len(ring)-1]
+	for i, v := range ring {
+		if least := ring[index]; v.X < least.X || v.X == least.X && v.Y < least.Y {
+			index = i
+		}
+	}
+	return index, planar.Turn(ring[(index+len(ring)-1)%len(ring)], ring[index], ring[(index+1)%len(ring)])
+}

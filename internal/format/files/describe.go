@@ -1,0 +1,129 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Describe says what a file holds, or the files of a folder or a glob together.
+func (o Opener) Describe(ctx context.Context, path string) (columnar.Description, error) {
+	source, err := o.Open(ctx, path)
+	if err != nil {
+		return columnar.Description{}, err
+	}
+	if u, ok := source.(*union); ok {
+		return u.describe(ctx)
+	}
+	return describeFile(ctx, path, source)
+}
+
+// describeFile goes by the footer of a Parquet file, and reads the geometry of others, which declare less.
+func describeFile(ctx context.Context, path string, source table.Source) (columnar.Description, error) {
+	d, err := describeStorage(path, source)
+	isParquet := formatToRead(path) == Parquet
+	for i := 0; i < len(d.Columns) && err == nil && !isParquet; i++ {
+		if d.Columns[i].IsSpatial() {
+			err = measure(ctx, source, i, &d.Columns[i])
+		}
+	}
+	return d, err
+}
+
+// measure finds a column's kinds and, if its edges are planar, its extent.
+func measure(ctx context.Context, source table.Source, field int, column *columnar.ColumnDescription) error {
+	column.Kinds = 0
+	extent := rect.Empty()
+	err := eachBatch(ctx, source, table.Request{Columns: []int{field}, Stats: &table.Stats{}}, func(batch types.Batch) error {
+		for row := range int32(batch.Rows) {
+			if values := batch.Columns[0]; !values.IsNull(row) {
+				g := types.At[types.Geometry](values, row)
+				column.Kinds, extent = column.Kinds.With(g), extent.Union(g.Box())
+			}
+		}
+		return nil
+	})
+	if column.Type == types.GeometryType && !extent.IsEmpty() {
+		column.Extent = &extent
+	}
+	return err
+}
+
+func describeStorage(path string, source table.Source) (columnar.Description, error) {
+	format := formatToRead(path)
+	if format.IsColumnar() {
+		return columnar.Describe(path, nil) // opening it has given the warnings
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return columnar.Description{}, userError("%s: %w", path, cause(err))
+	}
+	names := map[Format]string{CSV: "CSV", TSV: "TSV", GeoJSON: "GeoJSON", GeoJSONLines: "line-delimited GeoJSON"}
+	d := columnar.Description{Format: names[format], Bytes: info.Size()}
+	d.Rows, _ = source.Estimate() // exact, since a text file has been read through
+	for _, field := range source.Fields() {
+		d.Columns = append(d.Columns, columnar.ColumnDescription{Field: field})
+	}
+	return d, nil
+}
+
+func (u *union) describe(ctx context.Context) (columnar.Description, error) {
+	var all columnar.Description
+	var formats []string
+	parts := make([][]columnar.ColumnDescription, len(u.fields))
+	for _, m := range u.members {
+		d, err := describeFile(ctx, m.path, m.source)
+		if err != nil {
+			return all, err
+		}
+		formats = append(formats, d.Format)
+		all.Bytes, all.Rows, all.RowGroups = all.Bytes+d.Bytes, all.Rows+d.Rows, all.RowGroups+d.RowGroups
+		for i, own := range m.own {
+			if d.Rows > 0 {
+				parts[i] = append(parts[i], d.Columns[own])
+			}
+		}
+	}
+	if all.Format = alternatives(formats); len(u.members) > 1 {
+		all.Format += fmt.Sprintf(" in %d files", len(u.members))
+	}
+	for i, field := range u.fields {
+		all.Columns = append(all.Columns, mergeColumns(field, parts[i]))
+	}
+	return all, nil
+}
+
+// mergeColumns gives an extent only if each file declares one that does not wrap.
+func mergeColumns(field types.Field, parts []columnar.ColumnDescription) columnar.ColumnDescription {
+	merged := columnar.ColumnDescription{Field: field}
+	var encodings, prunings []string
+	for i, part := range parts {
+		if merged.Bytes += part.Bytes; i == 0 {
+			merged.Kinds = part.Kinds
+		}
+		merged.Kinds = merged.Kinds.Union(part.Kinds)
+		encodings, prunings = append(encodings, part.Encoding), append(prunings, part.Pruning)
+		switch {
+		case part.Extent == nil || part.Extent.IsEmpty():
+			merged.Extent = nil
+		case i == 0:
+			merged.Extent = part.Extent
+		case merged.Extent != nil:
+			merged.Extent = new(merged.Extent.Union(*part.Extent))
+		}
+	}
+	merged.Encoding, merged.Pruning = alternatives(encodings), alternatives(prunings)
+	return merged
+}
+
+func alternatives(texts []string) string {
+	slices.Sort(texts)
+	return strings.Join(slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" }), " or ")
+}

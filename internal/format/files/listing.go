@@ -1,0 +1,132 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+)
+
+// listing is the files under a root folder that make a table.
+type listing struct {
+	root  string
+	paths []string
+	// others are visible files that a folder holds in no format of ours.
+	others []string
+}
+
+func (o Opener) openFolder(ctx context.Context, folder string) (table.Source, error) {
+	found := listing{root: folder}
+	if err := found.addFolder(ctx, folder); err != nil {
+		return nil, err
+	}
+	if len(found.paths) == 0 {
+		return nil, userError("%s: the folder holds no file that ends in %s", folder, readable)
+	}
+	return o.openAll(ctx, folder, found)
+}
+
+func (o Opener) openGlob(ctx context.Context, pattern string) (table.Source, error) {
+	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+	if err != nil {
+		return nil, userError("%s: %w", pattern, err)
+	}
+	root, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	found := listing{root: root}
+	// A pattern such as _*.csv asks for hidden files.
+	keepsHidden := slices.ContainsFunc(strings.Split(rest, "/"), isHidden)
+	for _, match := range matches {
+		if !keepsHidden && slices.ContainsFunc(found.steps(match), isHidden) {
+			continue
+		}
+		if info, err := os.Stat(match); err == nil && info.IsDir() {
+			if err := found.addFolder(ctx, match); err != nil {
+				return nil, err
+			}
+		} else {
+			found.add(match, !strings.HasSuffix(pattern, "*"))
+		}
+	}
+	if len(found.paths) == 0 {
+		return nil, userError("%s: the pattern matches no file that ends in %s", pattern, readable)
+	}
+	return o.openAll(ctx, pattern, found)
+}
+
+func (l *listing) addFolder(ctx context.Context, folder string) error {
+	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(folder, name)
+		switch hidden := name != "." && isHidden(filepath.Base(name)); {
+		case err != nil:
+			return userError("%s: %w", path, cause(err))
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir():
+			l.add(path, false)
+		}
+		return ctx.Err()
+	})
+}
+
+// add passes over .txt and .json, which beside data are mostly notes and metadata, unless they are asked for.
+func (l *listing) add(path string, isAskedFor bool) {
+	if known := extensionOf(path); isAskedFor || known.read != "" && known.read == known.write || formatToRead(path) == Parquet {
+		l.paths = append(l.paths, path)
+	} else {
+		l.others = append(l.others, path)
+	}
+}
+
+// isHidden follows Hive and Spark, whose _SUCCESS, _metadata and _temporary are not data.
+func isHidden(name string) bool {
+	return name != "." && strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+}
+
+// steps returns the names on the way from the root to a path.
+func (l *listing) steps(path string) []string {
+	relative, _ := filepath.Rel(l.root, path) // the path was found under the root
+	return strings.Split(filepath.ToSlash(relative), "/")
+}
+
+// folderKey is a key=value folder above a file.
+type folderKey struct {
+	name, value string
+	isNull      bool
+}
+
+func (l *listing) keysOf(path string) []folderKey {
+	var keys []folderKey
+	steps := l.steps(path)
+	for _, step := range steps[:len(steps)-1] {
+		if name, value, ok := strings.Cut(step, "="); ok && name != "" {
+			keys = append(keys, folderKey{unescape(name), unescape(value), value == "__HIVE_DEFAULT_PARTITION__"})
+		}
+	}
+	return keys
+}
+
+func unescape(name string) string {
+	if plain, err := url.PathUnescape(name); err == nil {
+		return plain
+	}
+	return name
+}
+
+func (l *listing) warnOfOthers(name string, warn table.Warn) {
+	slices.Sort(l.others)
+	switch l.others = slices.Compact(l.others); len(l.others) {
+	case 0:
+	case 1:
+		warn(fmt.Sprintf("%s: %s is left out, for its extension", name, l.others[0]))
+	default:
+		warn(fmt.Sprintf("%s: %s and %d more are left out, for their extensions", name, l.others[0], len(l.others)-1))
+	}
+}

@@ -1,0 +1,117 @@
+// Package files turns paths into tables and results into files, choosing the format by extension.
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Opener opens files, folders and globs. Its zero value is ready.
+type Opener struct {
+	// Threads bounds the goroutines that survey text files and read footers. 0 means one for each core.
+	Threads int
+	// Warn may be nil.
+	Warn table.Warn
+	// Verbatim opens Parquet and Arrow files by [columnar.OpenVerbatim], to copy them.
+	Verbatim bool
+}
+
+// Open returns a file, a folder or the matches of a glob as one table. A path that exists is never
+// taken as a glob. Text files are read through once, to learn their types. The table holds no
+// descriptor between scans, so it needs no closing.
+func (o Opener) Open(ctx context.Context, path string) (table.Source, error) {
+	if o.Threads <= 0 {
+		o.Threads = runtime.GOMAXPROCS(0)
+	}
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && strings.ContainsAny(path, "*?[{"):
+		return o.openGlob(ctx, path)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, userError("%s: no such file or folder%s", path, hintForMissing(path))
+	case err != nil:
+		return nil, userError("%s: %w", path, cause(err))
+	case info.IsDir():
+		return o.openFolder(ctx, path)
+	}
+	return o.openFile(ctx, path)
+}
+
+func (o Opener) openFile(ctx context.Context, path string) (table.Source, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, userError("%s is a pipe or a device, which cannot be read twice; save it to a file first", path)
+	}
+	options := textfile.Options{Threads: o.Threads, Warn: o.Warn}
+	switch formatToRead(path) {
+	case CSV:
+		return textfile.OpenCSV(ctx, path, ',', options)
+	case TSV:
+		return textfile.OpenCSV(ctx, path, '\t', options)
+	case GeoJSON, GeoJSONLines:
+		return textfile.OpenGeoJSON(ctx, path, options)
+	case Parquet, ArrowFile, ArrowStream:
+		if o.Verbatim {
+			return columnar.OpenVerbatim(path, o.Warn)
+		}
+		return columnar.Open(path, o.Warn)
+	}
+	return nil, userError("%s: rhumb reads files that end in %s%s", path, readable, hintForExtension(path))
+}
+
+func userError(format string, args ...any) error {
+	return types.Errorf(types.GenericUserError, format, args...)
+}
+
+func hintForMissing(path string) string {
+	if strings.Contains(path, "://") {
+		return "; rhumb reads only local files, so download it first"
+	}
+	if strings.HasPrefix(path, "~") {
+		return "; write the home folder in full, in place of ~"
+	}
+	folder, name := filepath.Split(path)
+	entries, _ := os.ReadDir(filepath.Clean(folder))
+	hint, nearest := "", 3
+	for _, entry := range entries {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(entry.Name()))
+		if stem(entry.Name()) == stem(name) {
+			distance = min(distance, 2)
+		}
+		if distance < nearest && entry.Name() != name {
+			hint, nearest = "; did you mean "+folder+entry.Name()+"?", distance
+		}
+	}
+	if here, err := os.Getwd(); hint == "" && err == nil && !filepath.IsAbs(path) {
+		return " in " + here
+	}
+	return hint
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+func hintForExtension(path string) string {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".gz", ".zip", ".zst", ".bz2", ".xz":
+		return "; unpack it first"
+	case ".shp", ".gpkg", ".fgb", ".kml", ".gml", ".gpx":
+		return "; GDAL's ogr2ogr converts it to GeoJSON or Parquet"
+	case ".xlsx", ".xls", ".ods":
+		return "; save the sheet as CSV"
+	}
+	return ""
+}

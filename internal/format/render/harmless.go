@@ -1,0 +1,44 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Harmless returns text in which whatever would steer a terminal is spelled as a Go escape, such as
+// `\n` or `\x1b`: control characters, direction overrides and bytes that are not UTF-8.
+func Harmless(text string) string {
+	if !strings.ContainsFunc(text, steers) && utf8.ValidString(text) {
+		return text
+	}
+	var escaped strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		piece := text[:size]
+		if steers(r) || r == utf8.RuneError && size == 1 {
+			piece = strings.Trim(strconv.QuoteToASCII(piece), `"`)
+		}
+		escaped.WriteString(piece)
+		text = text[size:]
+	}
+	return escaped.String()
+}
+
+// HarmlessLines is [Harmless] for a message, which keeps its line breaks and tabs.
+func HarmlessLines(message string) string {
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		pieces := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
+		for j, piece := range pieces {
+			pieces[j] = Harmless(piece)
+		}
+		lines[i] = strings.Join(pieces, "\t")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func steers(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}

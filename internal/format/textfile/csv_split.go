@@ -1,0 +1,259 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// The dialect is RFC 4180 as spreadsheets read it: CR, LF and CRLF all end a record, spaces around a
+// cell do not count, and a quote is special only where it begins a cell. encoding/csv, which
+// allocates for each record and cannot share out a file, is the slow twin in the tests.
+
+// csvCutter cuts a text at record ends. Every block ends with a line break.
+type csvCutter struct {
+	text      io.Reader
+	separator byte
+	skip      int64 // bytes before the first record
+	offset    int64
+	rest      []byte
+	ended     bool
+}
+
+func (c *csvCutter) cut(b *block) error {
+	if c.offset < c.skip {
+		if _, err := io.CopyN(io.Discard, c.text, c.skip); err != nil {
+			return err
+		}
+		c.offset = c.skip
+	}
+	b.data, b.offset = append(b.data[:0], c.rest...), c.offset
+	end := 0
+	for end == 0 && !c.ended {
+		if len(b.data) >= limit.ValueBytes {
+			return faultAt(c.offset, "the record is longer than the limit of %d bytes; is a quote left open?", limit.ValueBytes)
+		}
+		if err := c.readMore(b); err != nil {
+			return err
+		}
+		end = lastRecordEnd(b.data, c.separator)
+	}
+	if c.ended {
+		if len(b.data) == 0 {
+			return io.EOF
+		}
+		b.data = append(b.data, '\n')
+		end = len(b.data)
+	}
+	c.rest = append(c.rest[:0], b.data[end:]...)
+	b.data = b.data[:end]
+	c.offset += int64(end)
+	return nil
+}
+
+// readMore doubles a block that holds no whole record, so that a long record is searched in linear time.
+func (c *csvCutter) readMore(b *block) error {
+	known := len(b.data)
+	size := min(max(blockBytes, 2*known), limit.ValueBytes)
+	b.data = slices.Grow(b.data, size-known)[:size]
+	n, err := io.ReadFull(c.text, b.data[known:])
+	b.data = b.data[:known+n]
+	if c.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); c.ended {
+		return nil
+	}
+	return err
+}
+
+// lastRecordEnd returns the length of the whole records that data begins with.
+func lastRecordEnd(data []byte, separator byte) (end int) {
+	for from := 0; ; {
+		at := len(data)
+		if i := bytes.IndexByte(data[from:], '"'); i >= 0 {
+			at = from + i
+		}
+		for i := at; i > from; i-- {
+			if isLineBreak(data[i-1]) {
+				end = i
+				break
+			}
+		}
+		if at == len(data) {
+			return end
+		}
+		if beginsCell(data, at, separator) {
+			if at = closingQuote(data, at); at < 0 {
+				return end
+			}
+		}
+		from = at + 1
+	}
+}
+
+func isLineBreak(c byte) bool { return c == '\n' || c == '\r' }
+
+func beginsCell(data []byte, at int, separator byte) bool {
+	for at > 0 && data[at-1] == ' ' {
+		at--
+	}
+	return at == 0 || data[at-1] == separator || isLineBreak(data[at-1])
+}
+
+// closingQuote returns the place of the quote that closes the one at opening, or -1.
+func closingQuote(data []byte, opening int) int {
+	for at := opening + 1; ; at += 2 {
+		i := bytes.IndexByte(data[at:], '"')
+		if i < 0 {
+			return -1
+		}
+		if at += i; at+1 == len(data) || data[at+1] != '"' {
+			return at
+		}
+	}
+}
+
+// records is a block split into cells, none of which has been looked at yet.
+type records struct {
+	data   []byte
+	offset int64
+	// bounds holds -1, then the place of each separator and line break outside quotes.
+	// Cell i lies between bounds[i] and bounds[i+1].
+	bounds []int32
+	// firsts holds each record's first cell, then the number of cells.
+	firsts []int32
+}
+
+// split finds the cells of a block. On an error, the records before it remain usable.
+func (r *records) split(b *block, separator byte) error {
+	b.data = slices.Grow(b.data, len(window{})) // room for a window on the last cell
+	data := b.data
+	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
+	firsts, cells := r.firsts[:0], int32(0)
+	firsts = append(firsts, 0)
+	var err error
+	for i := 1; i < len(marks) && err == nil; i++ {
+		at := marks[i]
+		switch c := data[at]; {
+		case c == separator:
+			cells++
+			marks[cells] = at
+		case isLineBreak(c):
+			cells++
+			marks[cells] = at
+			firsts = append(firsts, cells)
+		case c == '"' && beginsCell(data, int(at), separator):
+			i, err = skipQuoted(b, marks, i, separator)
+		}
+	}
+	*r = records{data, b.offset, marks[:cells+1], firsts}
+	return err
+}
+
+// skipQuoted goes from the mark of an opening quote to that of its closing one.
+func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
+	opening := int(marks[i])
+	closing := closingQuote(b.data, opening)
+	if closing < 0 {
+		return i, faultAt(b.offset+int64(opening), "the quote that opens here is never closed")
+	}
+	after := closing + 1
+	for b.data[after] == ' ' {
+		after++
+	}
+	if c := b.data[after]; c != separator && !isLineBreak(c) {
+		return i, faultAt(b.offset+int64(opening), "text follows the closing quote of the value %s; "+
+			`put the whole value in quotes, and write a quote inside it as ""`, quote(view(b.data[opening+1:closing])))
+	}
+	for int(marks[i]) < closing {
+		i++
+	}
+	return i, nil
+}
+
+// appendMarks appends the place of every separator, quote and line break, and of a few other bytes.
+// It tests 8 bytes at a time and branches once for 64, since cells end where no predictor expects.
+func appendMarks(marks []int32, data []byte, separator byte) []int32 {
+	separators := ones * uint64(separator)
+	at := 0
+	for ; at+64 <= len(data); at += 64 {
+		first, second := (*window)(data[at:]), (*window)(data[at+32:])
+		found := special(first.word(0), separators) | special(first.word(8), separators)<<8 |
+			special(first.word(16), separators)<<16 | special(first.word(24), separators)<<24 |
+			special(second.word(0), separators)<<32 | special(second.word(8), separators)<<40 |
+			special(second.word(16), separators)<<48 | special(second.word(24), separators)<<56
+		known, count := len(marks), bits.OnesCount64(found)
+		marks = slices.Grow(marks, count)[:known+count]
+		for i := range marks[known:] {
+			marks[known+i] = int32(at + bits.TrailingZeros64(found))
+			found &= found - 1
+		}
+	}
+	for ; at < len(data); at++ {
+		if c := data[at]; c == separator || c == '"' || isLineBreak(c) {
+			marks = append(marks, int32(at))
+		}
+	}
+	return marks
+}
+
+// special returns a bit for each byte that is a separator, a quote or a control character.
+func special(word, separators uint64) uint64 {
+	ascii := word & lowBits
+	// Each sum carries into the high bit of the other bytes. Flipping bit 1 makes a quote the
+	// successor of the control characters.
+	others := ((ascii ^ separators) + lowBits) & ((ascii ^ 2*ones) + (0x7f-0x20)*ones)
+	return gather(^(others | word) & highBits)
+}
+
+func (r *records) count() int { return len(r.firsts) - 1 }
+
+// offsetOf returns the place of a cell in the text.
+func (r *records) offsetOf(cell int32) int64 { return r.offset + int64(r.bounds[cell]) + 1 }
+
+// raw returns a cell as it is written.
+func (r *records) raw(cell int32) string { return view(r.data[r.bounds[cell]+1 : r.bounds[cell+1]]) }
+
+// window returns a cell as it is written, and its length.
+func (r *records) window(cell int32) (*window, int) {
+	start := int(r.bounds[cell]) + 1
+	return (*window)(r.data[start : start+len(window{})]), int(r.bounds[cell+1]) - start
+}
+
+// isBlank reports whether a record holds nothing but spaces and separators.
+func (r *records) isBlank(record int, separator byte) bool {
+	for _, c := range r.data[r.bounds[r.firsts[record]]+1 : r.bounds[r.firsts[record+1]]] {
+		if c != separator && c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
+}
+
+// isBare reports whether a raw cell is its own value, as nearly all are.
+func isBare(raw string) bool { return len(raw) > 0 && raw[0] > '"' && raw[len(raw)-1] != ' ' }
+
+// unwrap returns a raw cell's value, which is valid as long as the block and the arena's contents.
+// An empty cell is NULL unless it is quoted.
+func unwrap(raw string, arena *types.Arena) (value string, isNull bool) {
+	value = strings.Trim(raw, " ")
+	if value == "" || value[0] != '"' {
+		return value, value == ""
+	}
+	value = value[1 : len(value)-1]
+	if strings.IndexByte(value, '"') < 0 {
+		return value, false
+	}
+	single := arena.Bytes(len(value))[:0]
+	for i := 0; i < len(value); i++ {
+		single = append(single, value[i])
+		if value[i] == '"' {
+			i++
+		}
+	}
+	return view(single), false
+}

@@ -1,0 +1,130 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+const writeBufferBytes = 64 << 10
+
+// csvWriter is ours because encoding/csv cannot tell NULL from empty text.
+type csvWriter struct {
+	out        *bufio.Writer
+	fields     []types.Field
+	separator  byte
+	raw        bool
+	warn       table.Warn
+	started    bool
+	hasEscaped bool
+	line, cell []byte
+}
+
+// NewCSVWriter returns a sink that writes a header and a line for each row. NULL is an empty cell,
+// empty text is "", and geometry is WKT with every digit. Unless raw is set, text that a spreadsheet
+// would run as a formula gets an apostrophe before it.
+func NewCSVWriter(w io.Writer, fields []types.Field, separator byte, raw bool, warn table.Warn) table.Sink {
+	return &csvWriter{out: bufio.NewWriterSize(w, writeBufferBytes), fields: fields, separator: separator, raw: raw, warn: warn}
+}
+
+func (w *csvWriter) Write(batch types.Batch) error {
+	err := w.start()
+	for row := int32(0); int(row) < batch.Rows && err == nil; row++ {
+		for _, column := range batch.Columns {
+			w.addValue(column, row)
+			w.line = append(w.line, w.separator)
+		}
+		err = w.endLine()
+	}
+	return err
+}
+
+func (w *csvWriter) Finish() error {
+	if err := w.start(); err != nil {
+		return err
+	}
+	return w.out.Flush()
+}
+
+func (w *csvWriter) start() error {
+	if w.started {
+		return nil
+	}
+	w.started = true
+	for _, field := range w.fields {
+		w.addText([]byte(field.Name))
+		w.line = append(w.line, w.separator)
+	}
+	return w.endLine()
+}
+
+func (w *csvWriter) endLine() error {
+	if len(w.line) <= 1 {
+		// Readers skip an empty line, which would lose the row.
+		w.line = append(w.line[:0], '"', '"', w.separator)
+	}
+	w.line[len(w.line)-1] = '\n'
+	_, err := w.out.Write(w.line)
+	w.line = w.line[:0]
+	return err
+}
+
+func (w *csvWriter) addValue(column *types.Column, row int32) {
+	switch {
+	case column.IsNull(row):
+	case render.IsNumber(column.Type()):
+		w.line = render.AppendText(w.line, column, row)
+	case column.Type().Physical() == types.GeometryType:
+		w.cell = serde.AppendExactWKT(w.cell[:0], types.At[types.Geometry](column, row))
+		w.addText(w.cell)
+	default:
+		w.cell = render.AppendText(w.cell[:0], column, row)
+		w.addText(w.cell)
+	}
+}
+
+func (w *csvWriter) addText(text []byte) {
+	if !w.raw && isFormula(view(text)) {
+		if !w.hasEscaped {
+			w.warn(fmt.Sprintf("text that a spreadsheet would run as a formula, such as %s, is written with ' before it; "+
+				"--raw keeps it as it is", quote(view(text))))
+		}
+		text, w.hasEscaped = append([]byte{'\''}, text...), true
+	}
+	// Any separator needs quotes, since a spreadsheet may split at another than ours.
+	if len(text) > 0 && text[0] != ' ' && text[len(text)-1] != ' ' && !bytes.ContainsAny(text, separators+"\"\r\n") {
+		w.line = append(w.line, text...)
+		return
+	}
+	w.line = append(w.line, '"')
+	for piece := range bytes.SplitAfterSeq(text, []byte{'"'}) {
+		w.line = append(append(w.line, piece...), '"')
+	}
+}
+
+// isFormula leaves numbers such as -5 alone. Spreadsheets skip leading space, and some take the
+// full-width signs for the ordinary ones.
+func isFormula(text string) bool {
+	if text == "" {
+		return false
+	}
+	if text[0] == '\t' || text[0] == '\r' {
+		return true
+	}
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	first, _ := utf8.DecodeRuneInString(text)
+	if first == '+' || first == '-' {
+		_, isNumber := parseDouble(text)
+		return !isNumber || strings.Trim(text, "+-.0123456789eE") != ""
+	}
+	return strings.ContainsRune("=@＝＋－＠", first)
+}

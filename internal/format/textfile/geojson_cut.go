@@ -1,0 +1,206 @@
+package textfile
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// featureSpan is where a feature ends in its block, and where it begins in the text.
+type featureSpan struct {
+	end    int
+	offset int64
+}
+
+// featureCutter finds the features in a text of any number of feature collections, arrays of
+// features, features and bare geometries. So GeoJSON and its line-delimited forms are one format.
+type featureCutter struct {
+	text        *featureText
+	json        *jsontext.Decoder
+	maxFeatures int
+	// object gathers a top-level object but for its features, since its members come in any order.
+	object       []byte
+	objectOffset int64
+	isCollection bool
+	inArray      bool
+	crs          string // as the collections so far declare it
+	hasCRS       bool
+	started      bool
+}
+
+func newFeatureCutter(text io.Reader, maxFeatures int) *featureCutter {
+	source := &featureText{text: text}
+	// Duplicate names are left to the goroutines that parse features.
+	decoder := jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true))
+	return &featureCutter{text: source, json: decoder, maxFeatures: maxFeatures}
+}
+
+// featureText blanks RFC 8142's record separators, and bounds what one feature may take.
+type featureText struct {
+	text     io.Reader
+	unparsed int
+}
+
+var errFeatureTooLong = errors.New("too long")
+
+func (t *featureText) Read(p []byte) (int, error) {
+	if t.unparsed > limit.ValueBytes {
+		return 0, errFeatureTooLong
+	}
+	n, err := io.ReadFull(t.text, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	for rest := p[:n]; ; {
+		i := strings.IndexByte(view(rest), 0x1e)
+		if i < 0 {
+			break
+		}
+		rest[i], rest = ' ', rest[i:]
+	}
+	t.unparsed += n
+	return n, err
+}
+
+func (c *featureCutter) cut(b *block) error {
+	b.data, b.features = b.data[:0], b.features[:0]
+	for len(b.data) < blockBytes && len(b.features) < c.maxFeatures {
+		err := c.step(b)
+		switch {
+		case err == nil:
+		case errors.Is(err, errFeatureTooLong):
+			return faultAt(c.json.InputOffset(), "the feature is longer than the limit of %d bytes", limit.ValueBytes)
+		case !errors.Is(err, io.EOF):
+			return jsonFault(err, 0)
+		case !c.started:
+			return errors.New("the file is empty; GeoJSON holds a FeatureCollection, features or a geometry")
+		case len(b.features) == 0:
+			return io.EOF
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// step reads one feature, one member of a top-level object, or one bracket.
+func (c *featureCutter) step(b *block) error {
+	switch kind := c.json.PeekKind(); {
+	case c.inArray && kind != ']':
+		feature, err := c.json.ReadValue()
+		if err == nil {
+			c.add(b, feature, c.json.InputOffset()-int64(len(feature)))
+		}
+		return err
+	case kind == '"' && c.json.StackDepth() == 1:
+		return c.readMember()
+	}
+	token, err := c.json.ReadToken()
+	if err != nil {
+		return err
+	}
+	c.started = true
+	switch token.Kind() {
+	case '[', ']':
+		c.inArray = token.Kind() == '['
+	case '{':
+		c.object, c.objectOffset, c.isCollection = append(c.object[:0], '{'), c.json.InputOffset()-1, false
+	case '}':
+		c.object = append(c.object, '}')
+		if c.isCollection {
+			return c.endCollection()
+		}
+		c.add(b, c.object, c.objectOffset)
+	default:
+		return faultAt(c.json.InputOffset()-1, "%s is not a GeoJSON object", quote(token.String()))
+	}
+	return nil
+}
+
+func (c *featureCutter) add(b *block, feature []byte, offset int64) {
+	b.data = append(b.data, feature...)
+	b.features = append(b.features, featureSpan{len(b.data), offset})
+	c.text.unparsed = 0
+}
+
+func (c *featureCutter) readMember() error {
+	name, err := c.json.ReadValue()
+	if err != nil {
+		return err
+	}
+	known := len(c.object)
+	if known > 1 {
+		c.object = append(c.object, ',')
+	}
+	c.object = append(append(c.object, name...), ':')
+	if string(name) == `"features"` && c.json.PeekKind() == '[' {
+		c.object, c.isCollection = c.object[:known], true
+		return nil
+	}
+	value, err := c.json.ReadValue()
+	c.object = append(c.object, value...)
+	return err
+}
+
+// endCollection reads the "crs" member of GeoJSON before RFC 7946, which GDAL still writes.
+func (c *featureCutter) endCollection() error {
+	var collection struct {
+		Type string
+		CRS  *struct{ Properties struct{ Name string } }
+	}
+	if err := json.Unmarshal(c.object, &collection); err != nil {
+		return faultAt(c.objectOffset, `the collection's "type" or "crs" is not as GeoJSON has them`)
+	}
+	if collection.Type != "FeatureCollection" {
+		return faultAt(c.objectOffset, `an object with "features" has the "type" %s, not "FeatureCollection"`,
+			quote(collection.Type))
+	}
+	declared := types.CRS84
+	if collection.CRS != nil {
+		declared = collection.CRS.Properties.Name
+		if urn, ok := strings.CutPrefix(declared, crsURN); ok && strings.Count(urn, ":") == 2 {
+			parts := strings.Split(urn, ":") // authority, version, code
+			declared = parts[0] + ":" + parts[2]
+		}
+	}
+	if c.hasCRS && !crs.Same(c.crs, declared) {
+		return faultAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", quote(declared), quote(c.crs))
+	}
+	c.crs, c.hasCRS = declared, true
+	return nil
+}
+
+// declaredCRS is known once the text is read. It is empty for a "crs" that gives no name.
+func (c *featureCutter) declaredCRS() string {
+	if c.hasCRS {
+		return c.crs
+	}
+	return types.CRS84
+}
+
+const crsURN = "urn:ogc:def:crs:"
+
+// jsonFault places a syntax error of a text that begins at offset.
+func jsonFault(err error, offset int64) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return err
+	}
+	offset += syntax.ByteOffset
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return faultAt(offset, "the JSON ends too early; was the file cut short?")
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return faultAt(offset, "an object has two members named %s", quote(syntax.JSONPointer.LastToken()))
+	case strings.Contains(syntax.Err.Error(), "UTF-8"):
+		return faultAt(offset, "the text is not UTF-8; save the file as UTF-8")
+	}
+	return faultAt(offset, "this is not JSON: %v", syntax.Err)
+}

@@ -1,0 +1,100 @@
+// Package crs names and compares coordinate reference systems, in any form that [types.Field.CRS] holds.
+package crs
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Check returns an error that names both columns and their CRSs if these are known and differ.
+func Check(a, b types.Field) error {
+	if a.CRS == "" || b.CRS == "" || Same(a.CRS, b.CRS) {
+		return nil
+	}
+	return types.Errorf(types.InvalidFunctionArgument,
+		"columns %s and %s have different coordinate reference systems, %s and %s: reproject one of them first",
+		a.Name, b.Name, Name(a.CRS), Name(b.CRS))
+}
+
+// Same reports whether two values of [types.Field.CRS] have the same identifier, or without one the same
+// definition. EPSG:4326 equals OGC:CRS84, since files hold longitude first in both.
+func Same(a, b string) bool { return a == b || parse(a).key() == parse(b).key() }
+
+// Name returns a short name for a value of [types.Field.CRS], such as "EPSG:32618".
+func Name(crs string) string {
+	parsed := parse(crs)
+	switch {
+	case crs == "":
+		return "unknown"
+	case parsed.id != "":
+		return parsed.id
+	default:
+		return fmt.Sprintf("custom %.60q", cmp.Or(parsed.name, crs))
+	}
+}
+
+type identity struct{ id, name, definition string }
+
+func (c identity) key() string {
+	// A bare SRID is taken as EPSG's code, which it is in PostGIS and in Iceberg.
+	id := strings.Replace(c.id, "SRID:", "EPSG:", 1)
+	if id == "EPSG:4326" {
+		return types.CRS84
+	}
+	return cmp.Or(id, c.definition)
+}
+
+// The forms of text that give an authority and a code: plain or as a URN, and as WKT's last clause.
+var identifiers = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(?i)^(?:urn:ogc:def:crs:)?(\w+):(?:[\d.]*:)?(\w+)$`),
+		regexp.MustCompile(`\b(?:ID|AUTHORITY)\[\s*"(\w+)"\s*,\s*"?(\w+)"?\s*\]\s*\]$`),
+	}
+})
+
+func parse(crs string) identity {
+	var object map[string]any
+	decoder := json.NewDecoder(strings.NewReader(crs))
+	decoder.UseNumber()
+	if decoder.Decode(&object) == nil {
+		return parsePROJJSON(object)
+	}
+	for _, form := range identifiers() {
+		if match := form.FindStringSubmatch(strings.TrimSpace(crs)); match != nil {
+			return identity{id: strings.ToUpper(match[1] + ":" + match[2])}
+		}
+	}
+	return identity{definition: crs}
+}
+
+func parsePROJJSON(object map[string]any) identity {
+	id, _ := object["id"].(map[string]any)
+	if ids, _ := object["ids"].([]any); len(ids) > 0 {
+		id, _ = ids[0].(map[string]any)
+	}
+	if id["authority"] != nil && id["code"] != nil {
+		return identity{id: strings.ToUpper(fmt.Sprint(id["authority"], ":", id["code"]))}
+	}
+	delete(object, "$schema")
+	sortAxes(object)
+	name, _ := object["name"].(string)
+	return identity{name: name, definition: fmt.Sprint(object)} // maps print in order of key
+}
+
+// sortAxes takes the order of axes out of a definition, since files hold x first whatever it says.
+func sortAxes(object map[string]any) {
+	for key, value := range object {
+		if inner, ok := value.(map[string]any); ok {
+			sortAxes(inner)
+		} else if axes, ok := value.([]any); ok && key == "axis" {
+			slices.SortFunc(axes, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package overlay
+
+import (
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
+	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+type traceFunc func(t *tracer.Tracer, a, b tracer.Area, boxes [2]rect.Box) (tracer.Area, bool)
+
+func tracerOf(env *registry.Env) *tracer.Tracer {
+	t := registry.Local[tracer.Tracer](env)
+	t.Watch(env.Context())
+	return t
+}
+
+// traced overlays two areas without GEOS, or declines.
+func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geometry, bool) {
+	if trace == nil || !isArea(a) || !isArea(b) {
+		return types.Geometry{}, false
+	}
+	area, ok := trace(tracerOf(env), areaOf(a), areaOf(b), [2]rect.Box{boxOfRings(a), boxOfRings(b)})
+	return geometryOf(env.Arena(), area), ok
+}
+
+// leastClipped is the number of vertices from which clipping an operand saves more than it costs.
+const leastClipped = 48
+
+// clipped returns g, or if that pays, just as much of it as can matter within other's box.
+func clipped(env *registry.Env, g, other types.Geometry) types.Geometry {
+	window := boxOfRings(other)
+	if !isArea(g) || g.NumVertices() < leastClipped || other.IsEmpty() || window.Contains(g.Box()) {
+		return g
+	}
+	if area, ok := tracerOf(env).Clip(areaOf(g), boxOfRings(g), window); ok {
+		return geometryOf(env.Arena(), area)
+	}
+	return g
+}
+
+func areaOf(g types.Geometry) tracer.Area {
+	return tracer.Area{XY: g.XY(), PathEnds: g.PathEnds(), PolygonEnds: g.PolygonEnds()}
+}
+
+// boxOfRings is g's box with its holes, which in an invalid polygon may lie outside the shell.
+func boxOfRings(g types.Geometry) rect.Box {
+	box := g.Box()
+	for _, member := range g.Members() {
+		box = box.Union(boxOfRings(member))
+	}
+	for i := range g.NumPolygons() {
+		shell, end := g.Rings(i)
+		for hole := shell + 1; hole < end; hole++ {
+			box = box.Union(rect.Of(g.Path(hole)))
+		}
+	}
+	return box
+}
+
+// geometryOf copies a tracer's result into the arena.
+func geometryOf(arena *types.Arena, a tracer.Area) types.Geometry {
+	xy, pathEnds := arena.Floats(len(a.XY)), arena.Ints(len(a.PathEnds))
+	copy(xy, a.XY)
+	copy(pathEnds, a.PathEnds)
+	if len(a.PolygonEnds) <= 1 {
+		return arena.Polygon(xy, pathEnds)
+	}
+	return arena.MultiPolygon(xy, pathEnds, append(arena.Ints(len(a.PolygonEnds))[:0], a.PolygonEnds...))
+}
+
+// IsPlainlyValid reports whether g is an area whose validity needs no GEOS to see. False proves nothing.
+func IsPlainlyValid(env *registry.Env, g types.Geometry) bool {
+	return isArea(g) && tracerOf(env).IsPlainlyValid(areaOf(g))
+}

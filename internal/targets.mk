@@ -1,7 +1,0 @@
-.PHONY: soak soak-stopping
-
-soak:
-	$(GO) run ./internal/soak
-
-soak-stopping:
-	$(GO) run ./internal/soak -stopping .
