@@ -45,20 +45,20 @@ linters:
         join:
           files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/join, desc: *order}]
-        columnar:
-          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join}/**"]
-          deny: [{pkg: github.com/rhumb-geo/rhumb/columnar, desc: *order}]
         format:
-          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,columnar}/**"]
+          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/format, desc: *order}]
+        columnar:
+          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format}/**"]
+          deny: [{pkg: github.com/rhumb-geo/rhumb/columnar, desc: *order}]
         host:
-          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,columnar,internal/format}/**"]
+          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/host, desc: *order}]
         root:
-          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,columnar,internal/format,internal/host}/**"]
+          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb$, desc: *order}]
         conformance:
-          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,columnar,internal/format,internal/host}/**", "${base-path}/*.go"]
+          files: ["!$test", "${base-path}/{internal/base,internal/algo,types,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**", "${base-path}/*.go"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/conformance, desc: *order}]
         programs:
           files: ["$all", "!$test", "!${base-path}/{cmd,examples}/**"]

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -38,7 +38,7 @@ func Records(schema *arrow.Schema, records ...arrow.RecordBatch) Table {
 		for _, record := range records {
 			c.retain(record)
 		}
-		return columnar.FromRecords(schema, records, c.functions.Type, c.Warn)
+		return columnfile.FromRecords(schema, records, c.functions.Type, c.Warn)
 	}}
 }
 
@@ -61,7 +61,7 @@ func Stream(reader array.RecordReader) Table {
 		if err := reader.Err(); err != nil {
 			return nil, fmt.Errorf("reading the stream: %w", err)
 		}
-		return columnar.FromRecords(reader.Schema(), records, c.functions.Type, c.Warn)
+		return columnfile.FromRecords(reader.Schema(), records, c.functions.Type, c.Warn)
 	}}
 }
 

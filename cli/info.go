@@ -11,10 +11,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -40,7 +40,7 @@ kinds, the CRS, the extent and what a spatial filter can skip.`,
 	}
 }
 
-func infoText(d columnar.Description) []byte {
+func infoText(d table.Description) []byte {
 	var text bytes.Buffer
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	printCells(w, "format", d.Format)
@@ -66,7 +66,7 @@ func infoText(d columnar.Description) []byte {
 	return text.Bytes()
 }
 
-func printGeometry(w io.Writer, column columnar.ColumnDescription) {
+func printGeometry(w io.Writer, column table.ColumnDescription) {
 	crsName, edges, extent := "unknown", "planar", ""
 	if column.CRS != "" {
 		crsName = crs.Name(column.CRS)

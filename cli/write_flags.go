@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
@@ -43,7 +43,7 @@ func (f *writeFlags) check(format files.Format) error {
 }
 
 func (f *writeFlags) options(ctx context.Context, format files.Format, console *console, stats *table.Stats) files.WriteOptions {
-	return files.WriteOptions{Format: format, Raw: f.raw, Warn: console.warn, Columnar: columnar.WriterOptions{
+	return files.WriteOptions{Format: format, Raw: f.raw, Warn: console.warn, Columnar: columnfile.WriterOptions{
 		Version: f.version, Native: f.encoding == "native", RowGroupRows: f.rowGroupRows, Context: ctx, Stats: stats,
 	}}
 }

@@ -1,74 +1,69 @@
+// Package columnar reads and writes tables as GeoParquet and Arrow IPC files, and skips the parts of
+// a Parquet file that its statistics place outside a box.
+//
+// A [Source] is read by starting a [Scan] and calling Next on one [Reader] for each goroutine.
+// docs/files.md says how columns are read, and docs/formats.md how they are written.
 package columnar
 
 import (
-	"errors"
-	"fmt"
+	"context"
 
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// reader is one thread's side of a scan, with the buffers that its batches are made in.
-type reader struct {
-	scan    *scan
-	held    []*piece // one for each column of the last batch
-	arena   types.Arena
-	buffers []*types.Column
-	columns []*types.Column
-	arrow   *serde.ArrowReader
-	wkb     serde.Decoder
-	zstd    *zstd.Decoder // made when first needed
+// Source is the table in a file. It holds no open file, and can be scanned any number of times, also at once.
+type Source struct{ source table.Source }
+
+// Open returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
+// Columns have the types that serde.FieldsFromArrow gives. warn, which may be nil, receives one-line
+// notices for the user, now and from any goroutine that reads the table.
+func Open(path string, warn func(message string)) (Source, error) {
+	source, err := columnfile.Open(path, warn)
+	return Source{source}, err
 }
 
-func (s *scan) NewReader() Reader {
-	r := &reader{scan: s, arrow: serde.NewArrowReader(s.fields), columns: make([]*types.Column, len(s.fields))}
-	r.arrow.Warn = s.warn
-	for _, field := range s.fields {
-		r.buffers = append(r.buffers, types.NewBuffer(field.Type))
-	}
-	return r
+// Fields returns the table's columns, which must not be changed.
+func (s Source) Fields() []types.Field { return s.source.Fields() }
+
+// Request says what a scan has to produce.
+type Request struct {
+	// Columns lists the numbers of the wanted fields, in the order of the batches' columns. Without
+	// any, the batches only count rows.
+	Columns []int
+	// BoxFilters lets the scan skip rows that fail any of them. Such rows may still be returned.
+	BoxFilters []types.BoxFilter
+	// Threads is the number of readers that will be opened. 0 means 1.
+	Threads int
 }
 
-func (r *reader) Next() (types.Batch, Place, error) {
-	part, rows, err := r.scan.claim(r)
-	if err == nil {
-		err = r.decode(part, rows)
-	}
-	if err != nil {
-		return types.Batch{}, Place{}, err
-	}
-	r.scan.stats.RowsRead.Add(rows.end - rows.start)
-	batch := types.Batch{Columns: r.columns[:r.scan.width:r.scan.width], Rows: int(rows.end - rows.start)}
-	return batch, Place{Part: part.number, Row: rows.start}, nil
+// Scan opens the file for one pass, which ctx can stop. It fails if the file has changed since [Open].
+func (s Source) Scan(ctx context.Context, request Request) (Scan, error) {
+	scan, err := s.source.Scan(ctx, table.Request{
+		Columns: request.Columns, BoxFilters: request.BoxFilters, Threads: request.Threads, Stats: new(table.Stats),
+	})
+	return Scan{scan}, err
 }
 
-func (r *reader) load(p *piece) (err error) {
-	defer explain(r.scan.name, &err)
-	return p.content.load(p, r)
+// Scan is one pass over a source, which its readers share out among themselves. It must be closed.
+type Scan struct{ scan table.Scan }
+
+// NewReader returns a reader for one goroutine.
+func (s Scan) NewReader() Reader { return Reader{s.scan.NewReader()} }
+
+// Close ends the scan, finished or not, once no reader is in a call.
+func (s Scan) Close() error { return s.scan.Close() }
+
+// Reader yields one goroutine's share of a scan's rows.
+type Reader struct{ reader table.Reader }
+
+// Next returns a batch that is valid until the next call, or io.EOF.
+func (r Reader) Next() (types.Batch, Place, error) {
+	batch, place, err := r.reader.Next()
+	return batch, Place(place), err
 }
 
-func (r *reader) decode(part *part, rows rowRange) (err error) {
-	defer explain(r.scan.name, &err)
-	r.arena.Reset()
-	for i, p := range r.held {
-		if r.columns[i], err = p.content.column(r, i, int(rows.start-p.start), int(rows.end-p.start)); err != nil {
-			return withRow(err, part.firstRow+rows.start)
-		}
-	}
-	for i, kinds := range r.scan.kinds {
-		if err := restoreKinds(&r.arena, r.columns[i], r.columns[kinds]); err != nil {
-			return withRow(err, part.firstRow+rows.start)
-		}
-	}
-	return nil
-}
-
-// withRow names the row of the table, counted from 1, if the error is that of a row in a batch.
-func withRow(err error, batchStart int64) error {
-	if failure, ok := errors.AsType[serde.ArrowRowError](err); ok {
-		return fmt.Errorf("row %d, %w", batchStart+int64(failure.Row)+1, failure.Err)
-	}
-	return err
-}
+// Place orders the batches of all readers as the file holds them: by Part, which counts the row groups
+// or record batches that are read, and then by Row, the batch's first row within its part.
+type Place struct{ Part, Row int64 }

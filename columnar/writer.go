@@ -1,16 +1,10 @@
 package columnar
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-
-	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -19,9 +13,9 @@ type Format uint8
 
 // The formats that [NewWriter] writes.
 const (
-	Parquet Format = iota
-	ArrowFile
-	ArrowStream
+	Parquet     = Format(columnfile.Parquet)
+	ArrowFile   = Format(columnfile.ArrowFile)
+	ArrowStream = Format(columnfile.ArrowStream)
 )
 
 // WriterOptions says how to write a file. The zero value gives GeoParquet 1.1 with WKB and a covering.
@@ -33,15 +27,22 @@ type WriterOptions struct {
 	// Native stores geometry as columns of coordinates wherever a layout can hold all its rows. In
 	// Parquet it needs version 1.1.
 	Native bool
-	// Sort orders the rows along the Hilbert curve of the first geometry column, so that windows skip more.
+	// Sort orders the rows along the Hilbert curve of the first geometry column, so that box filters skip more.
 	Sort bool
 	// RowGroupRows is the most rows in a row group. The default is 131,072.
 	RowGroupRows int
 	// Context, if set, stops the work of Write and Finish.
 	Context context.Context
-	// Stats, if set, counts the rows that Finish has to write, and those that it has.
-	Stats *Stats
-	Warn  Warn
+	// Warn, if set, receives one-line notices for the user.
+	Warn func(message string)
+}
+
+// Sink receives a table's rows, from one goroutine at a time.
+type Sink interface {
+	// Write adds a batch, and does not keep it.
+	Write(batch types.Batch) error
+	// Finish completes the file. It does not close the underlying writer.
+	Finish() error
 }
 
 // NewWriter returns a sink that writes batches with these fields to w.
@@ -49,128 +50,8 @@ type WriterOptions struct {
 // With Native or Sort nothing can be written until all rows are seen. They wait in memory, and past
 // 256 MB in unnamed files in the temporary directory.
 func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (Sink, error) {
-	options.Version = cmp.Or(options.Version, "1.1")
-	options.RowGroupRows = cmp.Or(options.RowGroupRows, 128<<10)
-	options.Context = cmp.Or(options.Context, context.Background())
-	options.Stats = cmp.Or(options.Stats, new(Stats))
-	if options.Warn == nil {
-		options.Warn = func(string) {}
-	}
-	if err := options.check(fields); err != nil {
-		return nil, err
-	}
-	w = watchedWriter{options.Context, w}
-	open := func(fields []types.Field) Sink {
-		if options.Format == Parquet {
-			return newParquetWriter(w, fields, options)
-		}
-		return &ipcWriter{out: w, format: options.Format, arrow: newIPCEncoder(fields, options)}
-	}
-	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) {
-		return newDeferredWriter(fields, options, spoolBytes, open), nil
-	}
-	return open(fields), nil
-}
-
-// watchedWriter fails once its context is done, which stops arrow-go at the next page of a row group.
-// It also hides the output's Close method, which arrow-go would call.
-type watchedWriter struct {
-	ctx context.Context
-	out io.Writer
-}
-
-func (w watchedWriter) Write(p []byte) (int, error) {
-	if err := w.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return w.out.Write(p)
-}
-
-func (o WriterOptions) check(fields []types.Field) error {
-	switch {
-	case o.Version != "1.0" && o.Version != "1.1" && o.Version != "2.0":
-		return types.Errorf(types.GenericUserError, "the GeoParquet version must be 1.0, 1.1 or 2.0, not %q", o.Version)
-	case o.Native && o.Format == Parquet && o.Version != "1.1":
-		return types.Errorf(types.GenericUserError, "GeoParquet %s has no native encoding: only 1.1 has", o.Version)
-	case o.RowGroupRows < 0:
-		return types.Errorf(types.GenericUserError, "a row group cannot have %d rows", o.RowGroupRows)
-	case len(fields) == 0:
-		return types.Errorf(types.GenericUserError, "a file needs at least one column")
-	}
-	names := map[string]bool{}
-	for _, field := range fields {
-		if names[field.Name] {
-			return types.Errorf(types.GenericUserError, "two columns are named %s: rename one with AS", field.Name)
-		}
-		names[field.Name] = true
-	}
-	return nil
-}
-
-func newIPCEncoder(fields []types.Field, options WriterOptions) *serde.ArrowWriter {
-	if !options.Native {
-		return serde.NewArrowWriter(fields, serde.GeoArrowWKB, nil)
-	}
-	for _, field := range fields {
-		if field.Kinds&types.NestedCollections != 0 {
-			options.Warn("column " + field.Name + " stays WKB, since no native layout holds nested collections")
-		}
-	}
-	return serde.NewArrowWriter(fields, serde.GeoArrowSeparate, nil)
-}
-
-// ipcWriter writes an Arrow IPC file or stream, a record batch for each batch.
-type ipcWriter struct {
-	out     io.Writer
-	format  Format
-	arrow   *serde.ArrowWriter
-	records interface {
-		Write(arrow.RecordBatch) error
-		Close() error
-	}
-}
-
-func (w *ipcWriter) start() (err error) {
-	switch {
-	case w.records != nil:
-	case w.format == ArrowStream:
-		w.records = ipc.NewWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
-	default:
-		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
-	}
-	return err
-}
-
-func (w *ipcWriter) Write(batch types.Batch) (err error) {
-	defer explainWriting(&err)
-	if err := w.start(); err != nil {
-		return err
-	}
-	record, err := w.arrow.Write(batch, nil)
-	if err != nil {
-		return err
-	}
-	defer record.Release()
-	return w.records.Write(record)
-}
-
-func (w *ipcWriter) Finish() (err error) {
-	defer explainWriting(&err)
-	if err := w.start(); err != nil {
-		return err
-	}
-	return w.records.Close()
-}
-
-// explainWriting, when deferred, gives an error a code, and catches the panics with which arrow-go
-// meets some failures of its output.
-func explainWriting(err *error) {
-	if cause := recover(); cause != nil {
-		if *err, _ = cause.(error); *err == nil {
-			*err = fmt.Errorf("%v", cause)
-		}
-	}
-	if *err != nil {
-		*err = types.Errorf(types.CodeOf(*err, types.GenericUserError), "%w", *err)
-	}
+	return columnfile.NewWriter(w, fields, columnfile.WriterOptions{
+		Format: columnfile.Format(options.Format), Version: options.Version, Native: options.Native, Sort: options.Sort,
+		RowGroupRows: options.RowGroupRows, Context: options.Context, Warn: options.Warn,
+	})
 }

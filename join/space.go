@@ -21,7 +21,7 @@ const (
 )
 
 // space gives each row one box, such that two rows can only match if their boxes meet. Indexes,
-// partitions and windows need to know nothing more of the conjunct, on the plane or on the sphere.
+// partitions and box filters need to know nothing more of the conjunct, on the plane or on the sphere.
 type space struct {
 	coordinates  coordinates
 	emptiesMatch bool

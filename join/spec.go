@@ -10,7 +10,6 @@ package join
 import (
 	"sync/atomic"
 
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -97,7 +96,4 @@ type Spec struct {
 
 // Place orders the batches of the build side when goroutines deliver them in any order: by Part,
 // then by Row, and then by arrival.
-type Place = table.Place
-
-// Window says that a row is only wanted if the box of its geometry in column Field meets Box.
-type Window = table.Window
+type Place struct{ Part, Row int64 }

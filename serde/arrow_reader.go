@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
+	"github.com/rhumb-geo/rhumb/internal/base/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -41,7 +42,7 @@ func (e ArrowRowError) Unwrap() error { return e.Err }
 func NewArrowReader(fields []types.Field) *ArrowReader {
 	r := &ArrowReader{fields: fields, columns: make([]*types.Column, len(fields))}
 	for _, field := range fields {
-		r.decoders = append(r.decoders, newDecoder(field.Type, &fieldState{verbatim: field.Stored != nil}))
+		r.decoders = append(r.decoders, newDecoder(field.Type, &fieldState{verbatim: provenance.Of(&field).Raw != nil}))
 	}
 	return r
 }

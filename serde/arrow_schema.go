@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -31,11 +32,11 @@ func FieldsFromArrow(schema *arrow.Schema, lookup TypeLookup) ([]types.Field, er
 }
 
 // VerbatimFieldFromArrow is for copying a column without loss. Unless it is geometry, the field's
-// type holds the raw bits of each value, and [types.Field.Stored] lets an [ArrowWriter] restore them.
+// type holds the raw bits of each value, and its provenance lets an [ArrowWriter] restore them.
 func VerbatimFieldFromArrow(field arrow.Field) (types.Field, error) {
 	imported, err := importer{verbatim: true}.field(field, 0)
 	if err == nil && !imported.IsSpatial() {
-		imported.Stored = plainField(field)
+		provenance.Set(&imported, provenance.Facts{Raw: new(plainField(field))})
 	}
 	return imported, err
 }

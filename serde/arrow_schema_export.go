@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/rhumb-geo/rhumb/internal/base/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -22,7 +23,8 @@ func exportFields(fields []types.Field, encoding GeometryEncoding) []arrow.Field
 }
 
 func exportField(field types.Field, encoding GeometryEncoding) arrow.Field {
-	if stored, ok := field.Stored.(arrow.Field); ok {
+	if raw := provenance.Of(&field).Raw; raw != nil {
+		stored := *raw
 		stored.Name = field.Name
 		return stored
 	}

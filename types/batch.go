@@ -1,5 +1,7 @@
 package types
 
+import "github.com/rhumb-geo/rhumb/internal/base/provenance"
+
 // CRS84 names longitude and latitude in degrees on WGS 84.
 const CRS84 = "OGC:CRS84"
 
@@ -13,13 +15,21 @@ type Field struct {
 	CRS string
 	// Kinds holds the kinds that a geometry column's source declares. It is zero when unknown.
 	Kinds KindSet
-	// Stored is nil, unless the column is being copied between files and holds the raw bits of
-	// values that no SQL type could hold. It is then the arrow.Field that gives them their meaning.
-	Stored any
+	provenanceSlot //nolint:unused // package provenance reaches it through a promoted method
 }
+
+// provenanceSlot is an alias so that Field embeds it under an unexported name.
+type provenanceSlot = provenance.Slot //nolint:unused // as above
 
 // IsSpatial reports whether the field holds Geometry or SphericalGeography values.
 func (f Field) IsSpatial() bool { return f.Type.Physical() == GeometryType }
+
+// BoxFilter says that a row is only wanted if the bounding box of its geometry in column number Field
+// meets Box. It lets a scan skip rows, and never obliges it to.
+type BoxFilter struct {
+	Field int
+	Box   Box
+}
 
 // Batch is some rows of a table. It may have rows and no columns.
 type Batch struct {

@@ -69,11 +69,11 @@ func TestTheSmallerSideIsIndexed(t *testing.T) {
 	assert.Contains(t, answer(t, "EXPLAIN SELECT 1 FROM places p LEFT JOIN zones z ON ST_Contains(z.g, p.g)", config), "right side")
 }
 
-func TestWindowsReachOnlyScansThatMayLoseRows(t *testing.T) {
+func TestBoxFiltersReachOnlyScansThatMayLoseRows(t *testing.T) {
 	const inside = "ST_Contains(ST_GeometryFromText('POLYGON ((0 0, 5.5 0, 5.5 5.5, 0 5.5, 0 0))'), g)"
 	for _, c := range []struct {
 		from, count string
-		hasWindow   bool
+		hasFilter   bool
 	}{
 		{"places WHERE " + inside, "5", true},
 		{"(SELECT id + 1, g FROM places ORDER BY id) WHERE " + inside, "5", true},
@@ -88,9 +88,9 @@ func TestWindowsReachOnlyScansThatMayLoseRows(t *testing.T) {
 	} {
 		all := geography(t)
 		assert.Equal(t, c.count, answer(t, "SELECT count(*) FROM "+c.from, all.config(2)), c.from)
-		windows := all["places"].request.Windows
-		if assert.Equal(t, c.hasWindow, len(windows) > 0, c.from) && c.hasWindow {
-			assert.Equal(t, 2, windows[0].Field, c.from)
+		boxFilters := all["places"].request.BoxFilters
+		if assert.Equal(t, c.hasFilter, len(boxFilters) > 0, c.from) && c.hasFilter {
+			assert.Equal(t, 2, boxFilters[0].Field, c.from)
 		}
 	}
 }

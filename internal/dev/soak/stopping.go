@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rhumb-geo/rhumb"
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -44,7 +44,7 @@ func timeStopping(pattern, folder string) error {
 		{"aggregation of 10 million groups", query("SELECT max(n) FROM (SELECT count(*) AS n FROM " + scattered(10_000) + " GROUP BY i)")},
 		{"union of 50,000 circles", query("SELECT ST_Area(geometry_union_agg(ST_Buffer(g, 150))) FROM " + scattered(50))},
 		{"sorted native Parquet of 2 million points", func(ctx context.Context) error {
-			options := files.WriteOptions{Columnar: columnar.WriterOptions{Native: true, Sort: true}}
+			options := files.WriteOptions{Columnar: columnfile.WriterOptions{Native: true, Sort: true}}
 			return write(ctx, "SELECT * FROM "+scattered(2000), filepath.Join(folder, "points.parquet"), options)
 		}},
 	} {

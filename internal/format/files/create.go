@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/svg"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
@@ -26,7 +26,7 @@ type WriteOptions struct {
 	// TerminalWidth is 0 unless a table is shown on a terminal.
 	TerminalWidth int
 	// Columnar is for Parquet and Arrow. Its Format and Warn are taken from above.
-	Columnar columnar.WriterOptions
+	Columnar columnfile.WriterOptions
 }
 
 // FormatFor returns the format in which a path is written. chosen may be empty, and otherwise must
@@ -75,7 +75,7 @@ func NewSink(w io.Writer, fields []types.Field, options WriteOptions) (table.Sin
 		return svg.NewWriter(w, fields, warn)
 	}
 	options.Columnar.Format, options.Columnar.Warn = columnarFormats[options.Format], warn
-	return columnar.NewWriter(w, fields, options.Columnar)
+	return columnfile.NewWriter(w, fields, options.Columnar)
 }
 
 // Output is a [table.Sink] whose file appears when Finish succeeds, and otherwise not at all.

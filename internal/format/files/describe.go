@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/columnar"
 	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Describe says what a file holds, or the files of a folder or a glob together.
-func (o Opener) Describe(ctx context.Context, path string) (columnar.Description, error) {
+func (o Opener) Describe(ctx context.Context, path string) (table.Description, error) {
 	source, err := o.Open(ctx, path)
 	if err != nil {
-		return columnar.Description{}, err
+		return table.Description{}, err
 	}
 	if u, ok := source.(*union); ok {
 		return u.describe(ctx)
@@ -26,7 +26,7 @@ func (o Opener) Describe(ctx context.Context, path string) (columnar.Description
 }
 
 // describeFile goes by the footer of a Parquet file, and reads the geometry of others, which declare less.
-func describeFile(ctx context.Context, path string, source table.Source) (columnar.Description, error) {
+func describeFile(ctx context.Context, path string, source table.Source) (table.Description, error) {
 	d, err := describeStorage(path, source)
 	isParquet := formatToRead(path) == Parquet
 	for i := 0; i < len(d.Columns) && err == nil && !isParquet; i++ {
@@ -38,7 +38,7 @@ func describeFile(ctx context.Context, path string, source table.Source) (column
 }
 
 // measure finds a column's kinds and, if its edges are planar, its extent.
-func measure(ctx context.Context, source table.Source, field int, column *columnar.ColumnDescription) error {
+func measure(ctx context.Context, source table.Source, field int, column *table.ColumnDescription) error {
 	column.Kinds = 0
 	extent := rect.Empty()
 	err := eachBatch(ctx, source, table.Request{Columns: []int{field}, Stats: &table.Stats{}}, func(batch types.Batch) error {
@@ -56,28 +56,28 @@ func measure(ctx context.Context, source table.Source, field int, column *column
 	return err
 }
 
-func describeStorage(path string, source table.Source) (columnar.Description, error) {
+func describeStorage(path string, source table.Source) (table.Description, error) {
 	format := formatToRead(path)
 	if format.IsColumnar() {
-		return columnar.Describe(path, nil) // opening it has given the warnings
+		return columnfile.Describe(path, nil) // opening it has given the warnings
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return columnar.Description{}, userError("%s: %w", path, cause(err))
+		return table.Description{}, userError("%s: %w", path, cause(err))
 	}
 	names := map[Format]string{CSV: "CSV", TSV: "TSV", GeoJSON: "GeoJSON", GeoJSONLines: "line-delimited GeoJSON"}
-	d := columnar.Description{Format: names[format], Bytes: info.Size()}
+	d := table.Description{Format: names[format], Bytes: info.Size()}
 	d.Rows, _ = source.Estimate() // exact, since a text file has been read through
 	for _, field := range source.Fields() {
-		d.Columns = append(d.Columns, columnar.ColumnDescription{Field: field})
+		d.Columns = append(d.Columns, table.ColumnDescription{Field: field})
 	}
 	return d, nil
 }
 
-func (u *union) describe(ctx context.Context) (columnar.Description, error) {
-	var all columnar.Description
+func (u *union) describe(ctx context.Context) (table.Description, error) {
+	var all table.Description
 	var formats []string
-	parts := make([][]columnar.ColumnDescription, len(u.fields))
+	parts := make([][]table.ColumnDescription, len(u.fields))
 	for _, m := range u.members {
 		d, err := describeFile(ctx, m.path, m.source)
 		if err != nil {
@@ -101,8 +101,8 @@ func (u *union) describe(ctx context.Context) (columnar.Description, error) {
 }
 
 // mergeColumns gives an extent only if each file declares one that does not wrap.
-func mergeColumns(field types.Field, parts []columnar.ColumnDescription) columnar.ColumnDescription {
-	merged := columnar.ColumnDescription{Field: field}
+func mergeColumns(field types.Field, parts []table.ColumnDescription) table.ColumnDescription {
+	merged := table.ColumnDescription{Field: field}
 	var encodings, prunings []string
 	for i, part := range parts {
 		if merged.Bytes += part.Bytes; i == 0 {

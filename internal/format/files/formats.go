@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 )
 
 // Format is a kind of file, named as --format names it.
@@ -27,8 +27,8 @@ const (
 	SVG          Format = "svg"
 )
 
-var columnarFormats = map[Format]columnar.Format{
-	Parquet: columnar.Parquet, ArrowFile: columnar.ArrowFile, ArrowStream: columnar.ArrowStream,
+var columnarFormats = map[Format]columnfile.Format{
+	Parquet: columnfile.Parquet, ArrowFile: columnfile.ArrowFile, ArrowStream: columnfile.ArrowStream,
 }
 
 // IsColumnar reports whether the format is Parquet or Arrow.

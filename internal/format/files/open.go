@@ -12,7 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/rhumb-geo/rhumb/columnar"
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -24,7 +24,7 @@ type Opener struct {
 	Threads int
 	// Warn may be nil.
 	Warn table.Warn
-	// Verbatim opens Parquet and Arrow files by [columnar.OpenVerbatim], to copy them.
+	// Verbatim opens Parquet and Arrow files by [columnfile.OpenVerbatim], to copy them.
 	Verbatim bool
 }
 
@@ -66,9 +66,9 @@ func (o Opener) openFile(ctx context.Context, path string) (table.Source, error)
 		return textfile.OpenGeoJSON(ctx, path, options)
 	case Parquet, ArrowFile, ArrowStream:
 		if o.Verbatim {
-			return columnar.OpenVerbatim(path, o.Warn)
+			return columnfile.OpenVerbatim(path, o.Warn)
 		}
-		return columnar.Open(path, o.Warn)
+		return columnfile.Open(path, o.Warn)
 	}
 	return nil, userError("%s: rhumb reads files that end in %s%s", path, readable, hintForExtension(path))
 }

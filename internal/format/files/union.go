@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rhumb-geo/rhumb/internal/base/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -159,14 +160,16 @@ func widerType(a, b *types.Type) *types.Type {
 }
 
 func sameStorage(a, b types.Field) bool {
-	storedA, isRawA := a.Stored.(arrow.Field)
-	storedB, isRawB := b.Stored.(arrow.Field)
-	return isRawA == isRawB && (!isRawA || arrow.TypeEqual(storedA.Type, storedB.Type))
+	rawA, rawB := provenance.Of(&a).Raw, provenance.Of(&b).Raw
+	if rawA == nil || rawB == nil {
+		return rawA == rawB
+	}
+	return arrow.TypeEqual(rawA.Type, rawB.Type)
 }
 
 func typeName(field types.Field) string {
-	if stored, ok := field.Stored.(arrow.Field); ok {
-		return stored.Type.String()
+	if raw := provenance.Of(&field).Raw; raw != nil {
+		return raw.Type.String()
 	}
 	return field.Type.String()
 }

@@ -107,10 +107,10 @@ func (m *member) translate(request table.Request) table.Request {
 			own.Columns = append(own.Columns, i)
 		}
 	}
-	for _, window := range request.Windows {
-		if i, ok := m.own[window.Field]; ok && m.source.Fields()[i].IsSpatial() {
-			window.Field = i
-			own.Windows = append(own.Windows, window)
+	for _, filter := range request.BoxFilters {
+		if i, ok := m.own[filter.Field]; ok && m.source.Fields()[i].IsSpatial() {
+			filter.Field = i
+			own.BoxFilters = append(own.BoxFilters, filter)
 		}
 	}
 	return own

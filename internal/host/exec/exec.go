@@ -44,8 +44,8 @@ type sink struct {
 	push func(ctx context.Context, thread int, batch types.Batch) error
 	// order is told where each thread is in the source.
 	order ordering
-	// windows tells scans which rows the operators above will reject. Each Field is a column's ID.
-	windows []table.Window
+	// boxFilters tells scans which rows the operators above will reject. Each Field is a column's ID.
+	boxFilters []types.BoxFilter
 }
 
 // ordering follows the threads through a source, for a sink that needs the source's order.

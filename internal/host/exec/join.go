@@ -38,19 +38,19 @@ func (x *execution) join(ctx context.Context, n *plan.Node, op *plan.Join, out s
 		workers[i] = running.NewWorker()
 		defer workers[i].Close()
 	}
-	// A window must not narrow a search for the nearest, nor turn a match into a row with NULLs.
-	var windows []table.Window
+	// A box filter must not narrow a search for the nearest, nor turn a match into a row with NULLs.
+	var boxFilters []types.BoxFilter
 	if op.Kind == join.Inner && !slices.ContainsFunc(op.Conditions, join.IsNearest) {
-		windows = out.windows
+		boxFilters = out.boxFilters
 	}
-	if err := x.run(ctx, build, building(workers, windows)); err != nil {
+	if err := x.run(ctx, build, building(workers, boxFilters)); err != nil {
 		return err
 	}
 	if err := running.Seal(ctx); err != nil {
 		return err
 	}
-	for _, window := range running.Windows() {
-		windows = append(slices.Clip(windows), table.Window{Field: probe.Columns[window.Field], Box: window.Box})
+	for _, filter := range running.BoxFilters() {
+		boxFilters = append(slices.Clip(boxFilters), types.BoxFilter{Field: probe.Columns[filter.Field], Box: filter.Box})
 	}
 	emitter := func(ctx context.Context, thread int) func(types.Batch) error {
 		return func(batch types.Batch) error {
@@ -60,7 +60,7 @@ func (x *execution) join(ctx context.Context, n *plan.Node, op *plan.Join, out s
 			return out.push(ctx, thread, batch)
 		}
 	}
-	in := sink{order: out.order, windows: windows}
+	in := sink{order: out.order, boxFilters: boxFilters}
 	in.push = func(ctx context.Context, thread int, batch types.Batch) error {
 		return workers[thread].Probe(ctx, batch, emitter(ctx, thread))
 	}
@@ -73,10 +73,10 @@ func (x *execution) join(ctx context.Context, n *plan.Node, op *plan.Join, out s
 }
 
 // building returns a sink that feeds a join's build side on all threads, and tells it each batch's place.
-func building(workers []*join.Worker, windows []table.Window) sink {
+func building(workers []*join.Worker, boxFilters []types.BoxFilter) sink {
 	tracker := &placeTracker{places: make([]table.Place, len(workers))}
-	return sink{order: tracker, windows: windows, push: func(ctx context.Context, thread int, batch types.Batch) error {
-		return workers[thread].Build(ctx, batch, tracker.places[thread])
+	return sink{order: tracker, boxFilters: boxFilters, push: func(ctx context.Context, thread int, batch types.Batch) error {
+		return workers[thread].Build(ctx, batch, join.Place(tracker.places[thread]))
 	}}
 }
 

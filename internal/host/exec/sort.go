@@ -43,7 +43,7 @@ func (x *execution) sort(ctx context.Context, n *plan.Node, op *plan.Sort, out s
 		return held.resize(s.rows.Size() + sorterBytesPerRow*int64(s.rows.Len()))
 	})
 	if op.Limit == plan.NoLimit {
-		in.windows = out.windows
+		in.boxFilters = out.boxFilters
 	} else {
 		in = s.screening(x.Threads, in)
 	}

@@ -18,9 +18,9 @@ func (x *execution) scan(ctx context.Context, n *plan.Node, op *plan.Scan, out s
 	for _, id := range n.Columns {
 		request.Columns = append(request.Columns, id-op.First)
 	}
-	for _, window := range out.windows {
-		if slices.Contains(n.Columns, window.Field) {
-			request.Windows = append(request.Windows, table.Window{Field: window.Field - op.First, Box: window.Box})
+	for _, filter := range out.boxFilters {
+		if slices.Contains(n.Columns, filter.Field) {
+			request.BoxFilters = append(request.BoxFilters, types.BoxFilter{Field: filter.Field - op.First, Box: filter.Box})
 		}
 	}
 	scanning, stop := context.WithCancel(ctx)

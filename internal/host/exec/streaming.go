@@ -18,7 +18,7 @@ func (x *execution) filter(ctx context.Context, n *plan.Node, op *plan.Filter, o
 	defer conditions.Close()
 	places, arenas := plan.Places(n.Columns, input.Columns), make([]types.Arena, x.Threads)
 	in := out
-	in.windows = slices.Concat(out.windows, join.Windows(ctx, x.withAnswers(op.Condition)))
+	in.boxFilters = slices.Concat(out.boxFilters, join.BoxFilters(ctx, x.withAnswers(op.Condition)))
 	in.push = func(ctx context.Context, thread int, batch types.Batch) error {
 		rows, err := conditions.of(thread).Filter(ctx, batch, types.AllRows(batch.Rows))
 		if err != nil || len(rows) == 0 {

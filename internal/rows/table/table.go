@@ -40,18 +40,12 @@ type Keyed interface {
 type Request struct {
 	// Columns lists the wanted fields, in the order of the batches' columns. It may be empty.
 	Columns []int
-	// Windows lets the source skip rows. The host still filters those that it gets.
-	Windows []Window
+	// BoxFilters lets the source skip rows. The host still filters those that it gets.
+	BoxFilters []types.BoxFilter
 	// Threads is the number of readers that will be opened.
 	Threads int
 	// Stats is never nil.
 	Stats *Stats
-}
-
-// Window says that a row is only wanted if its geometry's box meets Box.
-type Window struct {
-	Field int
-	Box   types.Box
 }
 
 // Scan is one pass over a source, which its readers share out among themselves.

@@ -1,0 +1,143 @@
+package columnfile
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// ipcFile is an Arrow IPC file or stream. Neither has statistics, so nothing is skipped.
+type ipcFile struct {
+	origin
+	format Format
+	schema *arrow.Schema
+	fields []types.Field
+}
+
+func openIPC(o origin, file *os.File, format Format) (describable, error) {
+	f := &ipcFile{origin: o, format: format}
+	err := checkIPCSchema(file, o.stat.Size(), format)
+	if err == nil {
+		f.schema, _, err = f.records(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, stored := range f.schema.Fields() {
+		field, err := importField(stored, o.verbatim)
+		if err != nil {
+			return nil, err
+		}
+		f.fields = append(f.fields, field)
+	}
+	return f, nil
+}
+
+func importField(stored arrow.Field, verbatim bool) (types.Field, error) {
+	if verbatim {
+		return serde.VerbatimFieldFromArrow(stored)
+	}
+	fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{stored}, nil), nil)
+	if err != nil {
+		return types.Field{}, err
+	}
+	return fields[0], nil
+}
+
+// records returns the schema, and a function that gives each record batch for keeps and then io.EOF.
+func (f *ipcFile) records(file *os.File) (*arrow.Schema, func() (arrow.RecordBatch, error), error) {
+	var reader interface {
+		Schema() *arrow.Schema
+		Read() (arrow.RecordBatch, error)
+	}
+	var err error
+	if allocator := ipc.WithAllocator(boundedAllocator{f.stat.Size()}); f.format == ArrowFile {
+		reader, err = ipc.NewFileReader(file, allocator)
+	} else {
+		reader, err = ipc.NewReader(bufio.NewReader(file), allocator)
+	}
+	if err != nil {
+		return nil, nil, damaged("%v", err)
+	}
+	return reader.Schema(), func() (arrow.RecordBatch, error) {
+		record, err := reader.Read()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the file is cut short
+			return nil, io.EOF
+		}
+		if err != nil {
+			return nil, damaged("%v", err)
+		}
+		for i, column := range record.Columns() {
+			if int64(column.Len()) != record.NumRows() {
+				return nil, damaged("column %s has %d values for %d rows", record.ColumnName(i), column.Len(), record.NumRows())
+			}
+		}
+		record.Retain()
+		return record, nil
+	}, nil
+}
+
+// boundedAllocator refuses sizes that a file of its length cannot hold, even compressed, because running
+// out of memory is fatal in Go. Its panic becomes the error of the call that reads the file.
+type boundedAllocator struct{ fileBytes int64 }
+
+func (a boundedAllocator) allows(size int) bool {
+	const alwaysAllowed, bestCompression = 1 << 28, 1000
+	return size >= 0 && int64(size) <= alwaysAllowed+bestCompression*a.fileBytes
+}
+
+func (a boundedAllocator) check(size int) {
+	if !a.allows(size) {
+		panic(fmt.Errorf("a file of %d bytes asks for a buffer of %d", a.fileBytes, size))
+	}
+}
+
+func (a boundedAllocator) Allocate(size int) []byte {
+	a.check(size)
+	return new(memory.GoAllocator).Allocate(size)
+}
+
+func (a boundedAllocator) Reallocate(size int, b []byte) []byte {
+	a.check(size)
+	return new(memory.GoAllocator).Reallocate(size, b)
+}
+
+func (boundedAllocator) Free([]byte) {}
+
+func (f *ipcFile) Fields() []types.Field { return f.fields }
+
+// Estimate guesses the rows, which only reading the whole file would tell.
+func (f *ipcFile) Estimate() (rows, bytes int64) {
+	const usualValueBytes = 32
+	return f.stat.Size() / int64(usualValueBytes*max(len(f.fields), 1)), f.stat.Size()
+}
+
+func (f *ipcFile) Scan(ctx context.Context, request table.Request) (_ table.Scan, err error) {
+	defer explain(f.path, &err)
+	if err := checkRequest(&request, f.fields); err != nil {
+		return nil, err
+	}
+	file, err := f.reopen()
+	if err != nil {
+		return nil, err
+	}
+	_, next, err := f.records(file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	plan := planRecords(f.schema, f.fields, request.Columns, next)
+	plan.name, plan.warn, plan.file = f.path, f.warn, file
+	request.Stats.FilesRead.Add(1)
+	return newScan(ctx, request, plan), nil
+}

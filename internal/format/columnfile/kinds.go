@@ -1,0 +1,71 @@
+package columnfile
+
+import (
+	"fmt"
+
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// GeoParquet has no native layout for a kind mixed with its multi. Such a column is stored in the multi
+// layout, which any reader can use, beside a column of each row's true kind, from which rhumb restores it.
+
+// nativeKind returns the kind whose layout can hold all of kinds.
+func nativeKind(kinds types.KindSet) (kind types.Kind, ok bool) {
+	for _, single := range []types.Kind{types.Point, types.LineString, types.Polygon} {
+		if kinds&^types.KindsOf(single) == 0 {
+			return single, true
+		}
+		if kinds&^types.KindsOf(single, multiOf(single)) == 0 {
+			return multiOf(single), true
+		}
+	}
+	return 0, false
+}
+
+func multiOf(single types.Kind) types.Kind { return single + 1 }
+func singleOf(multi types.Kind) types.Kind { return multi - 1 }
+
+// promote returns a column's geometries as multi-geometries, and the names of their true kinds.
+func promote(arena *types.Arena, column *types.Column) (multis, kinds *types.Column) {
+	values, names := arena.Geometries(column.Len()), make([]string, column.Len())
+	for row := range values {
+		if column.IsNull(int32(row)) {
+			continue
+		}
+		g := types.At[types.Geometry](column, int32(row))
+		switch names[row] = g.Kind().String(); g.Kind() {
+		case types.Point:
+			g = arena.MultiPoint(g.XY())
+		case types.LineString:
+			g = arena.MultiLineString(g.XY(), g.PathEnds())
+		case types.Polygon:
+			g = arena.MultiPolygon(g.XY(), g.PathEnds(), g.PolygonEnds())
+		default:
+		}
+		values[row] = g
+	}
+	return types.NewColumn(column.Type(), values, column.Nulls()), types.NewColumn(types.Varchar, names, column.Nulls())
+}
+
+// restoreKinds undoes promote, in place, in a flat column.
+func restoreKinds(arena *types.Arena, multis, kinds *types.Column) error {
+	values, names, at := types.Values[types.Geometry](multis), types.Values[string](kinds), kinds.Positions()
+	for row := range int32(multis.Len()) {
+		g := values[row]
+		if multis.IsNull(row) || kinds.IsNull(row) || names[at[row]] == g.Kind().String() {
+			continue
+		}
+		switch single := singleOf(g.Kind()); {
+		case names[at[row]] != single.String() || g.NumParts() > 1:
+			err := fmt.Errorf("a %s of %d parts cannot be the %.40q that its kind column says",
+				g.Kind(), g.NumParts(), names[at[row]])
+			return serde.ArrowRowError{Row: row, Err: err}
+		case g.NumParts() == 0:
+			values[row] = types.Empty(single)
+		default:
+			values[row] = arena.Part(g, 0)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package columnfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Open returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
+// Columns have the types that serde.FieldsFromArrow gives.
+func Open(path string, warn table.Warn) (table.Source, error) { return open(path, warn, false) }
+
+// OpenVerbatim is [Open] for copying a file to a [table.Sink]. Ordinary columns hold raw bits, which only a
+// sink can interpret, so that none loses type or precision. Columns that are derived from geometry,
+// such as a covering, are left out, since the sink writes its own.
+func OpenVerbatim(path string, warn table.Warn) (table.Source, error) { return open(path, warn, true) }
+
+// streamMark starts each message of an Arrow stream.
+const streamMark = "\xff\xff\xff\xff"
+
+// describable is a source that can say what its file holds.
+type describable interface {
+	table.Source
+	describe() (table.Description, error)
+}
+
+func open(path string, warn table.Warn, verbatim bool) (_ describable, err error) {
+	defer explain(path, &err)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	stat, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var magic [6]byte
+	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	o := origin{path: path, stat: stat, warn: warnOnce(path, warn), verbatim: verbatim}
+	switch {
+	case string(magic[:4]) == "PAR1":
+		return openParquet(o, file)
+	case string(magic[:4]) == "PARE":
+		return nil, types.Errorf(types.NotSupported, "encrypted Parquet is not supported")
+	case string(magic[:]) == "ARROW1":
+		return openIPC(o, file, ArrowFile)
+	case string(magic[:4]) == streamMark:
+		return openIPC(o, file, ArrowStream)
+	default:
+		return nil, errors.New("not a Parquet or Arrow file")
+	}
+}
+
+// origin is the file that a source was opened from, and how.
+type origin struct {
+	path     string
+	stat     fs.FileInfo
+	warn     table.Warn
+	verbatim bool
+}
+
+// reopen makes sure that the metadata read earlier still describes the file.
+func (o *origin) reopen() (*os.File, error) {
+	file, err := os.Open(o.path)
+	if err != nil {
+		return nil, err
+	}
+	stat, err := file.Stat()
+	if err == nil && (stat.Size() != o.stat.Size() || !stat.ModTime().Equal(o.stat.ModTime())) {
+		err = errors.New("the file has changed since it was opened")
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// warnOnce passes each message on once, however many readers come upon its cause.
+func warnOnce(name string, warn table.Warn) table.Warn {
+	var seen sync.Map
+	return func(message string) {
+		if _, repeated := seen.LoadOrStore(message, true); !repeated && warn != nil {
+			warn(name + ": " + message)
+		}
+	}
+}
+
+// explain, when deferred, gives an error the file's name and a code.
+// It also catches the panics with which arrow-go meets some damaged files.
+func explain(name string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged("%v", cause)
+	}
+	if *err == nil || *err == io.EOF { //nolint:errorlint // only the bare EOF marks the end of a scan
+		return
+	}
+	if failure, ok := errors.AsType[*fs.PathError](*err); ok && failure.Path == name {
+		*err = failure.Err
+	}
+	*err = types.Errorf(types.CodeOf(*err, types.GenericUserError), "%s: %w", name, *err)
+}
+
+func damaged(format string, args ...any) error {
+	// The cause is not wrapped: an EOF within a file must not pass for the end of a scan.
+	return errors.New("the file is damaged or cut short: " + fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,79 @@
+package columnfile
+
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// pageSize is the least that a page holds: so many rows or so many vertices. Most hold less than twice that.
+type pageSize struct{ rows, vertices int }
+
+// A page is the least that a box filter can skip, and all that the compressor sees at once. Coordinate
+// columns are chosen for their size, so they get larger pages.
+var (
+	wkbPage    = pageSize{rows: 2048, vertices: 32 << 10}
+	nativePage = pageSize{rows: 5120, vertices: 64 << 10}
+)
+
+// pageCutter chooses where the pages of a row group end. Sorted rows jump wherever the curve leaves
+// the data, and a page across a jump has a box that most box filters meet. So pages end at the jumps.
+type pageCutter struct {
+	size  pageSize
+	boxes []types.Box
+	// filled[i] is how many pages the rows before row i would fill.
+	filled []float64
+}
+
+func newPageCutter(size pageSize) *pageCutter { return &pageCutter{size: size, filled: []float64{0}} }
+
+func (c *pageCutter) add(column *types.Column) {
+	values := types.Values[types.Geometry](column)
+	for row, position := range column.Positions() {
+		box, share := rect.Empty(), 1/float64(c.size.rows)
+		if g := values[position]; !column.IsNull(int32(row)) && !g.IsEmpty() {
+			box, share = g.Box(), max(share, float64(g.NumVertices())/float64(c.size.vertices))
+		}
+		c.filled = append(c.filled, c.filled[len(c.boxes)]+share)
+		c.boxes = append(c.boxes, box)
+	}
+}
+
+// endGroup returns the row at which each page ends, and starts the next row group.
+func (c *pageCutter) endGroup() []int {
+	ends := c.split(nil, 0, len(c.boxes), make([]float64, len(c.boxes)))
+	c.boxes, c.filled = c.boxes[:0], c.filled[:1]
+	return ends
+}
+
+// split cuts the rows in two where that leaves a box filter the fewest to read, and then cuts each side.
+func (c *pageCutter) split(ends []int, start, end int, costAfter []float64) []int {
+	// That neither side is tiny bounds the depth.
+	least := max(1, (c.filled[end]-c.filled[start])/16)
+	after := rect.Empty()
+	for row := end - 1; row > start; row-- {
+		after = after.Union(c.boxes[row])
+		costAfter[row] = girth(after) * float64(end-row)
+	}
+	before, best, bestCost := rect.Empty(), 0, math.Inf(1)
+	for row := start + 1; row < end && c.filled[end]-c.filled[row] >= least; row++ {
+		before = before.Union(c.boxes[row-1])
+		cost := girth(before)*float64(row-start) + costAfter[row]
+		if c.filled[row]-c.filled[start] >= least && (best == 0 || cost < bestCost) {
+			best, bestCost = row, cost
+		}
+	}
+	if best == 0 {
+		return append(ends, end)
+	}
+	return c.split(c.split(ends, start, best, costAfter), best, end, costAfter)
+}
+
+// girth stands for the chance that a box filter meets a box. Unlike the area, it counts a thin box too.
+func girth(box types.Box) float64 {
+	if box.IsEmpty() {
+		return 0
+	}
+	return box.XMax - box.XMin + box.YMax - box.YMin
+}

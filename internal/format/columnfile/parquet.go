@@ -1,0 +1,293 @@
+package columnfile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// parquetFile is a Parquet file's footer, and what it means.
+type parquetFile struct {
+	origin
+	footer  *metadata.FileMetaData
+	geo     geoMetadata
+	columns []*parquetColumn // one for each of fields
+	fields  []types.Field
+	// generalOnly turns the direct path off, for the tests that compare the two.
+	generalOnly bool
+}
+
+// parquetColumn is a column at the top of the schema.
+type parquetColumn struct {
+	index  int
+	field  types.Field
+	stored arrow.Field
+	leaves []int
+	// For geometry:
+	geo   *geoColumn // made up from the logical type if the file has no such metadata
+	kinds *parquetColumn
+	// bounds holds the leaves whose statistics bound each row, in the order of boxSides, or nothing.
+	bounds []int
+}
+
+func openParquet(o origin, osFile *os.File) (describable, error) {
+	reader, err := file.NewParquetReader(osFile)
+	if err != nil {
+		return nil, damaged("%v", err)
+	}
+	f := &parquetFile{origin: o, footer: reader.MetaData()}
+	manifest, err := f.readSchema()
+	if err != nil {
+		return nil, fmt.Errorf("reading the schema: %w", err)
+	}
+	if text := f.footer.KeyValueMetadata().FindValue(geoKey); text != nil {
+		if f.geo, err = parseGeoMetadata(*text); err != nil {
+			return nil, err
+		}
+	}
+	for i := range manifest.Fields {
+		column, err := f.readColumn(i, &manifest.Fields[i])
+		if err != nil {
+			return nil, err
+		}
+		f.columns = append(f.columns, column)
+	}
+	derived, err := f.linkColumns()
+	f.columns = slices.DeleteFunc(f.columns, func(c *parquetColumn) bool { return slices.Contains(derived, c) })
+	for _, column := range f.columns {
+		f.fields = append(f.fields, column.field)
+	}
+	return f, err
+}
+
+const arrowSchemaKey = "ARROW:schema"
+
+// readSchema does without the file's Arrow schema if that makes durations of integers, as for pandas's
+// timedelta, because arrow-go would then refuse to read them.
+func (f *parquetFile) readSchema() (*pqarrow.SchemaManifest, error) {
+	if text := f.footer.KeyValueMetadata().FindValue(arrowSchemaKey); text != nil {
+		// Some writers leave the padding out. Any other fault is arrow-go's to report.
+		if stream, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*text, "=")); err == nil {
+			if !bytes.HasPrefix(stream, []byte(streamMark)) {
+				stream = append([]byte(streamMark), stream...) // which Arrow before 0.15 did not write
+			}
+			if err := checkIPCSchema(bytes.NewReader(stream), int64(len(stream)), ArrowStream); err != nil {
+				return nil, err
+			}
+		}
+	}
+	manifest, err := pqarrow.NewSchemaManifest(f.footer.Schema, f.footer.KeyValueMetadata(), nil)
+	for leaf := 0; err == nil && leaf < f.footer.Schema.NumColumns(); leaf++ {
+		if node := manifest.ColIndexToField[leaf]; node != nil && node.Field.Type.ID() == arrow.DURATION {
+			for _, entry := range f.footer.KeyValueMetadata() {
+				if entry.Key == arrowSchemaKey {
+					entry.Key = ""
+				}
+			}
+			if f.verbatim {
+				f.warn(durationNotice(*node.Field))
+			}
+			return pqarrow.NewSchemaManifest(f.footer.Schema, nil, nil)
+		}
+	}
+	return manifest, err
+}
+
+func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquetColumn, error) {
+	c := &parquetColumn{index: index, stored: *node.Field, leaves: leavesOf(node)}
+	if len(c.leaves) == 0 {
+		return nil, types.Errorf(types.NotSupported, "column %s has no values", c.stored.Name)
+	}
+	// Arrow's own GeoArrow tags may be stale, so they only count where Parquet's metadata says nothing.
+	if c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node)); c.geo != nil {
+		c.stored.Metadata = c.geo.arrowMetadata()
+	}
+	if f.isTextAsBytes(node) {
+		c.stored.Type = arrow.BinaryTypes.String
+	}
+	var err error
+	if c.field, err = importField(c.stored, f.verbatim); err != nil {
+		return nil, err
+	}
+	if c.geo == nil && f.isBareWKB(c) {
+		c.geo = &geoColumn{Encoding: wkbEncoding, CRS: json.RawMessage("null")}
+		if strings.EqualFold(c.stored.Name, "geography") {
+			c.geo.Edges = "spherical"
+		}
+		c.stored.Metadata = c.geo.arrowMetadata()
+		c.field, err = importField(c.stored, f.verbatim)
+	}
+	if c.geo != nil {
+		c.field.CRS = c.geo.crs()
+		c.field.Kinds = cmp.Or(c.field.Kinds, c.geo.kinds())
+	}
+	return c, err
+}
+
+// isTextAsBytes reports whether a column is JSON or an ENUM, which arrow-go takes for bytes.
+func (f *parquetFile) isTextAsBytes(node *pqarrow.SchemaField) bool {
+	if node.Field.Type.ID() != arrow.BINARY {
+		return false
+	}
+	logical := f.footer.Schema.Column(node.ColIndex).LogicalType()
+	return logical.Equals(schema.JSONLogicalType{}) || logical.Equals(schema.EnumLogicalType{})
+}
+
+// isBareWKB reports whether a column is taken for WKB by its name alone, as GeoParquet allows.
+func (f *parquetFile) isBareWKB(c *parquetColumn) bool {
+	named := strings.EqualFold(c.stored.Name, "geometry") || strings.EqualFold(c.stored.Name, "geography")
+	return named && len(f.geo.Columns) == 0 && c.field.Type == types.Varbinary &&
+		f.footer.Schema.Column(c.leaves[0]).PhysicalType() == parquet.Types.ByteArray
+}
+
+func leavesOf(node *pqarrow.SchemaField) (leaves []int) {
+	if len(node.Children) == 0 && node.IsLeaf() {
+		return []int{node.ColIndex}
+	}
+	for i := range node.Children {
+		leaves = append(leaves, leavesOf(&node.Children[i])...)
+	}
+	return leaves
+}
+
+// fromLogicalType describes a GEOMETRY or GEOGRAPHY column, and returns nil for any other.
+func (f *parquetFile) fromLogicalType(node *pqarrow.SchemaField) *geoColumn {
+	if len(node.Children) > 0 {
+		return nil
+	}
+	geo := &geoColumn{Encoding: wkbEncoding}
+	switch logical := f.footer.Schema.Column(node.ColIndex).LogicalType().(type) {
+	case schema.GeometryLogicalType:
+		geo.CRSText = logical.Crs
+	case schema.GeographyLogicalType:
+		geo.CRSText, geo.Edges = logical.Crs, "spherical"
+		if logical.IsEdgeInterpolationAlgorithmSet() {
+			geo.Edges = strings.ToLower(fmt.Sprint(logical.EdgeInterpolationAlgorithm()))
+		}
+	default:
+		return nil
+	}
+	if key, ok := strings.CutPrefix(geo.CRSText, "projjson:"); ok {
+		geo.CRSText = *cmp.Or(f.footer.KeyValueMetadata().FindValue(key), &geo.CRSText)
+	}
+	if geo.CRSText == unknownSRID {
+		geo.CRSText, geo.CRS = "", json.RawMessage("null")
+	}
+	return geo
+}
+
+// unknownSRID is how a logical type says that its CRS is unknown.
+const unknownSRID = "srid:0"
+
+// arrowMetadata returns the GeoArrow tag that tells serde the column's layout and edges.
+func (c *geoColumn) arrowMetadata() arrow.Metadata {
+	edges, _ := json.Marshal(map[string]string{"edges": c.Edges}) // strings cannot fail
+	return arrow.NewMetadata(
+		[]string{"ARROW:extension:name", "ARROW:extension:metadata"},
+		[]string{"geoarrow." + strings.ToLower(c.Encoding), string(edges)})
+}
+
+// linkColumns finds the columns that serve each geometry column, and returns those that users do not see.
+func (f *parquetFile) linkColumns() (hidden []*parquetColumn, err error) {
+	for _, c := range f.columns {
+		if c.geo == nil {
+			continue
+		}
+		if edges := c.geo.Edges; c.field.Type == types.SphericalGeographyType && edges != "spherical" {
+			f.warn(fmt.Sprintf("column %s: %s edges on the ellipsoid are read as great circles", c.field.Name, edges))
+		}
+		c.bounds = f.findBounds(c)
+		kind, native := c.geo.nativeKind()
+		// A tool that drops the kind column may keep the metadata. The column is then plainly multi.
+		if kinds := f.column(c.geo.KindColumn); kinds != nil {
+			if !native || kind%2 == 0 || kinds.field.Type != types.Varchar {
+				return nil, fmt.Errorf("bad GeoParquet metadata: %s cannot hold the kinds of %s", kinds.field.Name, c.field.Name)
+			}
+			c.kinds, hidden = kinds, append(hidden, kinds)
+			c.field.Kinds = types.KindsOf(singleOf(kind), kind)
+		}
+		if box := f.coveringColumn(c); box != nil && f.verbatim {
+			hidden = append(hidden, box)
+		}
+	}
+	return hidden, nil
+}
+
+// coveringColumn returns the column that holds c's covering and nothing else, or nil.
+func (f *parquetFile) coveringColumn(c *parquetColumn) *parquetColumn {
+	if c.geo == nil || c.geo.Covering == nil || len(c.geo.Covering.Box["xmin"]) < 2 {
+		return nil
+	}
+	if box := f.column(c.geo.Covering.Box["xmin"][0]); box != nil && box.geo == nil && len(box.leaves) <= 6 {
+		return box
+	}
+	return nil
+}
+
+// IsDerived implements [table.Deriver].
+func (f *parquetFile) IsDerived(field int) bool {
+	return slices.ContainsFunc(f.columns, func(c *parquetColumn) bool { return f.coveringColumn(c) == f.columns[field] })
+}
+
+func (f *parquetFile) column(name string) *parquetColumn {
+	for _, c := range f.columns {
+		if name != "" && c.field.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// findBounds returns the leaves of a covering, or else a native column's own x and y.
+func (f *parquetFile) findBounds(c *parquetColumn) []int {
+	var bounds []int
+	if c.geo.Covering != nil {
+		for _, side := range boxSides {
+			bounds = append(bounds, f.footer.Schema.ColumnIndexByName(strings.Join(c.geo.Covering.Box[side], ".")))
+		}
+	} else if _, native := c.geo.nativeKind(); native {
+		bounds = []int{-1, -1, -1, -1}
+		for _, leaf := range c.leaves {
+			if axis := slices.Index([]string{"x", "y"}, f.footer.Schema.Column(leaf).Name()); axis >= 0 {
+				bounds[axis], bounds[axis+2] = leaf, leaf
+			}
+		}
+	}
+	for _, leaf := range bounds {
+		if leaf < 0 || floatWidth(f.footer.Schema.Column(leaf)) == 0 {
+			return nil
+		}
+	}
+	return bounds
+}
+
+// floatWidth returns the bytes of a FLOAT or DOUBLE, and 0 for other leaves.
+func floatWidth(leaf *schema.Column) int {
+	if t := leaf.PhysicalType(); t == parquet.Types.Float || t == parquet.Types.Double {
+		return t.ByteSize()
+	}
+	return 0
+}
+
+func (f *parquetFile) Fields() []types.Field { return f.fields }
+
+func (f *parquetFile) Estimate() (rows, bytes int64) {
+	for _, group := range f.footer.RowGroups {
+		bytes += group.TotalByteSize
+	}
+	return f.footer.NumRows, bytes
+}

@@ -1,0 +1,215 @@
+package columnfile
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// interval bounds the values of a leaf in some rows. Where nothing is known its ends are NaN, so that
+// each comparison that would exclude the rows is false.
+type interval struct{ min, max float64 }
+
+var unknownInterval = interval{math.NaN(), math.NaN()}
+
+// excludes reports whether no row meets the wanted interval along one axis, given what bounds the rows' low
+// sides and their high sides.
+func (wanted interval) excludes(low, high interval) bool {
+	// Only a box that wraps around the antimeridian has its low side past its high side.
+	wraps := low.min > high.min || low.max > high.max
+	return !wraps && (low.min > wanted.max || high.max < wanted.min)
+}
+
+func axesOf(box types.Box) [2]interval {
+	return [2]interval{{box.XMin, box.XMax}, {box.YMin, box.YMax}}
+}
+
+// decodeInterval reads statistics of a FLOAT or DOUBLE leaf.
+func decodeInterval(least, greatest []byte, width int) interval {
+	if len(least) != width || len(greatest) != width {
+		return unknownInterval
+	}
+	var bounds interval
+	if width == 8 {
+		bounds.min = math.Float64frombits(binary.LittleEndian.Uint64(least))
+		bounds.max = math.Float64frombits(binary.LittleEndian.Uint64(greatest))
+	} else {
+		// Some writers round a covering to the nearest float, and not outwards.
+		infinity := float32(math.Inf(1))
+		bounds.min = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(least)), -infinity))
+		bounds.max = float64(math.Nextafter32(math.Float32frombits(binary.LittleEndian.Uint32(greatest)), infinity))
+	}
+	if !(bounds.min <= bounds.max) {
+		return unknownInterval
+	}
+	return bounds
+}
+
+// planarFilters leaves out the filters on spherical columns, whose edges bulge out of their vertices' box.
+func (f *parquetFile) planarFilters(filters []types.BoxFilter) []types.BoxFilter {
+	return slices.DeleteFunc(slices.Clone(filters), func(filter types.BoxFilter) bool {
+		return f.fields[filter.Field].Type != types.GeometryType || f.columns[filter.Field].geo == nil
+	})
+}
+
+// pruneGroups returns the row groups that the footer does not rule out.
+func (f *parquetFile) pruneGroups(filters []types.BoxFilter) ([]groupRows, error) {
+	var groups []groupRows
+	var firstRow int64
+	filters = f.planarFilters(filters)
+	for i := range f.footer.RowGroups {
+		group := f.footer.RowGroup(i)
+		rows := group.NumRows()
+		if rows < 0 || rows > f.footer.NumRows-firstRow {
+			return nil, damaged("row group %d claims %d of the file's %d rows", i, rows, f.footer.NumRows)
+		}
+		if rows > 0 && !slices.ContainsFunc(filters, func(filter types.BoxFilter) bool { return f.excludesGroup(group, filter) }) {
+			groups = append(groups, groupRows{i, firstRow, []rowRange{{0, rows}}})
+		}
+		firstRow += rows
+	}
+	return groups, nil
+}
+
+func (f *parquetFile) excludesGroup(group *metadata.RowGroupMetaData, filter types.BoxFilter) bool {
+	sides, wanted := f.groupSides(group, f.columns[filter.Field]), axesOf(filter.Box)
+	return filter.Box.IsEmpty() || wanted[0].excludes(sides[0], sides[2]) || wanted[1].excludes(sides[1], sides[3])
+}
+
+// groupSides bounds the four sides of the rows' boxes, by the best statistics that there are.
+func (f *parquetFile) groupSides(group *metadata.RowGroupMetaData, c *parquetColumn) [4]interval {
+	if chunk, err := group.ColumnChunk(c.leaves[0]); err == nil {
+		if stats := chunk.GeoStatistics(); stats != nil && stats.HasBoundingBox() {
+			return sidesWithin(types.Box{XMin: stats.XMin(), YMin: stats.YMin(), XMax: stats.XMax(), YMax: stats.YMax()}, 0)
+		}
+	}
+	sides := [4]interval{unknownInterval, unknownInterval, unknownInterval, unknownInterval}
+	if extent, ok := c.geo.extent(); ok && c.bounds == nil {
+		// Writers round this box, as the specification's own example does.
+		const rounding = 1e-4
+		return sidesWithin(extent, rounding)
+	}
+	for side, leaf := range c.bounds {
+		if stats := leafStatistics(group, leaf); stats != nil && stats.HasMinMax() && coversAll(group, c) {
+			sides[side] = decodeInterval(stats.EncodeMin(), stats.EncodeMax(), floatWidth(f.footer.Schema.Column(leaf)))
+		}
+	}
+	return sides
+}
+
+func sidesWithin(box types.Box, slack float64) (sides [4]interval) {
+	for axis, bounds := range axesOf(box) {
+		if bounds.min <= bounds.max {
+			bounds = interval{bounds.min - slack, bounds.max + slack}
+		} else {
+			bounds = unknownInterval
+		}
+		sides[axis], sides[axis+2] = bounds, bounds
+	}
+	return sides
+}
+
+func leafStatistics(group *metadata.RowGroupMetaData, leaf int) metadata.TypedStatistics {
+	chunk, err := group.ColumnChunk(leaf)
+	if err != nil {
+		return nil
+	}
+	stats, _ := chunk.Statistics() // unreadable statistics are as good as none
+	return stats
+}
+
+// coversAll reports false if a covering is known to have more NULLs than its geometry.
+func coversAll(group *metadata.RowGroupMetaData, c *parquetColumn) bool {
+	if c.geo.Covering == nil {
+		return true
+	}
+	box, geometry := leafStatistics(group, c.bounds[0]), leafStatistics(group, c.leaves[0])
+	return box == nil || geometry == nil || !geometry.HasNullCount() || box.NullCount() <= geometry.NullCount()
+}
+
+// prunePages narrows each row group to the rows that its page index does not rule out.
+func (s *parquetScan) prunePages(filters []types.BoxFilter) {
+	for _, filter := range s.planarFilters(filters) {
+		c := s.columns[filter.Field]
+		for i := range s.groups {
+			g := &s.groups[i]
+			if c.bounds == nil || !coversAll(s.footer.RowGroup(g.group), c) {
+				continue
+			}
+			for axis, wanted := range axesOf(filter.Box) {
+				low, high := s.pageBounds(g.group, c.bounds[axis]), s.pageBounds(g.group, c.bounds[axis+2])
+				g.rows = keepRows(g.rows, wanted, low, high)
+			}
+		}
+	}
+	s.groups = slices.DeleteFunc(s.groups, func(g groupRows) bool { return len(g.rows) == 0 })
+}
+
+// pageInterval bounds a leaf's values in the rows from the previous page's end up to end.
+type pageInterval struct {
+	interval
+	end int64
+}
+
+// pageBounds returns a leaf's pages, of which the last never ends. A missing or unsound index gives
+// one page of which nothing is known.
+func (s *parquetScan) pageBounds(group, leaf int) (pages []pageInterval) {
+	defer func() {
+		if recover() != nil || pages == nil { // arrow-go panics on an index that it cannot parse
+			pages = []pageInterval{{unknownInterval, math.MaxInt64}}
+		}
+	}()
+	indexes, err := s.library.ParquetReader().GetPageIndexReader().RowGroup(group)
+	if err != nil || indexes == nil {
+		return nil
+	}
+	values, valuesErr := indexes.GetColumnIndex(leaf)
+	offsets, offsetsErr := indexes.GetOffsetIndex(leaf)
+	if cmp.Or(valuesErr, offsetsErr) != nil || values == nil || offsets == nil {
+		return nil
+	}
+	locations, width := offsets.GetPageLocations(), floatWidth(s.footer.Schema.Column(leaf))
+	for i, location := range locations {
+		page := pageInterval{decodeInterval(values.GetMinValues()[i], values.GetMaxValues()[i], width), math.MaxInt64}
+		if i+1 < len(locations) {
+			page.end = locations[i+1].FirstRowIndex
+		}
+		if page.end <= location.FirstRowIndex {
+			return nil
+		}
+		if values.GetNullPages()[i] {
+			page.interval = unknownInterval
+		}
+		pages = append(pages, page)
+	}
+	return pages
+}
+
+// keepRows returns those of the rows that the pages of the low and high sides do not rule out along one axis.
+func keepRows(rows []rowRange, wanted interval, low, high []pageInterval) (kept []rowRange) {
+	for _, r := range rows {
+		for start := r.start; start < r.end; {
+			for low[0].end <= start {
+				low = low[1:]
+			}
+			for high[0].end <= start {
+				high = high[1:]
+			}
+			end := min(r.end, low[0].end, high[0].end)
+			switch {
+			case wanted.excludes(low[0].interval, high[0].interval):
+			case len(kept) > 0 && kept[len(kept)-1].end == start:
+				kept[len(kept)-1].end = end
+			default:
+				kept = append(kept, rowRange{start, end})
+			}
+			start = end
+		}
+	}
+	return kept
+}

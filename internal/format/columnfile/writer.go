@@ -1,0 +1,166 @@
+package columnfile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Format is a kind of file.
+type Format uint8
+
+// The formats that [NewWriter] writes.
+const (
+	Parquet Format = iota
+	ArrowFile
+	ArrowStream
+)
+
+// WriterOptions is columnar.WriterOptions, which says what each option means, and Stats.
+type WriterOptions struct {
+	Format       Format
+	Version      string
+	Native, Sort bool
+	RowGroupRows int
+	Context      context.Context
+	Warn         table.Warn
+	// Stats, if set, counts the rows that Finish has to write, and those that it has.
+	Stats *table.Stats
+}
+
+// NewWriter returns a sink that writes batches with these fields to w.
+func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.Sink, error) {
+	options.Version = cmp.Or(options.Version, "1.1")
+	options.RowGroupRows = cmp.Or(options.RowGroupRows, 128<<10)
+	options.Context = cmp.Or(options.Context, context.Background())
+	options.Stats = cmp.Or(options.Stats, new(table.Stats))
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	if err := options.check(fields); err != nil {
+		return nil, err
+	}
+	w = watchedWriter{options.Context, w}
+	open := func(fields []types.Field) table.Sink {
+		if options.Format == Parquet {
+			return newParquetWriter(w, fields, options)
+		}
+		return &ipcWriter{out: w, format: options.Format, arrow: newIPCEncoder(fields, options)}
+	}
+	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) {
+		return newDeferredWriter(fields, options, spoolBytes, open), nil
+	}
+	return open(fields), nil
+}
+
+// watchedWriter fails once its context is done, which stops arrow-go at the next page of a row group.
+// It also hides the output's Close method, which arrow-go would call.
+type watchedWriter struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (w watchedWriter) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.out.Write(p)
+}
+
+func (o WriterOptions) check(fields []types.Field) error {
+	switch {
+	case o.Version != "1.0" && o.Version != "1.1" && o.Version != "2.0":
+		return types.Errorf(types.GenericUserError, "the GeoParquet version must be 1.0, 1.1 or 2.0, not %q", o.Version)
+	case o.Native && o.Format == Parquet && o.Version != "1.1":
+		return types.Errorf(types.GenericUserError, "GeoParquet %s has no native encoding: only 1.1 has", o.Version)
+	case o.RowGroupRows < 0:
+		return types.Errorf(types.GenericUserError, "a row group cannot have %d rows", o.RowGroupRows)
+	case len(fields) == 0:
+		return types.Errorf(types.GenericUserError, "a file needs at least one column")
+	}
+	names := map[string]bool{}
+	for _, field := range fields {
+		if names[field.Name] {
+			return types.Errorf(types.GenericUserError, "two columns are named %s: rename one with AS", field.Name)
+		}
+		names[field.Name] = true
+	}
+	return nil
+}
+
+func newIPCEncoder(fields []types.Field, options WriterOptions) *serde.ArrowWriter {
+	if !options.Native {
+		return serde.NewArrowWriter(fields, serde.GeoArrowWKB, nil)
+	}
+	for _, field := range fields {
+		if field.Kinds&types.NestedCollections != 0 {
+			options.Warn("column " + field.Name + " stays WKB, since no native layout holds nested collections")
+		}
+	}
+	return serde.NewArrowWriter(fields, serde.GeoArrowSeparate, nil)
+}
+
+// ipcWriter writes an Arrow IPC file or stream, a record batch for each batch.
+type ipcWriter struct {
+	out     io.Writer
+	format  Format
+	arrow   *serde.ArrowWriter
+	records interface {
+		Write(arrow.RecordBatch) error
+		Close() error
+	}
+}
+
+func (w *ipcWriter) start() (err error) {
+	switch {
+	case w.records != nil:
+	case w.format == ArrowStream:
+		w.records = ipc.NewWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
+	default:
+		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
+	}
+	return err
+}
+
+func (w *ipcWriter) Write(batch types.Batch) (err error) {
+	defer explainWriting(&err)
+	if err := w.start(); err != nil {
+		return err
+	}
+	record, err := w.arrow.Write(batch, nil)
+	if err != nil {
+		return err
+	}
+	defer record.Release()
+	return w.records.Write(record)
+}
+
+func (w *ipcWriter) Finish() (err error) {
+	defer explainWriting(&err)
+	if err := w.start(); err != nil {
+		return err
+	}
+	return w.records.Close()
+}
+
+// explainWriting, when deferred, gives an error a code, and catches the panics with which arrow-go
+// meets some failures of its output.
+func explainWriting(err *error) {
+	if cause := recover(); cause != nil {
+		if *err, _ = cause.(error); *err == nil {
+			*err = fmt.Errorf("%v", cause)
+		}
+	}
+	if *err != nil {
+		*err = types.Errorf(types.CodeOf(*err, types.GenericUserError), "%w", *err)
+	}
+}
