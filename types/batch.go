@@ -15,6 +15,7 @@ type Field struct {
 	CRS string
 	// Kinds holds the kinds that a geometry column's source declares. It is zero when unknown.
 	Kinds KindSet
+
 	provenanceSlot //nolint:unused // package provenance reaches it through a promoted method
 }
 
