@@ -118,7 +118,8 @@ func unpackTile(t types.BingTile) tiles.Tile { return tiles.Tile{X: t.X(), Y: t.
 func listTiles(env *registry.Env, find func([]tiles.Tile) ([]tiles.Tile, error)) (types.List[types.BingTile], error) {
 	buffer := registry.Local[[]tiles.Tile](env)
 	found, err := find((*buffer)[:0])
-	if *buffer = found; err != nil {
+	*buffer = found
+	if err != nil {
 		return types.List[types.BingTile]{}, err
 	}
 	packed := make([]types.BingTile, len(found))

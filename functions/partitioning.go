@@ -103,7 +103,8 @@ func (c *treeCache) lookUp(text string) *parsedTree {
 	} else if tree == nil {
 		err = registry.ErrNull
 	}
-	if c.bytes += len(text); c.known == nil || c.bytes > mostCachedTreeBytes {
+	c.bytes += len(text)
+	if c.known == nil || c.bytes > mostCachedTreeBytes {
 		c.known, c.bytes = map[string]*parsedTree{}, len(text)
 	}
 	parsed := &parsedTree{tree, err}

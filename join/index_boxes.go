@@ -64,7 +64,8 @@ type boxSearcher struct {
 func (s *boxSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
 	s.boxes = s.index.space.boxes(s.boxes, s.index.probe, keys, rows)
 	grid := s.index.gridFor(ctx, s.boxes)
-	if s.inGrid = grid != nil; s.inGrid {
+	s.inGrid = grid != nil
+	if s.inGrid {
 		s.search.Begin(grid, s.boxes)
 	}
 	return nil

@@ -47,7 +47,8 @@ func (m *matcher) begin(ctx context.Context, b *block, probes types.Batch) error
 		if err := m.release(); err != nil {
 			return err
 		}
-		if m.block = b; b.index != nil {
+		m.block = b
+		if b.index != nil {
 			m.searcher = b.index.NewSearcher()
 		}
 	}

@@ -145,7 +145,8 @@ func (p *Plan) useProximity(near proximity) bool {
 	p.addKeys(side.Other(), near.shapes[1]...)
 	if near.radius != nil {
 		// A constant widens the build side, which has fewer rows, and leaves probing points as points.
-		if p.space.radiusSide = p.build; p.reachOf(near.radius).has(p.build.Other()) {
+		p.space.radiusSide = p.build
+		if p.reachOf(near.radius).has(p.build.Other()) {
 			p.space.radiusSide = p.build.Other()
 		}
 		p.addKeys(p.space.radiusSide, near.radius)

@@ -119,7 +119,8 @@ func (s *stream) next() (slice arrow.RecordBatch, firstRow int64, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for s.record == nil || s.dealt == s.record.NumRows() {
-		if s.ended = s.ended || !s.reader.Next(); s.ended {
+		s.ended = s.ended || !s.reader.Next()
+		if s.ended {
 			s.record = nil
 			return nil, 0, s.reader.Err()
 		}

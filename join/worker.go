@@ -95,7 +95,8 @@ func (w *Worker) Probe(ctx context.Context, batch types.Batch, emit Emit) error 
 // match emits and marks the pairs of a block and a carried batch.
 func (w *Worker) match(ctx context.Context, b *block, probes types.Batch, matched [2]*marks, emit Emit) error {
 	m, kind := w.matcher, w.plan.spec.Kind
-	if m.settled = nil; !kind.givesPairs() {
+	m.settled = nil
+	if !kind.givesPairs() {
 		m.settled = matched[Left]
 	}
 	if err := m.begin(ctx, b, probes); err != nil {

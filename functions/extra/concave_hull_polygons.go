@@ -110,7 +110,8 @@ func (m mesh) erode(ratio float64, allowHoles bool) {
 	spread := func() {
 		for len(pending) > 0 {
 			link := pending[len(pending)-1]
-			if pending = pending[:len(pending)-1]; isLong(link) {
+			pending = pending[:len(pending)-1]
+			if isLong(link) {
 				remove(link.neighbour)
 			}
 		}

@@ -58,7 +58,7 @@ func hausdorffDistance(env *registry.Env, a, b types.Geometry, fraction float64)
 // farthestSample cuts each edge of g into steps, and returns how far from the other's outline that leads.
 func farthestSample(env *registry.Env, g, other types.Geometry, steps float64) (farthest float64) {
 	ctx, outline := env.Context(), prepared.Outline(other)
-	var sample planar.Figure
+	var sample planar.Prepared
 	xy := make([]float64, 2)
 	try := func(x, y float64) {
 		if ctx.Err() == nil {

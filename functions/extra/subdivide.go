@@ -86,7 +86,8 @@ func (c *cutter) add(g types.Geometry, depth int) error {
 }
 
 func (c *cutter) cut(g types.Geometry, depth int) error {
-	if c.cuts++; c.cuts > mostCuts || depth > mostCutDepth {
+	c.cuts++
+	if c.cuts > mostCuts || depth > mostCutDepth {
 		return fmt.Errorf("the part near (%v %v) still has over %d vertices after %d cuts", g.XY()[0], g.XY()[1], c.maxVertices, c.cuts-1)
 	}
 	if err := c.env.Context().Err(); err != nil {

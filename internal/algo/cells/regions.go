@@ -25,8 +25,10 @@ type indexedLine struct {
 
 func indexLine(line s2.Polyline) *indexedLine {
 	const (
+		// Up to this many vertices, reading them all costs about as much as testing more caps.
 		shortLine = 16
-		// slack, in radians, is far above the rounding of a cap's tests.
+		// slack, in radians, is above the rounding of a cap's tests. A squared chord keeps only half the
+		// digits of an angle near π, which leaves an error of √2⁻⁵², or 1.5e-8.
 		slack = 1e-7
 	)
 	if len(line) <= shortLine {

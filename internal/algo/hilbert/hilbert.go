@@ -67,7 +67,8 @@ func Order(ctx context.Context, boxes []rect.Box) []int32 {
 func centre(b rect.Box) (x, y float64) { return b.XMin/4 + b.XMax/4, b.YMin/4 + b.YMax/4 }
 
 // crowd is the most boxes that may share a cell without being sorted again on a finer curve.
-// Otherwise one far outlier would put all other boxes in one cell, and leave them unsorted.
+// Otherwise one far outlier would put all other boxes in one cell, and leave them unsorted. This many fill
+// one node of an R-tree, within which order does not matter.
 const crowd = 16
 
 // sortEntries sorts entries whose low halves are box numbers, and uses their high halves for keys.
@@ -102,7 +103,7 @@ func sortEntries(ctx context.Context, boxes []rect.Box, entries, scratch []uint6
 
 // sortByKey is a stable radix sort by the high half.
 func sortByKey(ctx context.Context, entries, scratch []uint64) {
-	if len(entries) < 256 {
+	if len(entries) < 256 { // fewer than the counters of one pass
 		slices.Sort(entries)
 		return
 	}

@@ -85,7 +85,8 @@ func (j *jsonNode) convert(depth int) (_ *node, err error) {
 		return nil, fmt.Errorf("the extent %v at level %d is empty", n.extent, depth)
 	}
 	if j.LeafID != nil {
-		if n.id = *j.LeafID; n.id < 0 || j.Left != nil || j.Right != nil {
+		n.id = *j.LeafID
+		if n.id < 0 || j.Left != nil || j.Right != nil {
 			return nil, fmt.Errorf("leaf %d has a negative id or has children", n.id)
 		}
 		return n, nil

@@ -5,7 +5,7 @@ import "math"
 // Area returns the area that a closed ring encloses. Its digits are the same for either winding,
 // since it always adds in the direction in which Presto stores a shell or a hole.
 func Area(ring []float64, isShell bool) float64 {
-	if len(ring) < 8 {
+	if len(ring) < 2*4 { // a closed triangle
 		return 0
 	}
 	// Measuring x from the first vertex keeps the terms small far from the origin.

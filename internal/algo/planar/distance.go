@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 )
 
@@ -15,9 +16,9 @@ func squaredDistance(a, b Point) float64 {
 	return float64(dx*dx) + float64(dy*dy)
 }
 
-// Distance returns the least distance between two figures that have vertices.
+// Distance returns the least distance between two geometries that have vertices.
 // It is exactly 0 when they intersect.
-func Distance(ctx context.Context, a, b *Figure) float64 {
+func Distance(ctx context.Context, a, b *Prepared) float64 {
 	if Intersects(ctx, a, b) {
 		return 0
 	}
@@ -27,31 +28,32 @@ func Distance(ctx context.Context, a, b *Figure) float64 {
 	return math.Sqrt(w.nearest)
 }
 
-// NearestRuns returns a few consecutive vertices of each figure, whose edges meet or are as near as any.
-// The figures have vertices, all finite.
-func NearestRuns(ctx context.Context, a, b *Figure) (ofA, ofB []float64) {
+// NearestRuns returns a few consecutive vertices of each geometry, whose edges meet or are as near as any.
+// The geometries have vertices, all finite.
+func NearestRuns(ctx context.Context, a, b *Prepared) (ofA, ofB []float64) {
 	w, aRoot, bRoot := newWalk(ctx, a, b)
 	w.nearest, w.aLeaf, w.bLeaf = math.Inf(1), &w.aTree[0], &w.bTree[0]
 	if !w.meet(aRoot, bRoot) {
 		w.approach(aRoot, bRoot, 0)
 	}
-	return a.xy[2*w.aLeaf.first : 2*w.aLeaf.last+2], b.xy[2*w.bLeaf.first : 2*w.bLeaf.last+2]
+	return a.xy[2*w.aLeaf.First : 2*w.aLeaf.Last+2], b.xy[2*w.bLeaf.First : 2*w.bLeaf.Last+2]
 }
 
 // FewVertices is the most vertices for which [DistanceToFew] is faster than a walk through a tree.
-const FewVertices = 24
+// They fill three leaves, of which a walk would seldom skip more than one or two.
+const FewVertices = 3 * edgetree.EdgesPerLeaf
 
-// DistanceToFew is [Distance] from a point to the figure that [Figure.Reset] would make of the other
+// DistanceToFew is [Distance] from a point to the geometry that [Prepared.Reset] would make of the other
 // arguments. It tries every edge.
 func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box rect.Box) float64 {
-	f := Figure{xy: xy, pathEnds: pathEnds}
+	g := Prepared{xy: xy, pathEnds: pathEnds}
 	if box.ContainsPoint(p.X, p.Y) {
-		if location := f.scan(p); location == OnBoundary || isArea && location == Inside {
+		if location := g.scan(p); location == OnBoundary || isArea && location == Inside {
 			return 0
 		}
 	}
 	nearest := math.Inf(1)
-	for start, end := range f.paths {
+	for start, end := range g.paths {
 		a := vertex(xy, start)
 		for i := min(start+1, end-1); i < end; i++ {
 			b := vertex(xy, i)
@@ -65,26 +67,27 @@ func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box rec
 }
 
 // approach lowers w.nearest by the edges under two nodes, whose boxes are gap (squared) apart.
-func (w *walk) approach(a, b *node, gap float64) {
+func (w *walk) approach(a, b *edgetree.Node, gap float64) {
 	if gap >= w.nearest || w.stopped {
 		return
 	}
-	if a.isLeaf && b.isLeaf {
+	if a.IsLeaf() && b.IsLeaf() {
 		w.visitLeaves()
 		before := w.nearest
 		w.approachEdges(a, w.a.xy, b, w.b.xy)
-		if w.approachEdges(b, w.b.xy, a, w.a.xy); w.nearest < before {
+		w.approachEdges(b, w.b.xy, a, w.a.xy)
+		if w.nearest < before {
 			w.aLeaf, w.bLeaf = a, b
 		}
 		return
 	}
 	nearA, nearB, farA, farB := a, b, a, b
-	if shouldSplit(a, b) {
-		nearA, farA = &w.aTree[a.first], &w.aTree[a.last]
+	if edgetree.ShouldSplit(a, b) {
+		nearA, farA = w.aTree.Children(a)
 	} else {
-		nearB, farB = &w.bTree[b.first], &w.bTree[b.last]
+		nearB, farB = w.bTree.Children(b)
 	}
-	nearGap, farGap := squaredGap(nearA.box, nearB.box), squaredGap(farA.box, farB.box)
+	nearGap, farGap := squaredGap(nearA.Box, nearB.Box), squaredGap(farA.Box, farB.Box)
 	if nearGap > farGap {
 		nearA, nearB, nearGap, farA, farB, farGap = farA, farB, farGap, nearA, nearB, nearGap
 	}
@@ -94,13 +97,13 @@ func (w *walk) approach(a, b *node, gap float64) {
 
 // approachEdges measures from one leaf's vertices to another's edges. Segments that do not cross are
 // nearest at an end of one of them.
-func (w *walk) approachEdges(vertices *node, verticesXY []float64, edges *node, edgesXY []float64) {
-	for i := vertices.first; i <= vertices.last; i++ {
+func (w *walk) approachEdges(vertices *edgetree.Node, verticesXY []float64, edges *edgetree.Node, edgesXY []float64) {
+	for i := vertices.First; i <= vertices.Last; i++ {
 		p := vertex(verticesXY, int(i))
-		if squaredGap(rect.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y}, edges.box) >= w.nearest {
+		if squaredGap(rect.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y}, edges.Box) >= w.nearest {
 			continue
 		}
-		for a, b := range edges.segments(edgesXY) {
+		for a, b := range segments(edges, edgesXY) {
 			if d := squaredSegmentDistance(p, a, b); d < w.nearest {
 				w.nearest = d
 			}

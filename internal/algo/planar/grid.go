@@ -20,7 +20,9 @@ type cellRun struct{ nearEdge, inside uint32 }
 const undecided = OnBoundary
 
 const (
-	cellsPerRun    = 32
+	cellsPerRun = 32 // the bits of a cellRun's words
+	// At 2 bits a cell, the grid is a quarter of the size of the vertices. An outline of n vertices that
+	// crosses it a few times comes near a multiple of √n of its 16n cells.
 	cellsPerVertex = 16
 )
 
@@ -47,20 +49,20 @@ func (a axis) step(v float64, steps int32) int {
 }
 
 // build makes the grid coarser until long edges do not cover too many cells.
-func (g *grid) build(f *Figure) {
-	for cells := len(f.xy) / 2 * cellsPerVertex; !g.markCells(f, cells); {
+func (g *grid) build(area *Prepared) {
+	for cells := len(area.xy) / 2 * cellsPerVertex; !g.markCells(area, cells); {
 		cells = (cells + 3) / 4
 	}
 	accumulateCrossings(g.cells)
 }
 
-func (g *grid) markCells(f *Figure, cells int) bool {
+func (g *grid) markCells(area *Prepared, cells int) bool {
 	g.side = int32(math.Sqrt(float64(cells)))
-	g.columns, g.rows = newAxis(f.box.XMin, f.box.XMax, g.side), newAxis(f.box.YMin, f.box.YMax, g.side)
+	g.columns, g.rows = newAxis(area.box.XMin, area.box.XMax, g.side), newAxis(area.box.YMin, area.box.YMax, g.side)
 	g.cells = make([]cellRun, int(g.side)*int(g.side)/cellsPerRun+2)
-	budget := cellsPerVertex * len(f.xy)
-	for start, end := range f.paths {
-		if budget = g.markRing(f.xy[2*start:2*end], budget); budget < 0 {
+	budget := cellsPerVertex * len(area.xy)
+	for start, end := range area.paths {
+		if budget = g.markRing(area.xy[2*start:2*end], budget); budget < 0 {
 			return false
 		}
 	}

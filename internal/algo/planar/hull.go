@@ -1,6 +1,9 @@
 package planar
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Hull computes convex hulls, reusing its memory. The zero value has no points.
 type Hull struct {
@@ -44,7 +47,8 @@ func (h *Hull) Add(xy []float64) {
 	}
 }
 
-// mostSplits keeps the work linear when each split rules out few points.
+// mostSplits keeps the work linear when each split rules out few points. When they rule out many,
+// 2⁸ triangles on each side leave little to sort.
 const mostSplits = 8
 
 // addBeyond adds those of some points to the right of a line that may be corners, mostly in order along
@@ -108,7 +112,7 @@ func (h *Hull) Size() int64 {
 	for _, scratch := range h.beyond {
 		points += cap(scratch)
 	}
-	return int64(points) * 16
+	return int64(points) * int64(unsafe.Sizeof(Point{}))
 }
 
 // Reset drops the points.

@@ -24,53 +24,54 @@ func (l Location) after(effect Location) Location {
 }
 
 const (
-	// Building the grid and the stripes costs about as much as this many scans of the edges.
+	// Building the grid and the stripes costs about as much as this many scans of the edges. Waiting until
+	// as much has been spent on scans never costs more than twice the better choice.
 	scansBeforeIndex = 12
-	// A scan for one of many probes counts as this many, since more are likely to follow.
+	// A scan for one of many probes counts as this many, since more are likely to follow: the third builds the index.
 	scansOfManyProbes = 4
-	// A figure with fewer vertices is scanned as fast as a grid is read.
+	// An area with fewer vertices is scanned as fast as a grid is read.
 	leastIndexedVertices = 12
 )
 
-// Locate returns where a point lies with respect to f, which is an area. It is exact.
-func (f *Figure) Locate(p Point) Location { return f.locate(p, 1) }
+// Locate returns where a point lies with respect to g, which is an area. It is exact.
+func (g *Prepared) Locate(p Point) Location { return g.locate(p, 1) }
 
-func (f *Figure) locate(p Point, scans int32) Location {
-	if !f.box.ContainsPoint(p.X, p.Y) {
+func (g *Prepared) locate(p Point, scans int32) Location {
+	if !g.box.ContainsPoint(p.X, p.Y) {
 		return Outside
 	}
-	if !f.isIndexed.Load() && !f.indexAfter(scans) {
-		return f.scan(p)
+	if !g.isIndexed.Load() && !g.indexAfter(scans) {
+		return g.scan(p)
 	}
-	if location := f.grid.locate(p); location != undecided {
+	if location := g.grid.locate(p); location != undecided {
 		return location
 	}
-	return f.stripes.locate(f.xy, p)
+	return g.stripes.locate(g.xy, p)
 }
 
-// indexAfter counts scans, and reports whether they have made it index the figure. Exactly one caller
+// indexAfter counts scans, and reports whether they have made it index the area. Exactly one caller
 // does that, and the others go on scanning meanwhile.
-func (f *Figure) indexAfter(scans int32) bool {
-	if len(f.xy) < 2*leastIndexedVertices {
+func (g *Prepared) indexAfter(scans int32) bool {
+	if len(g.xy) < 2*leastIndexedVertices {
 		return false
 	}
-	if total := f.located.Add(scans); total < scansBeforeIndex || total-scans >= scansBeforeIndex {
+	if total := g.located.Add(scans); total < scansBeforeIndex || total-scans >= scansBeforeIndex {
 		return false
 	}
-	if slices.ContainsFunc(f.xy, math.IsNaN) { // it has no place on an axis
+	if slices.ContainsFunc(g.xy, math.IsNaN) { // it has no place on an axis
 		return false
 	}
-	f.grid.build(f)
-	f.stripes.build(f)
-	f.isIndexed.Store(true)
+	g.grid.build(g)
+	g.stripes.build(g)
+	g.isIndexed.Store(true)
 	return true
 }
 
 // scan locates a point by trying every edge.
-func (f *Figure) scan(p Point) Location {
+func (g *Prepared) scan(p Point) Location {
 	location := Outside
-	for start, end := range f.paths {
-		location = location.after(scanRing(f.xy[2*start:2*end], p))
+	for start, end := range g.paths {
+		location = location.after(scanRing(g.xy[2*start:2*end], p))
 	}
 	return location
 }

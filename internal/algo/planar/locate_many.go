@@ -2,17 +2,17 @@ package planar
 
 import "slices"
 
-// ProbesAtOnce is the most that a [Locator] takes. It keeps what a step has read in the nearest cache
-// until the next step needs it.
+// ProbesAtOnce is the most that a [Locator] takes. A cache line for each is 32 KB, so what a step has
+// read is still in the nearest cache when the next step needs it.
 const ProbesAtOnce = 512
 
 // Locator answers many probes at once. It belongs to one goroutine, and its zero value is ready.
 //
-// Points in no order, in many areas, miss the cache at the figure, the cell, the stripe, its chains and
+// Points in no order, in many areas, miss the cache at the area, the cell, the stripe, its chains and
 // their vertices. Taking each of these steps for all probes, in a short loop, lets the misses overlap.
 type Locator struct {
 	// Probe i asks where Points[i] lies with respect to Areas[i].
-	Areas  [ProbesAtOnce]*Figure
+	Areas  [ProbesAtOnce]*Prepared
 	Points [ProbesAtOnce]Point
 
 	locations [ProbesAtOnce]Location
@@ -30,13 +30,14 @@ type ray struct {
 	probe uint16
 }
 
-// mostChainsStaged bounds the rays that wait. A probe with more chains gains nothing from waiting.
+// mostChainsStaged bounds the rays that wait. A probe with more chains has enough reads of its own to
+// overlap, and gains nothing from waiting.
 const mostChainsStaged = 32
 
 // noGrid stands for the cells of an area that has no grid yet.
 var noGrid = cellRun{nearEdge: 1<<cellsPerRun - 1}
 
-// Locate is [Figure.Locate] for the first n probes. Its result is valid until the next call.
+// Locate is [Prepared.Locate] for the first n probes. Its result is valid until the next call.
 func (l *Locator) Locate(n int) []Location {
 	l.findCells(n)
 	open := l.open[:l.readCells(n)]

@@ -1,36 +1,44 @@
 package planar
 
-import "context"
+import (
+	"context"
 
-// walk is a search through the trees of two figures.
+	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
+)
+
+// walk is a search through the trees of two geometries.
 type walk struct {
-	a, b         *Figure
-	aTree, bTree []node
+	a, b         *Prepared
+	aTree, bTree edgetree.Tree
 	ctx          context.Context
 	leafPairs    int
 	stopped      bool
 	// nearest is the square of the least distance so far.
 	nearest float64
-	// aLeaf and bLeaf are where the figures meet, or are nearest so far.
-	aLeaf, bLeaf *node
+	// aLeaf and bLeaf are where the geometries meet, or are nearest so far.
+	aLeaf, bLeaf *edgetree.Node
 }
 
-func newWalk(ctx context.Context, a, b *Figure) (w walk, aRoot, bRoot *node) {
+func newWalk(ctx context.Context, a, b *Prepared) (w walk, aRoot, bRoot *edgetree.Node) {
 	aTree, bTree := a.edges(), b.edges()
-	return walk{a: a, b: b, aTree: aTree.nodes, bTree: bTree.nodes, ctx: ctx}, aTree.root(), bTree.root()
+	return walk{a: a, b: b, aTree: aTree, bTree: bTree, ctx: ctx}, aTree.Root(), bTree.Root()
 }
+
+// leafPairsPerCheck is at most 2¹⁸ pairs of edges, or some milliseconds.
+const leafPairsPerCheck = 1 << 12
 
 // visitLeaves counts a pair of leaves, and now and then looks at the context, because edges that are
 // long and nearly parallel defeat boxes and make a walk quadratic.
 func (w *walk) visitLeaves() {
-	if w.leafPairs++; w.leafPairs%4096 == 0 && w.ctx.Err() != nil {
+	w.leafPairs++
+	if w.leafPairs%leafPairsPerCheck == 0 && w.ctx.Err() != nil {
 		w.stopped = true
 	}
 }
 
 // EdgesMeet reports whether any point, line or ring of a shares a point with one of b. Like the
 // functions below it is exact, and gives an arbitrary answer once ctx is done.
-func EdgesMeet(ctx context.Context, a, b *Figure) bool {
+func EdgesMeet(ctx context.Context, a, b *Prepared) bool {
 	if !a.box.Intersects(b.box) {
 		return false
 	}
@@ -38,26 +46,28 @@ func EdgesMeet(ctx context.Context, a, b *Figure) bool {
 	return w.meet(aRoot, bRoot)
 }
 
-func (w *walk) meet(a, b *node) bool {
+func (w *walk) meet(a, b *edgetree.Node) bool {
 	switch {
-	case !a.box.Intersects(b.box) || w.stopped:
+	case !a.Box.Intersects(b.Box) || w.stopped:
 		return false
-	case a.isLeaf && b.isLeaf:
+	case a.IsLeaf() && b.IsLeaf():
 		return w.leavesMeet(a, b)
-	case shouldSplit(a, b):
-		return w.meet(&w.aTree[a.first], b) || w.meet(&w.aTree[a.last], b)
+	case edgetree.ShouldSplit(a, b):
+		left, right := w.aTree.Children(a)
+		return w.meet(left, b) || w.meet(right, b)
 	default:
-		return w.meet(a, &w.bTree[b.first]) || w.meet(a, &w.bTree[b.last])
+		left, right := w.bTree.Children(b)
+		return w.meet(a, left) || w.meet(a, right)
 	}
 }
 
-func (w *walk) leavesMeet(a, b *node) bool {
+func (w *walk) leavesMeet(a, b *edgetree.Node) bool {
 	w.visitLeaves()
-	for p, q := range a.segments(w.a.xy) {
-		if !spansOverlap(p.X, q.X, b.box.XMin, b.box.XMax) || !spansOverlap(p.Y, q.Y, b.box.YMin, b.box.YMax) {
+	for p, q := range segments(a, w.a.xy) {
+		if !spansOverlap(p.X, q.X, b.Box.XMin, b.Box.XMax) || !spansOverlap(p.Y, q.Y, b.Box.YMin, b.Box.YMax) {
 			continue
 		}
-		for r, s := range b.segments(w.b.xy) {
+		for r, s := range segments(b, w.b.xy) {
 			if segmentsMeet(p, q, r, s) {
 				w.aLeaf, w.bLeaf = a, b
 				return true
@@ -67,8 +77,8 @@ func (w *walk) leavesMeet(a, b *node) bool {
 	return false
 }
 
-// Intersects reports whether two figures share a point.
-func Intersects(ctx context.Context, a, b *Figure) bool {
+// Intersects reports whether two geometries share a point.
+func Intersects(ctx context.Context, a, b *Prepared) bool {
 	if !a.box.Intersects(b.box) {
 		return false
 	}
@@ -87,7 +97,7 @@ func Intersects(ctx context.Context, a, b *Figure) bool {
 
 // Surrounds reports whether all of b, which has vertices, lies inside the area a, and clear of its
 // boundary. touching is true when their edges meet, and then b may still lie in a, boundary included.
-func Surrounds(ctx context.Context, a, b *Figure) (surrounds, touching bool) {
+func Surrounds(ctx context.Context, a, b *Prepared) (surrounds, touching bool) {
 	for start := range b.paths {
 		switch a.Locate(vertex(b.xy, start)) {
 		case Outside:
@@ -103,10 +113,10 @@ func Surrounds(ctx context.Context, a, b *Figure) (surrounds, touching bool) {
 	return !b.holdsAnyPathStart(a), false
 }
 
-func (f *Figure) holdsAnyPathStart(other *Figure) bool {
-	if f.isArea {
+func (g *Prepared) holdsAnyPathStart(other *Prepared) bool {
+	if g.isArea {
 		for start := range other.paths {
-			if f.Locate(vertex(other.xy, start)) != Outside {
+			if g.Locate(vertex(other.xy, start)) != Outside {
 				return true
 			}
 		}

@@ -16,7 +16,8 @@ const (
 	// Each of the two products carries three roundings and their difference a fourth, so the
 	// determinant is off by less than 4 × 2⁻⁵³ of the products' magnitudes.
 	determinantError = 0x1p-51
-	// Between these, a product of two ordinates and its rounding error are both normal numbers.
+	// Between these, a product of two ordinates and its rounding error are both normal numbers:
+	// the error is a multiple of 2^(2×(-450-52)), which is above 2^-1022, and a sum of 12 is below 2^904.
 	smallestOrdinary, largestOrdinary = 0x1p-450, 0x1p450
 )
 

@@ -42,14 +42,14 @@ func scribble(t *rapid.T) []float64 {
 	return append(xy, xy[0], xy[1])
 }
 
-func lineOf(xy []float64) *Figure {
-	f := new(Figure)
+func lineOf(xy []float64) *Prepared {
+	f := new(Prepared)
 	f.Reset(xy, []int32{int32(len(xy) / 2)}, false, rect.Of(xy))
 	return f
 }
 
 // scribbledArea has up to three rings. Its box may be that of the first alone, as with holes that stray.
-func scribbledArea(t *rapid.T) *Figure {
+func scribbledArea(t *rapid.T) *Prepared {
 	xy := scribble(t)
 	ends, box := []int32{int32(len(xy) / 2)}, rect.Of(xy)
 	for range rapid.IntRange(0, 2).Draw(t, "more rings") {
@@ -63,13 +63,13 @@ func scribbledArea(t *rapid.T) *Figure {
 	if rapid.Bool().Draw(t, "box of all") {
 		box = rect.Of(xy)
 	}
-	f := new(Figure)
+	f := new(Prepared)
 	f.Reset(xy, ends, true, box)
 	return f
 }
 
 // probesOf returns points on and about f's edges, and a lattice that reaches beyond its box.
-func probesOf(f *Figure) (points []Point) {
+func probesOf(f *Prepared) (points []Point) {
 	for i := 1; i < len(f.xy)/2; i++ {
 		a, b := vertex(f.xy, i-1), vertex(f.xy, i)
 		points = append(points, a, Point{(a.X + b.X) / 2, (a.Y + b.Y) / 2}, Point{a.X, b.Y}, Point{a.X - 0.25, a.Y})
@@ -81,7 +81,7 @@ func probesOf(f *Figure) (points []Point) {
 	return append(points, Point{math.Inf(-1), f.xy[1]}, Point{f.xy[0], math.Inf(1)})
 }
 
-func scanWithinBox(f *Figure, p Point) Location {
+func scanWithinBox(f *Prepared, p Point) Location {
 	if !f.box.ContainsPoint(p.X, p.Y) {
 		return Outside
 	}
@@ -107,7 +107,7 @@ func TestGridAndStripesAgreeWithScan(t *testing.T) {
 func TestLocatorAgreesWithScan(t *testing.T) {
 	locator := new(Locator)
 	rapid.Check(t, func(t *rapid.T) {
-		areas := []*Figure{scribbledArea(t), scribbledArea(t)}
+		areas := []*Prepared{scribbledArea(t), scribbledArea(t)}
 		points := slices.Concat(probesOf(areas[0]), probesOf(areas[1]))
 		for points := range slices.Chunk(points, ProbesAtOnce) {
 			for i, p := range points {
@@ -141,7 +141,7 @@ func TestLocatorsMemoryDoesNotFollowTheEdges(t *testing.T) {
 		xy = append(xy, float64(i)/teeth, 0, 10+float64(i)/teeth, 1)
 	}
 	xy = append(xy, 12, -1, 0, 0)
-	comb, locator := new(Figure), new(Locator)
+	comb, locator := new(Prepared), new(Locator)
 	comb.Reset(xy, []int32{int32(len(xy) / 2)}, true, rect.Of(xy))
 	for i := range ProbesAtOnce {
 		locator.Areas[i], locator.Points[i] = comb, Point{5 + float64(i)/777, 0.3 + float64(i)/1500}
@@ -180,7 +180,7 @@ func TestScatteredPointsAreFoundInTheTree(t *testing.T) {
 	for i := range 1000 {
 		xy = append(xy, float64(i*7919%1000), float64(i*104729%1000))
 	}
-	var points, probe Figure
+	var points, probe Prepared
 	points.Reset(xy, nil, false, rect.Of(xy))
 	for i := 0; i < len(xy); i += 2 {
 		at := []float64{xy[i] + 0.25, xy[i+1]}

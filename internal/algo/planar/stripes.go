@@ -27,13 +27,14 @@ type chain struct {
 type tick = uint16
 
 const (
-	tickCount      = 1 << 16
+	tickCount = 1 << 16 // all that a tick can hold
+	// A stripe for this many edges has two or more chains of 16 bytes, against 128 bytes of vertices.
 	edgesPerStripe = 8
 	// Long edges span many stripes, which get coarser until the chains are within this multiple of the vertices.
 	chainsPerVertex = 3
 )
 
-// chainList is scratch memory for the chains of a figure, in the order of its rings.
+// chainList is scratch memory for the chains of an area, in the order of its rings.
 type chainList struct {
 	chains  []chain
 	stripes []int32
@@ -41,11 +42,11 @@ type chainList struct {
 
 var chainLists = sync.Pool{New: func() any { return new(chainList) }}
 
-func (s *stripes) build(f *Figure) {
+func (s *stripes) build(area *Prepared) {
 	list := chainLists.Get().(*chainList)
 	defer chainLists.Put(list)
-	s.ticks = newAxis(f.box.XMin, f.box.XMax, tickCount)
-	for s.count = int32(len(f.xy)/2/edgesPerStripe + 1); !s.cutRings(f, list); {
+	s.ticks = newAxis(area.box.XMin, area.box.XMax, tickCount)
+	for s.count = int32(len(area.xy)/2/edgesPerStripe + 1); !s.cutRings(area, list); {
 		s.count = (s.count + 3) / 4
 	}
 	// Counted two places on, so that after the running sum and the filling each stripe has its start.
@@ -64,11 +65,11 @@ func (s *stripes) build(f *Figure) {
 }
 
 // cutRings reports false if there would be too many chains.
-func (s *stripes) cutRings(f *Figure, list *chainList) bool {
-	s.levels = newAxis(f.box.YMin, f.box.YMax, s.count)
+func (s *stripes) cutRings(area *Prepared, list *chainList) bool {
+	s.levels = newAxis(area.box.YMin, area.box.YMax, s.count)
 	list.chains, list.stripes = list.chains[:0], list.stripes[:0]
-	for start, end := range f.paths {
-		if !s.cutRing(f.xy, start, end, list) {
+	for start, end := range area.paths {
+		if !s.cutRing(area.xy, start, end, list) {
 			return false
 		}
 	}
@@ -86,7 +87,8 @@ func (s *stripes) cutRing(xy []float64, start, end int, list *chainList) bool {
 			rises := nextStripe > stripe
 			list.add(stripe, first, i, west, east, fromAbove != rises)
 			first, west, east, fromAbove = i-1, min(x, nextX), max(x, nextX), !rises
-			if stripe += 2*int(rect.Bit(rises)) - 1; len(list.chains) > chainsPerVertex*len(xy)/2 {
+			stripe += 2*int(rect.Bit(rises)) - 1
+			if len(list.chains) > chainsPerVertex*len(xy)/2 {
 				return false
 			}
 		}

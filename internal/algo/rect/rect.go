@@ -63,6 +63,9 @@ func Bit(holds bool) uint32 {
 	return 0
 }
 
+// HalfPerimeter returns the width plus the height, a size that is not 0 for a level or upright segment.
+func (b Box) HalfPerimeter() float64 { return b.XMax - b.XMin + b.YMax - b.YMin }
+
 // Union returns the smallest box that holds both.
 func (b Box) Union(o Box) Box {
 	return Box{min(b.XMin, o.XMin), min(b.YMin, o.YMin), max(b.XMax, o.XMax), max(b.YMax, o.YMax)}

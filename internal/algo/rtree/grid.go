@@ -9,12 +9,14 @@ import (
 const (
 	// A grid aims at cellsPerBox cells for each box, and is made coarser until it has at most
 	// entriesPerBox entries and quadsPerBox quads for each. Small sets get those of smallSet boxes,
-	// which still fit a cache.
+	// which still fit a cache: 512 KB of starts and at most 1.5 MB of quads. mostCells is 16 MB of starts.
 	cellsPerBox   = 8
 	entriesPerBox = 4
 	quadsPerBox   = 2
 	smallSet      = 1 << 14
 	mostCells     = 1 << 22
+	// mostCellsAlong keeps a cell at least 16 steps of a float32 wide.
+	mostCellsAlong = 1 << 20
 	// tickBits divides the side of a cell into ticks, so that a tick and a guard bit fill a lane of a quad.
 	tickBits = 15
 	lastTick = 1<<tickBits - 1
@@ -74,10 +76,10 @@ func NewGrid(ctx context.Context, t *Tree) *Grid {
 	for cells := min(cellsPerBox*boxes, mostCells); ctx.Err() == nil; cells /= 2 {
 		columns := 1
 		if square := math.Sqrt(float64(cells) * width / height); square > 1 {
-			columns = int(min(square, float64(cells), 1<<20))
+			columns = int(min(square, float64(cells), mostCellsAlong))
 		}
 		g.x = newAxis(extent.xMin, extent.xMax, columns)
-		g.y = newAxis(extent.yMin, extent.yMax, min(cells/columns, 1<<20))
+		g.y = newAxis(extent.yMin, extent.yMax, min(cells/columns, mostCellsAlong))
 		if g.countEntries() <= entriesPerBox*boxes && g.fill(ctx, quadsPerBox*boxes) {
 			break
 		}
@@ -90,16 +92,17 @@ func NewGrid(ctx context.Context, t *Tree) *Grid {
 
 func (t *Tree) leaf(i int) box32 { return t.levels[0][i/fanOut].box(i % fanOut) }
 
-// usualExtent bounds all but the outermost boxes of a sample.
+// usualExtent bounds all but the outermost boxes of a sample, so that a few outliers do not stretch the cells.
 func (t *Tree) usualExtent() box32 {
+	const samples, outerShare = 1024, 256 // 8 of the 2,048 sides are left out at each end
 	var xs, ys []float32
-	for i := 0; i < t.Len(); i += t.Len()/1024 + 1 {
+	for i := 0; i < t.Len(); i += t.Len()/samples + 1 {
 		b := t.leaf(i)
 		xs, ys = append(xs, b.xMin, b.xMax), append(ys, b.yMin, b.yMax)
 	}
 	slices.Sort(xs)
 	slices.Sort(ys)
-	low := len(xs) / 256
+	low := len(xs) / outerShare
 	high := len(xs) - 1 - low
 	return box32{xs[low], ys[low], xs[high], ys[high]}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// crowded is the most quads of a cell that are scanned. Beyond it the tree is faster.
+	// crowded is the most quads of a cell that are scanned. Beyond those 96 boxes the tree is faster,
+	// since a descent tests 16 at a time on each of a few levels.
 	crowded = 24
 	// inTree stands in a step for the quad of a probe that is crowded, or not within one cell.
 	inTree = 1<<32 - 1
@@ -51,7 +52,8 @@ func (s *GridSearch) findCells() {
 		left, bottom := g.x.tick(b.xMin), g.y.tick(b.yMin)
 		right, top := left, bottom
 		if b.xMin != b.xMax || b.yMin != b.yMax {
-			if right, top = g.x.tick(b.xMax), g.y.tick(b.yMax); (left^right)|(bottom^top) > lastTick || left > right || bottom > top {
+			right, top = g.x.tick(b.xMax), g.y.tick(b.yMax)
+			if (left^right)|(bottom^top) > lastTick || left > right || bottom > top {
 				p.start, p.end = 0, crowded+1
 				continue
 			}
@@ -97,7 +99,8 @@ func (s *GridSearch) Find(found, owners []int32, first, end, limit int) (_, _ []
 		for i, ids := start, s.grid.tree.ids; i < n; i++ {
 			found[i] = ids[found[i]]
 		}
-		if found, owners = found[:n], owners[:n]; len(steps) == 0 {
+		found, owners = found[:n], owners[:n]
+		if len(steps) == 0 {
 			return found, owners, end
 		}
 		probe := steps[0].probe

@@ -59,7 +59,8 @@ func (t *Tree) unround(b box32) rect.Box {
 	}
 }
 
-// below returns less than any number that rounds to v.
+// below returns less than any number that rounds to v. Rounding moves one by at most 2⁻²⁴ of its size,
+// or half the least float32.
 func below(v float32) float64 {
 	if v > math.MaxFloat32 {
 		return math.MaxFloat32

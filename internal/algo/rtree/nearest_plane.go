@@ -11,7 +11,8 @@ import (
 // a whole node at once, in float32.
 func (t *Tree) NearestOnPlane(from rect.Box, v Visitor) {
 	// A stored side is off by 2^-24 of its size, which is at most that of the nearer side of from plus
-	// the gap between them. This margin covers the first, and reach covers the second.
+	// the gap between them. This margin covers the first, and reach covers the second. It takes four times
+	// that, since from is rounded too, and 2⁻¹⁴⁰ for numbers so small that a float32 has steps of 2⁻¹⁴⁹.
 	size := math.Abs(from.XMin-t.originX) + math.Abs(from.XMax-t.originX) +
 		math.Abs(from.YMin-t.originY) + math.Abs(from.YMax-t.originY)
 	s := planeSearch{tree: t, visitor: v, limit: float32(math.Inf(1))}
@@ -33,7 +34,8 @@ type planeSearch struct {
 	limit   float32
 }
 
-// reach returns a limit that is at least every float32 square of a gap that is truly within limit.
+// reach returns a limit that is at least every float32 square of a gap that is truly within limit. Such a
+// square has under 16 roundings of 2⁻²⁴ each, and loses its digits below 2⁻¹²⁶.
 func reach(limit float64) float32 { return float32(limit*(1+0x1p-20) + 0x1p-120) }
 
 func (s *planeSearch) approach(level, index int) {

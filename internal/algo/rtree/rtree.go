@@ -20,7 +20,7 @@ const fanOut = 16
 // flatBoxes is the most boxes for which a flat list answers as fast as a tree; see BenchmarkCrossover.
 const flatBoxes = 48
 
-// boxesPerCheck is how many boxes a loop handles between looks at its context.
+// boxesPerCheck is how many boxes a loop handles between looks at its context: well under a millisecond of work.
 const boxesPerCheck = 1 << 12
 
 // node holds boxes side by side. Unused places are NaN, which meets nothing.
@@ -96,7 +96,7 @@ func newLevel(boxes int) []node {
 
 // middle returns the median corner of a few of the boxes, which outliers do not move.
 func middle(boxes []rect.Box) (x, y float64) {
-	const samples = 15
+	const samples = 15 // the origin need only lie amid the boxes, and stays there with 7 outliers
 	xs, ys := make([]float64, 0, samples), make([]float64, 0, samples)
 	for i := 0; i < len(boxes); i += len(boxes)/samples + 1 {
 		if b := boxes[i]; math.Abs(b.XMin) < math.MaxFloat32 && math.Abs(b.YMin) < math.MaxFloat32 {

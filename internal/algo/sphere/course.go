@@ -13,6 +13,7 @@ func Azimuth(latitude1, longitude1, latitude2, longitude2 float64) float64 {
 	// Half angles keep the digits that a difference of products would lose between near points.
 	east, north := 2*to.cos*sin*cos, math.Sin(Radians(latitude2-latitude1))+2*from.sin*to.cos*sin*sin
 	azimuth := math.Atan2(east, north)
+	// An azimuth so little west of north, within a dozen steps of a double at 2π, is 0 rather than nearly 2π.
 	const roundingOfDueNorth = 1e-14
 	if azimuth < -roundingOfDueNorth {
 		return azimuth + 2*math.Pi

@@ -109,7 +109,7 @@ func Centroid(xy []float64) (longitude, latitude float64, ok bool) {
 		sin, cos := math.Sincos(v.longitude)
 		x, y, z = x+v.cos*cos, y+v.cos*sin, z+v.sin
 	}
-	const roundingOfOneCoordinate = 2e-16
+	const roundingOfOneCoordinate = 2e-16 // about 2⁻⁵², the spacing of doubles at 1
 	fromAxis := math.Hypot(x, y)
 	ok = math.Hypot(fromAxis, z) > roundingOfOneCoordinate*float64(len(xy))
 	return Degrees(math.Atan2(y, x)), Degrees(math.Atan2(z, fromAxis)), ok

@@ -8,6 +8,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 )
 
+// maxRadiusKilometres is Presto's limit.
 const maxRadiusKilometres = 1000
 
 // AppendNeighbourhood appends t and the tiles that touch it, column by column. It does not wrap

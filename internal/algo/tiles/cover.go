@@ -28,19 +28,19 @@ func AppendCoverOfBox(dst []Tile, box rect.Box, zoom int32) ([]Tile, error) {
 }
 
 // Shape gathers points, lines and polygons, and finds the tiles that they meet. It descends the
-// quadtree, handing each tile only the pieces that meet its parent. Reset it before use.
+// quadtree, handing each tile only the elements that meet its parent. Reset it before use.
 type Shape struct {
-	box    rect.Box
-	pieces []piece
-	areas  []planar.Figure
+	box      rect.Box
+	elements []element
+	areas    []planar.Prepared
 	// widest is the box of the line or ring with the longest side.
 	widest rect.Box
-	// near is a stack of lists of pieces, one list for each tile on the way down.
+	// near is a stack of lists of elements, one list for each tile on the way down.
 	near []int32
 }
 
-// piece is a segment, which may have no length, or the diagonal of an area's box.
-type piece struct {
+// element is a segment, which may have no length, or the diagonal of an area's box.
+type element struct {
 	from, to planar.Point
 	role     role
 	area     int32
@@ -56,15 +56,15 @@ const (
 
 // Reset empties the shape, whose parts will have the given box, and keeps its memory.
 func (s *Shape) Reset(box rect.Box) {
-	*s = Shape{box: box, pieces: s.pieces[:0], areas: s.areas[:0], near: s.near[:0]}
+	*s = Shape{box: box, elements: s.elements[:0], areas: s.areas[:0], near: s.near[:0]}
 }
 
-// Add takes a part as [planar.Figure.Reset] does. The slices must last until the next Reset.
+// Add takes a part as [planar.Prepared.Reset] does. The slices must last until the next Reset.
 func (s *Shape) Add(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
 	vertex := func(i int) planar.Point { return planar.Point{X: xy[2*i], Y: xy[2*i+1]} }
 	if len(pathEnds) == 0 {
 		for i := range len(xy) / 2 {
-			s.pieces = append(s.pieces, piece{from: vertex(i), to: vertex(i)})
+			s.elements = append(s.elements, element{from: vertex(i), to: vertex(i)})
 		}
 		return
 	}
@@ -72,14 +72,14 @@ func (s *Shape) Add(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
 	if isArea {
 		edges = boundary
 		low, high := planar.Point{X: box.XMin, Y: box.YMin}, planar.Point{X: box.XMax, Y: box.YMax}
-		s.pieces = append(s.pieces, piece{low, high, interior, int32(len(s.areas))})
-		s.areas = append(s.areas, planar.Figure{})
+		s.elements = append(s.elements, element{low, high, interior, int32(len(s.areas))})
+		s.areas = append(s.areas, planar.Prepared{})
 		s.areas[len(s.areas)-1].Reset(xy, pathEnds, true, box)
 	}
 	start := 0
 	for _, end := range pathEnds {
 		for i := start + 1; i < int(end); i++ {
-			s.pieces = append(s.pieces, piece{from: vertex(i - 1), to: vertex(i), role: edges})
+			s.elements = append(s.elements, element{from: vertex(i - 1), to: vertex(i), role: edges})
 		}
 		if path := rect.Of(xy[2*start : 2*end]); box.Contains(path) && longerSide(path) > longerSide(s.widest) {
 			s.widest = path
@@ -102,7 +102,7 @@ func (s *Shape) AppendCover(ctx context.Context, dst []Tile, zoom int32, dissolv
 		return dst, ErrTooMany
 	}
 	s.near = s.near[:0]
-	for i := range s.pieces {
+	for i := range s.elements {
 		s.near = append(s.near, int32(i))
 	}
 	d := descent{Shape: s, ctx: ctx, zoom: zoom, dissolve: dissolve, found: dst}
@@ -120,7 +120,7 @@ type descent struct {
 	err      error
 }
 
-// split covers the children of t, which meets the pieces near[from:], and reports whether all of t is covered.
+// split covers the children of t, which meets the elements near[from:], and reports whether all of t is covered.
 func (d *descent) split(t Tile, box rect.Box, from int) (whole bool) {
 	if d.err = d.ctx.Err(); d.err != nil {
 		return false
@@ -146,7 +146,7 @@ func (d *descent) split(t Tile, box rect.Box, from int) (whole bool) {
 	return whole
 }
 
-// visit covers t, whose parent meets the pieces near[from:], and reports whether all of t is covered.
+// visit covers t, whose parent meets the elements near[from:], and reports whether all of t is covered.
 func (d *descent) visit(t Tile, box rect.Box, from int) (whole bool) {
 	// A tile lacks its southern and eastern edges. Presto heeds that only where the whole shape ends there.
 	if (d.box.YMax == box.YMin && t.Y < last(t.Zoom)) || (d.box.XMin == box.XMax && t.X < last(t.Zoom)) {
@@ -165,25 +165,25 @@ func (d *descent) visit(t Tile, box rect.Box, from int) (whole bool) {
 	return whole
 }
 
-// narrow pushes the pieces that meet the box. It reports whether any segment does, and whether
+// narrow pushes the elements that meet the box. It reports whether any segment does, and whether
 // an area's boundary passes through the inside.
 func (s *Shape) narrow(box rect.Box, candidates []int32) (touched, cut bool) {
 	for _, i := range candidates {
-		p := &s.pieces[i]
+		e := &s.elements[i]
 		extent := rect.Box{
-			XMin: min(p.from.X, p.to.X), YMin: min(p.from.Y, p.to.Y),
-			XMax: max(p.from.X, p.to.X), YMax: max(p.from.Y, p.to.Y),
+			XMin: min(e.from.X, e.to.X), YMin: min(e.from.Y, e.to.Y),
+			XMax: max(e.from.X, e.to.X), YMax: max(e.from.Y, e.to.Y),
 		}
 		if !extent.Intersects(box) {
 			continue
 		}
-		if p.role != interior {
-			sides := p.sides(box)
+		if e.role != interior {
+			sides := e.sides(box)
 			if sides > 0 {
 				continue
 			}
 			touched = true
-			cut = cut || (p.role == boundary && sides < 0 && insidesMeet(extent, box))
+			cut = cut || (e.role == boundary && sides < 0 && insidesMeet(extent, box))
 		}
 		s.near = append(s.near, i)
 	}
@@ -192,15 +192,15 @@ func (s *Shape) narrow(box rect.Box, candidates []int32) (touched, cut bool) {
 
 // sides is positive if the box lies to one side of the segment's line, 0 if it touches the line,
 // and negative if it lies on both sides.
-func (p *piece) sides(box rect.Box) int {
-	if p.from == p.to {
+func (e *element) sides(box rect.Box) int {
+	if e.from == e.to {
 		return 0
 	}
-	if (p.from.X < p.to.X) == (p.from.Y < p.to.Y) {
+	if (e.from.X < e.to.X) == (e.from.Y < e.to.Y) {
 		box.YMin, box.YMax = box.YMax, box.YMin
 	}
-	return planar.Turn(p.from, p.to, planar.Point{X: box.XMin, Y: box.YMin}) *
-		planar.Turn(p.from, p.to, planar.Point{X: box.XMax, Y: box.YMax})
+	return planar.Turn(e.from, e.to, planar.Point{X: box.XMin, Y: box.YMin}) *
+		planar.Turn(e.from, e.to, planar.Point{X: box.XMax, Y: box.YMax})
 }
 
 func insidesMeet(a, b rect.Box) bool {
@@ -210,7 +210,7 @@ func insidesMeet(a, b rect.Box) bool {
 func (s *Shape) holdsCentre(box rect.Box, near []int32) bool {
 	centre := planar.Point{X: (box.XMin + box.XMax) / 2, Y: (box.YMin + box.YMax) / 2}
 	return slices.ContainsFunc(near, func(i int32) bool {
-		return s.pieces[i].role == interior && s.areas[s.pieces[i].area].Locate(centre) == planar.Inside
+		return s.elements[i].role == interior && s.areas[s.elements[i].area].Locate(centre) == planar.Inside
 	})
 }
 

@@ -22,15 +22,15 @@ func shapeOf(g types.Geometry) *Shape {
 	return &s
 }
 
-func figureOf(g types.Geometry) *planar.Figure {
-	var f planar.Figure
+func prepare(g types.Geometry) *planar.Prepared {
+	var f planar.Prepared
 	f.Reset(g.XY(), g.PathEnds(), g.Dimension() == 2, g.Box())
 	return &f
 }
 
 func meets(g types.Geometry, box rect.Box) bool {
 	for leaf := range g.Leaves {
-		if !leaf.IsEmpty() && planar.Intersects(context.Background(), figureOf(leaf), figureOf(new(types.Arena).Envelope(box))) {
+		if !leaf.IsEmpty() && planar.Intersects(context.Background(), prepare(leaf), prepare(new(types.Arena).Envelope(box))) {
 			return true
 		}
 	}

@@ -52,7 +52,10 @@ func rowAt(latitude float64, zoom int32) int32 {
 }
 
 const (
+	// The table reaches the first whole degree beyond [MaxLatitude]. At 40 bytes a step it takes 27 KB,
+	// and so fits the nearest cache.
 	stepsPerDegree = 8
+	tableSteps     = 86 * stepsPerDegree
 	// estimateError is ten times the table's worst error. That is at the map's edge, where half a
 	// step is 1/79 of the way to the pole, and the first omitted term is 79^-5 / 5 / 2π, or 1e-11.
 	estimateError = 1e-10
@@ -67,9 +70,9 @@ func estimateFractionSouth(latitude float64) float64 {
 
 // ordinateSeries holds, for each step of latitude, the Taylor series of the Mercator ordinate
 // asinh(tan φ) / 2π in steps from there.
-var ordinateSeries = sync.OnceValue(func() *[86 * stepsPerDegree][5]float64 {
+var ordinateSeries = sync.OnceValue(func() *[tableSteps][5]float64 {
 	const h = math.Pi / 180 / stepsPerDegree
-	var table [86 * stepsPerDegree][5]float64
+	var table [tableSteps][5]float64
 	for i := range table {
 		tan, sec := math.Tan(float64(i)*h), 1/math.Cos(float64(i)*h)
 		derivatives := [...]float64{math.Asinh(tan), sec, sec * tan, sec * (2*tan*tan + 1), sec * tan * (6*tan*tan + 5)}

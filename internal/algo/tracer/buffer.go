@@ -17,10 +17,13 @@ const (
 	// Dents in the input are ignored below this size.
 	leastDent = 0.01
 	// Offsets that miss each other at an inner corner are joined by way of points this far towards it.
+	// GEOS weighs the offset's end 80 to 1 against the corner.
 	innerDetour = 1.0 / 81
 
-	mostPasses     = 64
-	circleSegments = 32
+	// A pass can drop every other vertex of a dent, so most inputs need few. This many keep the time linear.
+	mostPasses = 64
+	// Presto has 8 segments to a quarter circle.
+	circleSegments = 4 * 8
 	arcStep        = 2 * math.Pi / circleSegments
 )
 
@@ -125,7 +128,8 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 	}
 	o.aroundEnd()
 	smoothed := o.smooth(-1)
-	if slices.Reverse(o.side); !smoothed || !o.alongSide() {
+	slices.Reverse(o.side)
+	if !smoothed || !o.alongSide() {
 		return false
 	}
 	o.aroundEnd()
@@ -146,7 +150,8 @@ func (o *offsetter) smooth(turn int) bool {
 			o.side[kept] = o.side[i]
 			kept++
 		}
-		if o.side = o.side[:kept]; kept == n {
+		o.side = o.side[:kept]
+		if kept == n {
 			return true
 		}
 	}
@@ -182,7 +187,8 @@ func (o *offsetter) outerCorner(corner, in, out point) {
 		return
 	}
 	// An angle of under one and a half steps gets no vertex in between. Most are, and need no trigonometry.
-	if cosine := dot(in, out); cosine < 0.96*o.distance*o.distance {
+	const surelyOneStep = 0.96 // just over cos(1.5 × arcStep), which is 0.957
+	if cosine := dot(in, out); cosine < surelyOneStep*o.distance*o.distance {
 		angle := math.Atan2(math.Abs(cross(in, out)), cosine)
 		segments := min(max(int(angle/arcStep+0.5), 1), circleSegments) // whatever a NaN converts to
 		sin, cos := math.Sincos(-angle / float64(segments))

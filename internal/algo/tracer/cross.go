@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 )
 
-// joint is a point where two edges cross, with the pieces of the outline that end there.
+// joint is a point where two edges cross, with the sections of the outline that end there.
 type joint struct {
-	at     point
-	pieces [2]int32
-	count  int32
+	at       point
+	sections [2]int32
+	count    int32
 }
 
 // cut is a joint as one of its two edges sees it.
@@ -24,7 +24,8 @@ type cut struct {
 	byOperand    uint8 // whose the other edge is
 }
 
-// stepsPerJoint makes the budget bound the memory for joints as well.
+// stepsPerJoint makes the budget bound the memory for joints as well: beyond the spare steps, there are at
+// most stepsPerVertex/stepsPerJoint, or 5, for each vertex.
 const stepsPerJoint = 20
 
 // findCuts finds every crossing, and sorts the cuts along the paths.
@@ -32,9 +33,9 @@ func (t *Tracer) findCuts() bool {
 	if !t.index() {
 		return false
 	}
-	for i := range t.nodes {
-		if n := &t.nodes[i]; n.path < 0 {
-			t.crossNodes(&t.nodes[n.first], &t.nodes[n.last])
+	for i := range t.tree {
+		if n := &t.tree[i]; !n.IsLeaf() {
+			t.crossNodes(t.tree.Children(n))
 		}
 	}
 	if t.declined {
@@ -54,42 +55,41 @@ func (t *Tracer) findCuts() bool {
 	return true
 }
 
-func (t *Tracer) crossNodes(a, b *node) {
+func (t *Tracer) crossNodes(a, b *edgetree.Node) {
 	if !t.spend(1) {
 		return
 	}
-	if a.path >= 0 && b.path >= 0 {
+	if a.IsLeaf() && b.IsLeaf() {
 		t.crossLeaves(a, b)
 		return
 	}
-	if a.path >= 0 || b.path < 0 && halfPerimeter(b.box) > halfPerimeter(a.box) {
+	if !edgetree.ShouldSplit(a, b) {
 		a, b = b, a
 	}
-	reach := b.box.Expand(t.margin)
-	if child := &t.nodes[a.first]; child.box.Intersects(reach) {
-		t.crossNodes(child, b)
+	reach := b.Box.Expand(t.margin)
+	left, right := t.tree.Children(a)
+	if left.Box.Intersects(reach) {
+		t.crossNodes(left, b)
 	}
-	if child := &t.nodes[a.last]; child.box.Intersects(reach) {
-		t.crossNodes(child, b)
+	if right.Box.Intersects(reach) {
+		t.crossNodes(right, b)
 	}
 }
 
-func halfPerimeter(b rect.Box) float64 { return b.XMax - b.XMin + b.YMax - b.YMin }
-
-func (t *Tracer) crossLeaves(a, b *node) {
-	v, p := t.vertices, t.paths[a.path]
+func (t *Tracer) crossLeaves(a, b *edgetree.Node) {
+	v, p := t.vertices, t.paths[a.Path]
 	wrap := int32(1)
-	if p.closed && a.path == b.path {
+	if p.closed && a.Path == b.Path {
 		wrap = p.end - p.start - 2
 	}
-	for i := a.first; i < a.last; i++ {
+	for i := a.First; i < a.Last; i++ {
 		reach := boxOf(v[i], v[i+1]).Expand(t.margin)
-		if !reach.Intersects(b.box) {
+		if !reach.Intersects(b.Box) {
 			continue
 		}
-		for j := b.first; j < b.last; j++ {
+		for j := b.First; j < b.Last; j++ {
 			if apart := max(i-j, j-i); apart != 1 && apart != wrap && reach.Intersects(boxOf(v[j], v[j+1])) {
-				t.crossEdges(i, j, p.operand, t.paths[b.path].operand)
+				t.crossEdges(i, j, p.operand, t.paths[b.Path].operand)
 			}
 		}
 	}

@@ -41,7 +41,8 @@ func (t *Tracer) addWound(a Area) {
 	for _, end := range a.PolygonEnds {
 		for i := shell; i < end; i++ {
 			start := len(t.vertices)
-			if t.addPath(a.ring(int(i)), 0, true); t.declined {
+			t.addPath(a.ring(int(i)), 0, true)
+			if t.declined {
 				return
 			}
 			if _, turn := westmost(t.vertices[start:]); (turn > 0) == (i == shell) {

@@ -37,7 +37,8 @@ func (t *Tracer) nest() bool {
 		for _, h := range hits {
 			if outer := &t.nesting[h.path]; outer.around {
 				outer.around = false
-				if depth++; innermost < 0 || outer.size < t.nesting[innermost].size {
+				depth++
+				if innermost < 0 || outer.size < t.nesting[innermost].size {
 					innermost = h.path
 				}
 			}

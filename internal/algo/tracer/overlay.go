@@ -22,24 +22,27 @@ func (t *Tracer) intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
 	scale := scaleOf(boxes[0].Union(boxes[1]))
 	t.addRings(a, 0)
 	for i := range b.PathEnds {
+		// An edge that is left out is then more than the margin from a, however the box has rounded.
 		t.addNear(b.ring(i), boxes[0].Expand(4*scale*relativeMargin))
 	}
 	t.declined = t.declined || !(scale <= largestScale)
 	return t.overlay(a, b, boxes, [2]planar.Location{planar.Inside, planar.Inside})
 }
 
-// Clip returns a valid part of a that is the same as a within the window, or declines. An edge that
-// may enter the window is kept whole, since cutting it would move it by a rounding error.
-func (t *Tracer) Clip(a Area, box, window rect.Box) (Area, bool) {
+// Clip returns a valid part of a that is the same as a within a clip rectangle, or declines. An edge
+// that may enter the rectangle is kept whole, since cutting it would move it by a rounding error.
+func (t *Tracer) Clip(a Area, box, clip rect.Box) (Area, bool) {
 	t.reset()
 	for i := range a.PathEnds {
-		t.addNear(a.ring(i), window)
+		t.addNear(a.ring(i), clip)
 	}
 	for _, v := range t.vertices {
-		window = window.Union(boxOf(v, v))
+		clip = clip.Union(boxOf(v, v))
 	}
-	// The odd share makes it unlikely that a side of the frame meets a vertex of a regular grid.
-	w := window.Expand(0.01237*halfPerimeter(window) + 64*relativeMargin*scaleOf(box.Union(window)))
+	// The frame stays clear of the edges that were kept. Its share of their extent is about 1%, and odd, so
+	// that a side is unlikely to meet a vertex of a regular grid. The margins are for when that is next to nothing.
+	const oddShare, margins = 0.01237, 64
+	w := clip.Expand(oddShare*clip.HalfPerimeter() + margins*relativeMargin*scaleOf(box.Union(clip)))
 	t.frame = [...]float64{w.XMin, w.YMin, w.XMin, w.YMax, w.XMax, w.YMax, w.XMax, w.YMin, w.XMin, w.YMin}
 	return t.intersection(Area{XY: t.frame[:], PathEnds: frameEnds}, a, [2]rect.Box{w, box})
 }
@@ -70,18 +73,18 @@ func (t *Tracer) overlay(a, b Area, boxes [2]rect.Box, kept [2]planar.Location) 
 	})
 }
 
-// addNear adds the stretches of a ring of the second operand whose edges may enter the window.
+// addNear adds the stretches of a ring of the second operand whose edges may enter the clip rectangle.
 // Each starts and ends outside it.
-func (t *Tracer) addNear(ring []point, window rect.Box) {
+func (t *Tracer) addNear(ring []point, clip rect.Box) {
 	if len(ring) < 4 || ring[0] != ring[len(ring)-1] {
 		t.declined = true
 		return
 	}
 	start := -1
 	head := 0 // the end of a stretch from the first vertex, which waits for the one that leads up to it
-	before := sidesBeyond(window, ring[0])
+	before := sidesBeyond(clip, ring[0])
 	for i := 1; i < len(ring); i++ {
-		beyond := sidesBeyond(window, ring[i])
+		beyond := sidesBeyond(clip, ring[i])
 		if near := before&beyond == 0; near && start < 0 {
 			start = i - 1
 		} else if !near && start >= 0 {

@@ -2,9 +2,9 @@ package tracer
 
 import "slices"
 
-// piece is a stretch of a path that belongs to the outline. It runs from a joint through some
+// section is a stretch of a path that belongs to the outline. It runs from a joint through some
 // vertices to a joint. It may wrap around the end of a ring.
-type piece struct {
+type section struct {
 	path        int32
 	first, last int32
 	from, to    int32
@@ -25,18 +25,18 @@ func (t *Tracer) trace(rule levels) (Area, bool) {
 		return Area{}, false
 	}
 	t.rings.reset()
-	t.pieces = t.pieces[:0]
+	t.sections = t.sections[:0]
 	rest := t.cuts
 	for i, p := range t.paths {
 		n := 0
 		for n < len(rest) && rest[n].edge < p.end {
 			n++
 		}
-		t.keepPieces(i, rest[:n], rule)
+		t.keepSections(i, rest[:n], rule)
 		rest = rest[n:]
 	}
-	for i := range t.pieces {
-		if !t.declined && !t.pieces[i].used {
+	for i := range t.sections {
+		if !t.declined && !t.sections[i].used {
 			t.followRing(int32(i))
 		}
 	}
@@ -46,7 +46,7 @@ func (t *Tracer) trace(rule levels) (Area, bool) {
 	return t.polygons(false)
 }
 
-func (t *Tracer) keepPieces(index int, cuts []cut, rule levels) {
+func (t *Tracer) keepSections(index int, cuts []cut, rule levels) {
 	p, level := t.paths[index], rule.start(t, index, cuts)
 	if level == 0 && !p.closed {
 		t.declined = true
@@ -62,25 +62,25 @@ func (t *Tracer) keepPieces(index int, cuts []cut, rule levels) {
 		t.declined = t.declined || wraps && !p.closed
 		t.attach(from.joint)
 		t.attach(to.joint)
-		t.pieces = append(t.pieces, piece{int32(index), from.edge + 1, to.edge, from.joint, to.joint, wraps, false})
+		t.sections = append(t.sections, section{int32(index), from.edge + 1, to.edge, from.joint, to.joint, wraps, false})
 	}
 }
 
-// attach notes that the next piece ends at a joint. A third would make the outline touch itself.
+// attach notes that the next section ends at a joint. A third would make the outline touch itself.
 func (t *Tracer) attach(id int32) {
 	if j := &t.joints[id]; j.count < 2 {
-		j.pieces[j.count] = int32(len(t.pieces))
+		j.sections[j.count] = int32(len(t.sections))
 		j.count++
 	} else {
 		t.declined = true
 	}
 }
 
-// followRing goes from piece to piece, whichever way each runs, until it is back at the start.
+// followRing goes from section to section, whichever way each runs, until it is back at the start.
 func (t *Tracer) followRing(id int32) {
-	at := t.pieces[id].from
+	at := t.sections[id].from
 	t.rings.add(t.joints[at].at)
-	for p := &t.pieces[id]; !p.used; p = &t.pieces[id] {
+	for p := &t.sections[id]; !p.used; p = &t.sections[id] {
 		p.used = true
 		start := len(t.rings.XY) / 2
 		if whole := t.paths[p.path]; p.wraps {
@@ -98,7 +98,7 @@ func (t *Tracer) followRing(id int32) {
 		j := &t.joints[at]
 		t.declined = t.declined || j.count != 2
 		t.rings.add(j.at)
-		id ^= j.pieces[0] ^ j.pieces[1]
+		id ^= j.sections[0] ^ j.sections[1]
 		if t.declined {
 			return
 		}

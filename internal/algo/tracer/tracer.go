@@ -12,6 +12,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 )
@@ -46,13 +47,15 @@ func points(xy []float64) []point {
 }
 
 const (
-	// Edges that come nearer than this share of the largest ordinate may be touching. It is some
-	// hundred times the rounding error of a crossing.
+	// Edges that come nearer than this share of the largest ordinate may be touching. It is 2⁹ roundings
+	// of that ordinate, and so some hundred times the error of a crossing, which takes about five.
 	relativeMargin = 0x1p-44
-	// Between these, no product of three ordinates overflows or vanishes.
+	// Between these, no product of three ordinates overflows or vanishes: it is within 1e±150, and so is far
+	// from 1e±308 even when each factor is as small as the margin.
 	smallestScale, largestScale = 1e-50, 1e50
-	// The budget of steps keeps time and memory linear. It is drawn in instalments, between which the
-	// tracer looks at its context.
+	// The budget of steps keeps time and memory linear. A search visits a few nodes on each level of
+	// the tree for each leaf, which leaves room to spare, and a small input may have all its edges cross. It is
+	// drawn in instalments of about a millisecond, between which the tracer looks at its context.
 	stepsPerVertex, spareSteps, instalment = 100, 50_000, 50_000
 )
 
@@ -66,14 +69,14 @@ type Tracer struct {
 	ctx      context.Context
 	declined bool
 
-	nodes  []node
-	cuts   []cut
-	pieces []piece
-	joints []joint
-	rings  Area // traced, before they are sorted into polygons
-	result Area
+	tree     edgetree.Tree
+	cuts     []cut
+	sections []section
+	joints   []joint
+	rings    Area // traced, before they are sorted into polygons
+	result   Area
 
-	operands [2]planar.Figure
+	operands [2]planar.Prepared
 	frame    [10]float64
 	nesting  []nesting
 	hits     []hit

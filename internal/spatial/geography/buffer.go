@@ -16,19 +16,22 @@ import (
 const (
 	// halfTurn is the segments of half a circle, as on the plane.
 	halfTurn = 16
-	// detail is the share of the radius below which a path's bends are left out.
+	// detail is the share of the radius below which a path's bends are left out. That is less than the
+	// 1 - cos(π/32) = 0.0048 by which the segments of a circle fall short.
 	detail = 0.004
 )
 
 // The angles that shape a buffer, in radians.
 const (
-	// sideStep keeps the side of a long edge within 0.13% of its distance.
+	// sideStep keeps the side of a long edge within 0.13% of its distance: 1 - cos(sideStep/2) is 0.0012.
 	sideStep = math.Pi / 32
-	// Within flatReach of a chart's centre, its scale is true to 0.1%.
+	// Within flatReach of a chart's centre, its scale is true to 0.1%: 1/cos²(0.03) is 1.0009. That is 191 km.
 	flatReach = 0.03
-	// chartReach is as far as one chart is used. It ends at a quarter turn.
+	// chartReach is as far as one chart is used. It ends at a quarter turn, and a degree short of that its
+	// ordinates are 57 Earth radii.
 	chartReach = 89 * math.Pi / 180
-	// A capsule of at most this radius, and no longer than sideStep, is convex.
+	// A capsule of at most this radius, and no longer than sideStep, is convex. Its ends are then at most
+	// 2 × 80° + 5.6° apart, which is within a hemisphere.
 	capsuleRadius = 80 * math.Pi / 180
 )
 
@@ -48,7 +51,7 @@ func Buffer(env *registry.Env, g types.Geometry, metres float64) (types.Geometry
 	switch {
 	case radius >= math.Pi:
 		for _, face := range cubeFaces() {
-			result.add(face, env.Arena().Envelope(faceWindow))
+			result.add(face, env.Arena().Envelope(faceSquare))
 		}
 	case len(s.vertices) == 1 && radius < chartReach:
 		result.add(c, c.polygon(env.Arena(), circle(s.vertices[0], radius)))
@@ -63,6 +66,7 @@ func Buffer(env *registry.Env, g types.Geometry, metres float64) (types.Geometry
 	case reach+radius < chartReach:
 		err = s.bufferOn(env, &result, c, false, radius)
 	case radius > capsuleRadius:
+		// A buffer of a buffer adds the distances. The first step is a little short, so that it takes the case below.
 		const firstStep = 0.99 * capsuleRadius * sphere.RadiusMetres
 		if g, err = Buffer(env, g, firstStep); err != nil {
 			return g, err
@@ -78,7 +82,7 @@ func Buffer(env *registry.Env, g types.Geometry, metres float64) (types.Geometry
 	return result.geometry(env.Arena()), err
 }
 
-var faceWindow = types.Box{XMin: -sphere.RadiusMetres, YMin: -sphere.RadiusMetres, XMax: sphere.RadiusMetres, YMax: sphere.RadiusMetres}
+var faceSquare = types.Box{XMin: -sphere.RadiusMetres, YMin: -sphere.RadiusMetres, XMax: sphere.RadiusMetres, YMax: sphere.RadiusMetres}
 
 // chart returns a chart about the middle of the shape, and the angle from there to the furthest vertex.
 func (s *shape) chart() (c chart, reach float64) {
@@ -91,7 +95,8 @@ func (s *shape) chart() (c chart, reach float64) {
 		}
 		return found
 	}
-	// Ever shorter steps towards the furthest vertex close in on the centre of the least ball.
+	// Ever shorter steps towards the furthest vertex close in on the centre of the least ball. After n
+	// of them the radius is within 1/√n of the least, and a poor centre only costs a slower way to the buffer.
 	const steps = 16
 	middle := s.vertices[0].Vector
 	for i := range steps - 1 {
@@ -107,15 +112,15 @@ func (s *shape) bufferOn(env *registry.Env, result *areaBuilder, c chart, isFace
 	if err != nil {
 		return err
 	}
-	window := faceWindow
+	clip := faceSquare
 	if !isFace {
 		if s.polygons == 0 {
 			result.add(c, band)
 			return nil
 		}
-		window = band.Box().Expand(sphere.RadiusMetres * radius)
+		clip = band.Box().Expand(sphere.RadiusMetres * radius)
 	}
-	frame := env.Arena().Envelope(window)
+	frame := env.Arena().Envelope(clip)
 	gaps, err := overlay.Difference(env, frame, band)
 	if err != nil {
 		return err
@@ -160,11 +165,12 @@ func (s *shape) band(env *registry.Env, c chart, isFace bool, radius float64) (t
 			add(circle(along.a, radius))
 			continue
 		}
-		pieces := 1.0
+		capsules := 1.0
 		if isFace {
-			pieces = math.Ceil(along.length() / (0.999 * sideStep))
+			// Each is a little shorter than a step, so that rounding does not give it a second.
+			capsules = math.Ceil(along.length() / (0.999 * sideStep))
 		}
-		for i, step := 0.0, along.length()/pieces; i < pieces; i++ {
+		for i, step := 0.0, along.length()/capsules; i < capsules; i++ {
 			add(capsule(along, i*step, (i+1)*step, radius))
 		}
 	}

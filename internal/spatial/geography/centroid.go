@@ -39,12 +39,14 @@ func Centroid(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 		}
 	}
 	whole := points
-	if areas.weight > touch*lines.weight {
+	if areas.weight > touch*lines.weight { // wider on average than two places that touch
 		whole = areas
 	} else if lines.weight > 0 {
 		whole = lines
 	}
-	if whole.moment.Norm() <= 1e-14*whole.weight {
+	// Each term of the moment is off by a few times 2⁻⁵³ of its weight, so one that is within 90 such errors has no direction.
+	const roundingOfMoment = 1e-14
+	if whole.moment.Norm() <= roundingOfMoment*whole.weight {
 		return g, errBalanced
 	}
 	return env.Arena().Point(degreesOf(whole.moment)), nil
@@ -73,7 +75,8 @@ func (m *mass) add(other mass, factor float64) {
 
 // massOfRing returns the mass of a ring's smaller side.
 func (s *shape) massOfRing(ring path) (m mass) {
-	// Up to about 2 km, flat triangles are more accurate than the integral, whose terms cancel.
+	// Up to about 2 km, flat triangles are more accurate than the integral, whose terms cancel. Over
+	// a chord c they put the centroid off by about c³ and 2⁻⁵³/c² of the radius, which are equal near 6e-4.
 	const flatChord = 3e-4
 	vertices := s.verticesOf(ring)
 	first := vertices[0].Vector

@@ -66,10 +66,12 @@ func (c chart) image(arena *types.Arena, g types.Geometry) types.Geometry {
 	}
 }
 
-// clip cuts a convex ring down to a square somewhat larger than a cube's face.
+// clip cuts a convex ring down to a square somewhat larger than a cube's face, so that the cuts lie
+// well outside the face and well short of the chart's horizon.
 func (c chart) clip(ring []s2.Point) []s2.Point {
+	const halfWidth = 1.25 // a face has 1
 	for _, side := range []r3.Vector{c.x, c.y, c.x.Mul(-1), c.y.Mul(-1)} {
-		inward := c.centre.Mul(1.25).Sub(side)
+		inward := c.centre.Mul(halfWidth).Sub(side)
 		var kept []s2.Point
 		for i, a := range ring {
 			b := ring[(i+1)%len(ring)]
@@ -114,7 +116,7 @@ func (b *areaBuilder) addRing(c chart, xy []float64) bool {
 			b.xy = append(b.xy, longitude, latitude)
 		}
 	}
-	if len(b.xy)-start < 8 {
+	if len(b.xy)-start < 2*4 { // a closed triangle
 		b.xy = b.xy[:start]
 		return false
 	}

@@ -26,7 +26,7 @@ func Contains(env *registry.Env, a, b types.Geometry) (bool, error) {
 	return c.holdsForEdges() && (inner.polygons == 0 || c.holdsForArea()), c.ctx.Err()
 }
 
-// containment cuts edges wherever other edges meet them. One point then speaks for each piece.
+// containment cuts edges wherever other edges meet them. One point then speaks for each span.
 type containment struct {
 	ctx          context.Context
 	outer, inner *shape
@@ -58,7 +58,7 @@ func (c *containment) holdsForEdges() bool {
 				return false
 			}
 		case c.cut(along, c.outer):
-			if !c.allPieces(along, covers) {
+			if !c.allSpans(along, covers) {
 				return false
 			}
 		case e.from == coveredUpTo || covers(along.a):
@@ -74,19 +74,20 @@ func (c *containment) holdsForEdges() bool {
 // holdsForArea reports whether outer covers inner's polygons, given that it covers their rings. What
 // is left out would have to border on one of outer's edges, so it looks to either side of those.
 func (c *containment) holdsForArea() bool {
-	const step = 4 * touch
+	const step = 4 * touch // clear of the edge, and of any other that touches it
 	return c.outer.eachNear(c.outer.root(), &c.inner.extent, func(e edge) bool {
 		if e.owner == aPoint {
 			return true
 		}
 		along := c.outer.arcOf(e)
-		if c.cuts = c.cuts[:0]; !c.cut(along, c.inner) && !c.inner.encloses(along.a) {
+		c.cuts = c.cuts[:0]
+		if !c.cut(along, c.inner) && !c.inner.encloses(along.a) {
 			return c.ctx.Err() == nil
 		}
 		c.cut(along, c.outer)
 		left := along.left()
 		isLeftOut := func(p s2.Point) bool { return c.inner.encloses(p) && !c.outer.covers(p) && !c.inner.isOnEdge(p) }
-		return c.allPieces(along, func(p s2.Point) bool {
+		return c.allSpans(along, func(p s2.Point) bool {
 			return !isLeftOut(towards(p, left, step)) && !isLeftOut(towards(p, left, -step))
 		})
 	})
@@ -113,13 +114,13 @@ func (c *containment) cut(along arc, by *shape) (met bool) {
 	return met
 }
 
-// allPieces reports whether the middle of each piece between the cuts passes a test.
-func (c *containment) allPieces(along arc, test func(s2.Point) bool) bool {
+// allSpans reports whether the middle of each span between the cuts passes a test.
+func (c *containment) allSpans(along arc, test func(s2.Point) bool) bool {
 	c.cuts = append(c.cuts, along.length())
 	slices.Sort(c.cuts)
 	start := 0.0
 	for _, end := range c.cuts {
-		if end-start < touch/2 {
+		if end-start < touch/2 { // two cuts at one place
 			continue
 		}
 		if c.ctx.Err() != nil || !test(along.at((start+end)/2)) {

@@ -13,7 +13,7 @@ import (
 )
 
 // Distance returns the least distance in metres between two geographies that are not empty. For two
-// points it is Presto's figure to the last bit. For all others it is 0 just if they intersect.
+// points it is Presto's answer to the last bit. For all others it is 0 just if they intersect.
 func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
 	return distanceBetween(env, a, b, 0, math.Inf(1))
 }
@@ -34,7 +34,7 @@ func Intersects(env *registry.Env, a, b types.Geometry) (bool, error) {
 }
 
 // distanceBetween returns the distance if it lies between two bounds in metres, and otherwise some
-// figure beyond the same bound.
+// value beyond the same bound.
 func distanceBetween(env *registry.Env, a, b types.Geometry, low, high float64) (float64, error) {
 	if a.Kind() == types.Point && b.Kind() == types.Point {
 		from, to := a.XY(), b.XY()
@@ -45,6 +45,7 @@ func distanceBetween(env *registry.Env, a, b types.Geometry, low, high float64) 
 	if err != nil {
 		return 0, err
 	}
+	// Both bounds lean to the side on which a rounding error only makes the search go on.
 	search := nearest{
 		ctx: env.Context(), a: first, b: second, gap: s1.InfChordAngle(),
 		enough: chordOf(low) - touch, limit: chordOf(high) + 2*touch,
@@ -123,6 +124,7 @@ func (n *nearest) metres() float64 {
 	case n.gap <= touch*touch:
 		return 0
 	case n.gap > s1.RightChordAngle+1:
+		// That is a squared chord of 3, or 120°.
 		// A chord loses half its digits towards the antipode. So far apart, the nearest points are vertices.
 		return sphere.RadiusMetres * min(a.a.Distance(b.a), a.a.Distance(b.b), a.b.Distance(b.a), a.b.Distance(b.b)).Radians()
 	default:

@@ -10,10 +10,14 @@ import (
 // dropAnchor picks the point from which crossings are counted, and finds the polygons around it.
 func (s *shape) dropAnchor() {
 	const (
+		// clearance is 64 cm. An edge's term in areaAwayFromAnchor is off by about 2⁻⁵³ over its distance from
+		// the anchor, so by no more than the margin of isOverHalf.
 		clearance = 1e-7
-		tries     = 64
+		// Only a shape made for the purpose passes that near to all the candidates.
+		tries = 64
 	)
-	// The candidates lie far south, so that a ring along the equator encloses the north.
+	// The candidates lie far south, so that a ring along the equator encloses the north. They start at no
+	// round place, and step east by the golden angle, so that no grid meets many, and north to no further than 12°S.
 	for i := range tries {
 		s.anchor = pointAt(-131.4159+137.5078*float64(i), -57.2958+0.7183*float64(i))
 		isClear := func(e edge) bool { return s.arcOf(e).gapTo(s.anchor) > clearance*clearance }
@@ -43,6 +47,7 @@ func (s *shape) areaAwayFromAnchor(ring path) (area float64) {
 }
 
 // isOverHalf has a margin, so that rounding does not choose the side of a ring that halves the sphere.
+// It is a million edges' worth of rounding at 1e-15 each, and 4 hectares on the Earth.
 func isOverHalf(area float64) bool { return math.Abs(area) > 2*math.Pi+1e-9 }
 
 // encloses reports whether p is in one of the polygons. On a ring it may give either answer.
@@ -52,7 +57,7 @@ func (s *shape) encloses(p s2.Point) bool {
 	}
 	var buffer [32]int32
 	flips := append(buffer[:0], s.aroundAnchor...)
-	if p.Dot(s.anchor.Vector) < -0.99 {
+	if p.Dot(s.anchor.Vector) < -0.99 { // within 8° of the antipode
 		// The way to an antipode is ill defined, so it is gone in two legs.
 		halfway := s2.Ortho(s.anchor)
 		flips, p = s.appendCrossed(flips, arc{p, halfway}), halfway
@@ -97,7 +102,8 @@ func (s *shape) hasInInterior(p s2.Point) bool {
 			onPoint = true
 		case aLine:
 			// A vertex within a line ends two edges, so only the ends of lines change the parity.
-			if onLine = true; touches(p, c.a) != touches(p, c.b) {
+			onLine = true
+			if touches(p, c.a) != touches(p, c.b) {
 				lineEnds++
 			}
 		default:
@@ -121,7 +127,9 @@ func (s *shape) hasInInterior(p s2.Point) bool {
 // spokes. They do along a seam, such as where a country has been cut at the antimeridian.
 func (s *shape) surrounds(p s2.Point, spokes []s2.Point) bool {
 	const (
-		step       = 64 * touch
+		// A probe goes far enough that rounding, at about 1e-16, turns it by only 1e-5 radians.
+		step = 64 * touch
+		// A narrower sector is a seam whose two sides have rounded differently: edges that touch 1 m away span it.
 		leastAngle = 1e-6
 	)
 	x := s2.Ortho(p).Vector

@@ -19,6 +19,7 @@ import (
 
 // Places within touchMetres of each other are one place. Exact tests would not do: rounding puts
 // (10 2) a nanometre off the meridian from (10 0) to (10 4), and (180 0) as far from (-180 0).
+// A micrometre is some 300 times the spacing of doubles at 180°, and far below any survey.
 const (
 	touchMetres = 1e-6
 	touch       = touchMetres / sphere.RadiusMetres
@@ -97,7 +98,8 @@ func newShape(g types.Geometry) *shape {
 func (s *shape) reset(g types.Geometry) {
 	s.vertices, s.paths, s.polygons = slices.Grow(s.vertices[:0], g.NumVertices()), s.paths[:0], 0
 	s.aroundAnchor, s.err = s.aroundAnchor[:0], nil
-	if s.add(g); s.err != nil {
+	s.add(g)
+	if s.err != nil {
 		return
 	}
 	s.listEdges()
@@ -167,7 +169,7 @@ func (s *shape) addPath(xy []float64, o owner, isHole bool) {
 
 // listEdges puts edges that are near on the sphere near in the list, which keeps the tree's balls small.
 func (s *shape) listEdges() {
-	const fewPaths = 4
+	const fewPaths = 4 // which in any order spoil only two levels of the tree
 	if len(s.paths) > fewPaths {
 		for i, p := range s.paths {
 			s.paths[i].cell = s2.CellFromPoint(s.vertices[p.start]).ID()

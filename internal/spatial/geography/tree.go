@@ -8,13 +8,17 @@ import (
 	"github.com/golang/geo/s2"
 )
 
+// The tree here is not package edgetree's, since it shares neither its bounds nor its leaves: it has a ball
+// for each single arc, because an arc costs far more to test than a segment does.
+
 // ball is a solid ball in space. Unlike a box of degrees, it is as tight at a pole as anywhere.
 type ball struct {
 	centre r3.Vector
 	radius float64
 }
 
-// rounding is more than the error of one step of arithmetic on balls.
+// rounding is more than the error of one step of arithmetic on balls: some ten operations on numbers
+// up to 2, each off by at most 2⁻⁵³ of its result.
 const rounding = 2e-15
 
 // ballOf has the arc's chord as its diameter.
@@ -60,6 +64,7 @@ func (s *shape) buildTree() {
 	s.balls = slices.Grow(s.balls[:0], count)[:count]
 	s.extent = s.bound(s.root())
 	// A ball that cuts less than a hemisphere from the sphere holds the smaller side of any ring in it.
+	// It cuts exactly a hemisphere when radius² is 1 + |centre|², and 0.999 keeps well clear of rounding.
 	if s.polygons > 0 && s.extent.radius*s.extent.radius > 0.999+s.extent.centre.Norm2() {
 		s.extent.radius = math.Inf(1)
 	}

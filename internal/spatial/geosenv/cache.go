@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// preparedBudget bounds the vertices that one env keeps prepared.
+	// preparedBudget bounds the vertices that one env keeps prepared. It holds all the world's provinces
+	// (1.3 million vertices in the benchmark), for 48 MB of coordinates in GEOS and their indexes.
 	preparedBudget = 2_000_000
 	// entryCost stands for the fixed size of a prepared geometry, in vertices.
 	entryCost = 32

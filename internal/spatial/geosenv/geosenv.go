@@ -37,7 +37,7 @@ func (s *state) Close() error {
 	return nil
 }
 
-// Scope owns the GEOS geometries of one piece of work. Scopes nest, and close in reverse order.
+// Scope owns the GEOS geometries of one call. Scopes nest, and close in reverse order.
 type Scope struct {
 	*state
 	arena *types.Arena

@@ -26,6 +26,7 @@ func Buffer(env *registry.Env, g types.Geometry, distance float64) (types.Geomet
 }
 
 // GEOS's time for a buffer grows with the square of the parts, and it cannot be interrupted meanwhile.
+// This many parts make a million pairs.
 const mostPartsBufferedAtOnce = 1000
 
 func countParts(g types.Geometry) (parts int) {
@@ -118,5 +119,6 @@ func opened(loop []float64) []float64 {
 	along := func(share float64) []float64 {
 		return []float64{edge[0] + share*(edge[2]-edge[0]), edge[1] + share*(edge[3]-edge[1])}
 	}
+	// The ends overlap by an eighth of the edge, so that GEOS does not take the line for a loop.
 	return slices.Concat(along(0.5), edge[2:], loop[2:longest+2], along(0.625))
 }

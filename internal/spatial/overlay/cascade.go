@@ -1,14 +1,17 @@
 package overlay
 
 import (
+	"unsafe"
+
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 const (
-	// bufferedVertices is how much input a cascade holds beyond the size of its union so far.
+	// bufferedVertices is how much input a cascade holds beyond the size of its union so far: a megabyte
+	// of coordinates, which is enough for neighbours to cancel their shared edges.
 	bufferedVertices = 1 << 16
-	// memberCost stands for the fixed size of a geometry, in vertices.
+	// memberCost stands for the fixed size of a geometry, in vertices: 128 bytes for its view, box and ends.
 	memberCost = 8
 )
 
@@ -89,5 +92,5 @@ func (c *Cascade) Size() int64 {
 	if c.arena == nil {
 		return 0
 	}
-	return c.arena.Size() + int64(cap(c.held))*24
+	return c.arena.Size() + int64(cap(c.held))*int64(unsafe.Sizeof(types.Geometry{}))
 }

@@ -18,7 +18,8 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 	var areas, others []types.Geometry
 	for i, g := range geometries {
 		err := env.Context().Err()
-		if g = arena.Oriented(g); err == nil && i >= known {
+		g = arena.Oriented(g)
+		if err == nil && i >= known {
 			g, err = repaired(env, g)
 		}
 		if err != nil {
@@ -60,7 +61,7 @@ func uncovered(env *registry.Env, points types.Geometry, leaves []types.Geometry
 		boxes[i] = rect.Of(xy[2*i : 2*i+2])
 	}
 	tree := rtree.New(env.Context(), boxes, types.AllRows(len(boxes)))
-	var cover, point planar.Figure
+	var cover, point planar.Prepared
 	var near []int32
 	for _, leaf := range leaves {
 		if leaf.Dimension() == 0 || env.Context().Err() != nil {

@@ -14,71 +14,71 @@ import (
 // layers holds a geometry's dissolved points, lines and areas.
 type layers [3]types.Geometry
 
-// pieces gathers geometries whose union is the result. After an error it does nothing more.
-type pieces struct {
-	env  *registry.Env
-	list []types.Geometry
-	err  error
+// layeredOverlay gathers geometries whose union is the result. After an error it does nothing more.
+type layeredOverlay struct {
+	env   *registry.Env
+	parts []types.Geometry
+	err   error
 }
 
 // byLayers overlays valid geometries.
 func byLayers(env *registry.Env, a, b types.Geometry, op *operation) (types.Geometry, error) {
-	p := pieces{env: env}
-	op.layered(&p, p.split(a), p.split(b))
-	if p.err != nil {
-		return types.Geometry{}, p.err
+	o := layeredOverlay{env: env}
+	op.layered(&o, o.split(a), o.split(b))
+	if o.err != nil {
+		return types.Geometry{}, o.err
 	}
-	return dissolve(env, p.list, len(p.list))
+	return dissolve(env, o.parts, len(o.parts))
 }
 
-func (p *pieces) split(g types.Geometry) (l layers) {
-	if p.err == nil && isCollection(g) {
-		g, p.err = dissolve(p.env, []types.Geometry{g}, 1)
+func (o *layeredOverlay) split(g types.Geometry) (l layers) {
+	if o.err == nil && isCollection(g) {
+		g, o.err = dissolve(o.env, []types.Geometry{g}, 1)
 	}
 	for dimension := range l {
-		l[dimension] = gather(p.env.Arena(), g, dimension)
+		l[dimension] = gather(o.env.Arena(), g, dimension)
 	}
 	return l
 }
 
-func (p *pieces) overlay(a, b types.Geometry, operate geosFunc) (result types.Geometry) {
-	if p.err == nil {
-		result, p.err = applyToPair(p.env, a, b, operate)
+func (o *layeredOverlay) overlay(a, b types.Geometry, operate geosFunc) (result types.Geometry) {
+	if o.err == nil {
+		result, o.err = applyToPair(o.env, a, b, operate)
 	}
 	return result
 }
 
-func (p *pieces) addIntersection(a, b layers) {
+func (o *layeredOverlay) addIntersection(a, b layers) {
 	for _, left := range a {
 		for _, right := range b {
 			if left.Box().Intersects(right.Box()) {
-				p.list = append(p.list, p.overlay(left, right, geos.Geom.Intersection))
+				o.parts = append(o.parts, o.overlay(left, right, geos.Geom.Intersection))
 			}
 		}
 	}
 }
 
-func (p *pieces) addDifference(a, b layers) {
+func (o *layeredOverlay) addDifference(a, b layers) {
 	for dimension, left := range a {
 		// Lines go before areas, which would cut left at rounded points and so move it off those lines.
 		for _, right := range b[dimension:] {
 			if left.Box().Intersects(right.Box()) {
-				left = p.overlay(left, right, geos.Geom.Difference)
+				left = o.overlay(left, right, geos.Geom.Difference)
 			}
 		}
-		p.list = append(p.list, left)
+		o.parts = append(o.parts, left)
 	}
 }
 
-func (p *pieces) addSymDifference(a, b layers) {
-	p.addDifference(a, b)
-	p.addDifference(b, a)
+func (o *layeredOverlay) addSymDifference(a, b layers) {
+	o.addDifference(a, b)
+	o.addDifference(b, a)
 }
 
 // addSymDifferenceOfGEOS has the fault that [SymDifference] describes.
-func (p *pieces) addSymDifferenceOfGEOS(a, b layers) {
-	left, right := a.joined(p.env.Arena()), b.joined(p.env.Arena())
-	p.list = append(p.list, p.overlay(left, right, geos.Geom.SymDifference))
+func (o *layeredOverlay) addSymDifferenceOfGEOS(a, b layers) {
+	left, right := a.joined(o.env.Arena()), b.joined(o.env.Arena())
+	o.parts = append(o.parts, o.overlay(left, right, geos.Geom.SymDifference))
 }
 
 // joined returns the layers as one geometry, which is a collection only if it has several dimensions.

@@ -17,22 +17,22 @@ type operation struct {
 	trace traceFunc // nil if its outlines always touch themselves
 	// plain is for operands of one dimension each, and layered for collections.
 	plain   geosFunc
-	layered func(p *pieces, a, b layers)
+	layered func(o *layeredOverlay, a, b layers)
 	// clips says for each operand whether only its part near the other one matters.
 	clips [2]bool
 }
 
 var (
 	intersection = &operation{
-		trace: (*tracer.Tracer).Intersection, plain: geos.Geom.Intersection, layered: (*pieces).addIntersection,
+		trace: (*tracer.Tracer).Intersection, plain: geos.Geom.Intersection, layered: (*layeredOverlay).addIntersection,
 		clips: [2]bool{true, true},
 	}
 	difference = &operation{
-		trace: (*tracer.Tracer).Difference, plain: geos.Geom.Difference, layered: (*pieces).addDifference,
+		trace: (*tracer.Tracer).Difference, plain: geos.Geom.Difference, layered: (*layeredOverlay).addDifference,
 		clips: [2]bool{false, true},
 	}
-	symDifference           = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifference}
-	collectionSymDifference = &operation{plain: geos.Geom.SymDifference, layered: (*pieces).addSymDifferenceOfGEOS}
+	symDifference           = &operation{plain: geos.Geom.SymDifference, layered: (*layeredOverlay).addSymDifference}
+	collectionSymDifference = &operation{plain: geos.Geom.SymDifference, layered: (*layeredOverlay).addSymDifferenceOfGEOS}
 )
 
 // Intersection returns the points in both a and b.

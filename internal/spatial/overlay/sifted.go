@@ -43,18 +43,20 @@ func isLoop(xy []float64) bool { return len(xy) >= 8 && slices.Equal(xy[:2], xy[
 
 // isTouched reports whether other's edges meet the operand, without running all along the loop that is left of it.
 func isTouched(env *registry.Env, loop, operand, other types.Geometry) bool {
-	var lines, edges, middle planar.Figure
+	var lines, edges, middle planar.Prepared
 	lines.Reset(operand.XY(), operand.PathEnds(), false, operand.Box())
 	for leaf := range other.Leaves {
 		if leaf.NumPaths() == 0 {
 			continue
 		}
-		if edges.Reset(leaf.XY(), leaf.PathEnds(), false, leaf.Box()); !planar.EdgesMeet(env.Context(), &lines, &edges) {
+		edges.Reset(leaf.XY(), leaf.PathEnds(), false, leaf.Box())
+		if !planar.EdgesMeet(env.Context(), &lines, &edges) {
 			continue
 		}
 		for xy := loop.XY(); len(xy) >= 4; xy = xy[2:] {
 			point := []float64{(xy[0] + xy[2]) / 2, (xy[1] + xy[3]) / 2}
-			if middle.Reset(point, nil, false, rect.Of(point)); !planar.EdgesMeet(env.Context(), &middle, &edges) {
+			middle.Reset(point, nil, false, rect.Of(point))
+			if !planar.EdgesMeet(env.Context(), &middle, &edges) {
 				return true
 			}
 		}

@@ -29,11 +29,11 @@ const leastClipped = 48
 
 // clipped returns g, or if that pays, just as much of it as can matter within other's box.
 func clipped(env *registry.Env, g, other types.Geometry) types.Geometry {
-	window := boxOfRings(other)
-	if !isArea(g) || g.NumVertices() < leastClipped || other.IsEmpty() || window.Contains(g.Box()) {
+	clip := boxOfRings(other)
+	if !isArea(g) || g.NumVertices() < leastClipped || other.IsEmpty() || clip.Contains(g.Box()) {
 		return g
 	}
-	if area, ok := tracerOf(env).Clip(areaOf(g), boxOfRings(g), window); ok {
+	if area, ok := tracerOf(env).Clip(areaOf(g), boxOfRings(g), clip); ok {
 		return geometryOf(env.Arena(), area)
 	}
 	return g

@@ -1,4 +1,4 @@
-// Package prepared gives functions the planar figure of a geometry: the shared and indexed one when
+// Package prepared gives functions a prepared geometry for a view: the shared and indexed one when
 // the geometry is used again and again, and otherwise a scratch one.
 package prepared
 
@@ -9,30 +9,30 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-type scratch [2]planar.Figure
+type scratch [2]planar.Prepared
 
-// Of returns the figure of g, which is no collection. It is valid until the next call with env.
-func Of(env *registry.Env, g types.Geometry) *planar.Figure { return InSlot(env, 0, g, g.Reuse()) }
+// Of prepares g, which is no collection. The result is valid until the next call with env.
+func Of(env *registry.Env, g types.Geometry) *planar.Prepared { return InSlot(env, 0, g, g.Reuse()) }
 
-// InSlot is [Of] for a caller that has g's memo already. There are two scratch figures, 0 and 1.
-func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *planar.Figure {
+// InSlot is [Of] for a caller that has g's memo already. There are two scratch slots, 0 and 1.
+func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *planar.Prepared {
 	if memo != nil {
 		return types.Derived(memo, g, New)
 	}
 	return Fill(&registry.Local[scratch](env)[slot], g)
 }
 
-// New returns a figure of g, which is no collection, that is valid while g is.
-func New(g types.Geometry) *planar.Figure { return Fill(new(planar.Figure), g) }
+// New prepares g, which is no collection. The result is valid while g is.
+func New(g types.Geometry) *planar.Prepared { return Fill(new(planar.Prepared), g) }
 
-// Fill makes a figure that of g, which is no collection, and returns it.
-func Fill(figure *planar.Figure, g types.Geometry) *planar.Figure {
-	figure.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
-	return figure
+// Fill prepares g, which is no collection, in the given memory, and returns that.
+func Fill(p *planar.Prepared, g types.Geometry) *planar.Prepared {
+	p.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
+	return p
 }
 
-// Outline returns the points, lines and rings of g, which may be a collection, as a figure that has no inside.
-func Outline(g types.Geometry) *planar.Figure {
+// Outline returns the points, lines and rings of g, which may be a collection, prepared as paths that have no inside.
+func Outline(g types.Geometry) *planar.Prepared {
 	xy := make([]float64, 0, 2*g.NumVertices())
 	var pathEnds []int32
 	for leaf := range g.Leaves {
@@ -45,7 +45,7 @@ func Outline(g types.Geometry) *planar.Figure {
 		}
 		xy = append(xy, leaf.XY()...)
 	}
-	figure := new(planar.Figure)
-	figure.Reset(xy, pathEnds, false, rect.Of(xy))
-	return figure
+	p := new(planar.Prepared)
+	p.Reset(xy, pathEnds, false, rect.Of(xy))
+	return p
 }

@@ -14,7 +14,7 @@ const (
 	// With fewer vertices, GEOS is no faster for having prepared a geometry.
 	leastPreparedVertices = 48
 	// Up to this many pairs of vertices, nearest points come from trying them all in order, which
-	// breaks ties as Presto does.
+	// breaks ties as Presto does. At some nanoseconds each, they take a small part of a second.
 	mostPairsTried = 1 << 22
 )
 
@@ -135,7 +135,7 @@ func NearestPoints(env *registry.Env, a, b types.Geometry) (xy [4]float64, err e
 		if err := cmp.Or(geos.CheckOrdinates(a), geos.CheckOrdinates(b)); err != nil {
 			return xy, err
 		}
-		a, b = nearestPieces(env, a, b)
+		a, b = nearestRuns(env, a, b)
 	}
 	scope, err := geosenv.Open(env)
 	if err != nil {

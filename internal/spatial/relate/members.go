@@ -64,7 +64,7 @@ func partStarts(g types.Geometry) func(yield func(planar.Point) bool) {
 
 // FirstStartInside finds the first part of g that starts in or on one of other's polygons.
 func FirstStartInside(env *registry.Env, g, other types.Geometry) (planar.Point, bool) {
-	var areas []*planar.Figure
+	var areas []*planar.Prepared
 	var boxes []types.Box
 	for leaf := range other.Leaves {
 		if leaf.NumPolygons() > 0 && leaf.Box().Intersects(g.Box()) {
@@ -112,18 +112,18 @@ func distanceByOutlines(env *registry.Env, a, b types.Geometry) float64 {
 	return planar.Distance(env.Context(), prepared.Outline(a), prepared.Outline(b))
 }
 
-// nearestPieces returns a few vertices of each geometry that are as near each other as any.
-func nearestPieces(env *registry.Env, a, b types.Geometry) (ofA, ofB types.Geometry) {
+// nearestRuns returns a few vertices of each geometry that are as near each other as any.
+func nearestRuns(env *registry.Env, a, b types.Geometry) (ofA, ofB types.Geometry) {
 	arena := env.Arena()
 	if p, inside := startInEither(env, a, b); inside {
 		return arena.Point(p.X, p.Y), arena.Point(p.X, p.Y)
 	}
-	piece := func(xy []float64) types.Geometry {
+	run := func(xy []float64) types.Geometry {
 		if len(xy) == 2 {
 			return types.PointAt(xy)
 		}
 		return arena.LineString(xy)
 	}
 	aXY, bXY := planar.NearestRuns(env.Context(), prepared.Outline(a), prepared.Outline(b))
-	return piece(aXY), piece(bXY)
+	return run(aXY), run(bXY)
 }

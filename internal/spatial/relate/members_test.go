@@ -34,7 +34,7 @@ func TestOutlinesAgreeWithGEOS(t *testing.T) {
 			want := distanceByGEOS(t, a, b)
 			require.Equal(t, want == 0, intersectsByOutlines(env, a, b))
 			require.InDelta(t, want, distanceByOutlines(env, a, b), 1e-12)
-			ofA, ofB := nearestPieces(env, a, b)
+			ofA, ofB := nearestRuns(env, a, b)
 			require.InDelta(t, want, distanceByGEOS(t, ofA, ofB), 1e-12)
 			require.Zero(t, distanceByGEOS(t, ofA, a)+distanceByGEOS(t, ofB, b))
 		}

@@ -16,7 +16,7 @@ import (
 type pointsInAreas struct {
 	// holds is the answer by which argument is the area, and where the point lies.
 	holds       [2][3]bool
-	scratch     planar.Figure
+	scratch     planar.Prepared
 	others      []int32
 	*probeBatch // only during decide
 }
@@ -33,16 +33,16 @@ type probeBatch struct {
 
 var probeBatches = sync.Pool{New: func() any { return new(probeBatch) }}
 
-// knownFigures has, by position in a column, the shared figure of each area that has one yet. It spares
+// knownAreas has, by position in a column, the shared prepared geometry of each area that has one yet. It spares
 // a join the three cache misses that lead there from the geometry.
-type knownFigures []atomic.Pointer[planar.Figure]
+type knownAreas []atomic.Pointer[planar.Prepared]
 
-// knownFiguresOf returns those of an argument that has a memo and, by its first row, areas. It may be nil.
-func knownFiguresOf(args []*types.Column, rows []int32) (known knownFigures, argument uint8) {
+// knownAreasOf returns those of an argument that has a memo and, by its first row, areas. It may be nil.
+func knownAreasOf(args []*types.Column, rows []int32) (known knownAreas, argument uint8) {
 	for argument, areas := range args[:2] {
 		if memo := areas.Memo(); memo != nil && len(rows) > 0 && isArea(types.At[types.Geometry](areas, rows[0])) {
-			return *types.Derived(memo, areas, func(areas *types.Column) *knownFigures {
-				return new(make(knownFigures, len(types.Values[types.Geometry](areas))))
+			return *types.Derived(memo, areas, func(areas *types.Column) *knownAreas {
+				return new(make(knownAreas, len(types.Values[types.Geometry](areas))))
 			}), uint8(argument)
 		}
 	}
@@ -74,9 +74,10 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 			return s.others
 		}
 	}
-	known, knownArgument := knownFiguresOf(args, rows)
+	known, knownArgument := knownAreasOf(args, rows)
 	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
-		if s.probes = 0; known != nil {
+		s.probes = 0
+		if known != nil {
 			rows = s.addKnown(known, knownArgument, args, rows)
 		}
 		s.addAny(known, knownArgument, args, rows, results)
@@ -87,15 +88,15 @@ func (s *pointsInAreas) decide(args []*types.Column, rows []int32, out *types.Co
 	return s.others
 }
 
-// addKnown starts the probes with the rows that pair a point with a known figure, and returns the rest.
-func (s *pointsInAreas) addKnown(known knownFigures, areaArgument uint8, args []*types.Column, rows []int32) []int32 {
+// addKnown starts the probes with the rows that pair a point with a known area, and returns the rest.
+func (s *pointsInAreas) addKnown(known knownAreas, areaArgument uint8, args []*types.Column, rows []int32) []int32 {
 	areaAt, pointAt := args[areaArgument].Positions(), args[1-areaArgument].Positions()
 	points := types.Values[types.Geometry](args[1-areaArgument])
 	n := 0
 	for i, row := range rows {
-		figure := known[areaAt[row]].Load()
-		if x, y, ok := points[pointAt[row]].PointXY(); ok && figure != nil {
-			s.locator.Areas[n], s.locator.Points[n], s.rows[n] = figure, planar.Point{X: x, Y: y}, row
+		shared := known[areaAt[row]].Load()
+		if x, y, ok := points[pointAt[row]].PointXY(); ok && shared != nil {
+			s.locator.Areas[n], s.locator.Points[n], s.rows[n] = shared, planar.Point{X: x, Y: y}, row
 			n++
 		} else {
 			s.unknown[i-n] = row
@@ -109,7 +110,7 @@ func (s *pointsInAreas) addKnown(known knownFigures, areaArgument uint8, args []
 }
 
 // addAny makes each row a probe, or decides it at once, or leaves it to the others.
-func (s *pointsInAreas) addAny(known knownFigures, knownArgument uint8, args []*types.Column, rows []int32, results []bool) {
+func (s *pointsInAreas) addAny(known knownAreas, knownArgument uint8, args []*types.Column, rows []int32, results []bool) {
 	a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
 	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
 	for _, row := range rows {
@@ -125,11 +126,11 @@ func (s *pointsInAreas) addAny(known knownFigures, knownArgument uint8, args []*
 		} else if memo := area.Reuse(); memo == nil {
 			results[row] = s.holds[areaArgument][prepared.Fill(&s.scratch, area).Locate(planar.Point{X: x, Y: y})]
 		} else {
-			figure, n := types.Derived(memo, area, prepared.New), s.probes
+			shared, n := types.Derived(memo, area, prepared.New), s.probes
 			if known != nil && areaArgument == knownArgument {
-				known[position].Store(figure)
+				known[position].Store(shared)
 			}
-			s.locator.Areas[n], s.locator.Points[n] = figure, planar.Point{X: x, Y: y}
+			s.locator.Areas[n], s.locator.Points[n] = shared, planar.Point{X: x, Y: y}
 			s.rows[n], s.areaArguments[n], s.probes = row, areaArgument, n+1
 		}
 	}
@@ -137,11 +138,11 @@ func (s *pointsInAreas) addAny(known knownFigures, knownArgument uint8, args []*
 
 // decideInOne is for a constant area, whose index stays in the cache.
 func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, rows []int32, results []bool, holds [3]bool) {
-	figure, box := &s.scratch, area.Box()
+	shared, box := &s.scratch, area.Box()
 	if memo := area.Reuse(); memo != nil {
-		figure = types.Derived(memo, area, prepared.New)
+		shared = types.Derived(memo, area, prepared.New)
 	} else {
-		prepared.Fill(figure, area)
+		prepared.Fill(shared, area)
 	}
 	values, at := types.Values[types.Geometry](points), points.Positions()
 	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
@@ -157,7 +158,7 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 			n += rect.Bit(box.ContainsPoint(x, y))
 		}
 		for i, row := range s.rows[:n] {
-			s.locator.Areas[i], s.locator.Points[i] = figure, pointOf(values[at[row]])
+			s.locator.Areas[i], s.locator.Points[i] = shared, pointOf(values[at[row]])
 		}
 		for i, location := range s.locator.Locate(int(n)) {
 			results[s.rows[i]] = holds[location]

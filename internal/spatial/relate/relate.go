@@ -94,8 +94,8 @@ func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
 	case len(b.XY()) <= 2*planar.FewVertices:
 		return planar.DistanceToFew(pointOf(a), b.XY(), b.PathEnds(), b.NumPolygons() > 0, b.Box()), nil
 	}
-	aFigure, bFigure := newPair(env, a, b).figures()
-	return planar.Distance(env.Context(), aFigure, bFigure), nil
+	first, second := newPair(env, a, b).prepared()
+	return planar.Distance(env.Context(), first, second), nil
 }
 
 // distanceToMembers does not ask GEOS, whose last bit depends on the winding of the rings.
@@ -135,13 +135,13 @@ func (p pair) hasCollection() bool {
 	return p.a.Kind() == types.GeometryCollection || p.b.Kind() == types.GeometryCollection
 }
 
-func (p pair) figures() (a, b *planar.Figure) {
+func (p pair) prepared() (a, b *planar.Prepared) {
 	return prepared.InSlot(p.env, 0, p.a, p.aMemo), prepared.InSlot(p.env, 1, p.b, p.bMemo)
 }
 
 // decide answers what follows from whether the two meet, or whether one lies clear inside the other.
 func (p pair) decide(predicate geos.Predicate) (holds, decided bool) {
-	a, b := p.figures()
+	a, b := p.prepared()
 	ctx := p.env.Context()
 	if (predicate == geos.Contains || predicate == geos.Covers) && p.a.Dimension() == 2 {
 		surrounds, touching := planar.Surrounds(ctx, a, b)
