@@ -55,7 +55,8 @@ func (o functionsOptions) list(ctx context.Context, functions *registry.Registry
 		return fmt.Errorf("--format %q is not table, json, markdown or presto", o.format)
 	}
 	if o.name != "" && len(functions.Overloads(o.name)) == 0 {
-		return functions.UnknownFunction(o.name)
+		_, unknown := functions.Resolve(o.name)
+		return unknown
 	}
 	entries := listing.Entries(functions, o.wants)
 	if len(entries) == 0 && o.origin != "" {

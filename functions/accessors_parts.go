@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -111,9 +112,9 @@ func appendLeavesReversed(dst []types.Geometry, _ *types.Arena, g types.Geometry
 // orientedRing is ring i of Arena.Oriented(polygon), without the cost of orienting the others.
 func orientedRing(arena *types.Arena, polygon types.Geometry, i int) types.Geometry {
 	ring := polygon.Path(i)
-	if !polygon.IsEnvelope() && measure.IsBackwards(ring, i == 0) {
+	if !polygon.IsEnvelope() && orientation.IsBackwards(ring, i == 0) {
 		ring = append(arena.Floats(len(ring))[:0], ring...)
-		measure.Reverse(ring)
+		orientation.Reverse(ring)
 	}
 	return arena.LineString(ring)
 }

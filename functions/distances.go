@@ -2,6 +2,7 @@ package functions
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
+	"github.com/rhumb-geo/rhumb/internal/spatial/shortcut"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -13,7 +14,7 @@ func distancesFamily() []registry.Function {
 			Description: "The least distance between the two on the plane, in the units of their coordinates. " +
 				"NULL if either is empty.",
 			Example: "ST_Distance(ST_Point(0, 0), ST_Point(3, 4))", Result: "5.0",
-			Impl: registry.Binary(planarDistance).WithShortcut(relate.PointDistances),
+			Impl: shortcut.Before(registry.Binary(planarDistance), relate.PointDistances),
 		},
 		registry.Function{
 			Name: "geometry_nearest_points", Parameters: "a, b",

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/functions"
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/host"
@@ -103,7 +103,7 @@ func TestMeasuresHaveTheSameDigitsInEitherWinding(t *testing.T) {
 			g := geomtest.OfKinds(geomtest.Tenths(), types.Polygon, types.MultiPolygon).Draw(t, "geometry")
 			turned := new(types.Arena).Clone(g)
 			for i := range turned.NumPaths() {
-				measure.Reverse(turned.Path(i))
+				orientation.Reverse(turned.Path(i))
 			}
 			results := evaluate(t, g, turned)
 			require.Equal(t, render.AppendText(nil, results, 0), render.AppendText(nil, results, 1), expression)

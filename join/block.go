@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -20,7 +21,7 @@ func (p *Plan) newBlock(ctx context.Context, rows types.Batch, order []int32, ce
 	in := &p.inputs[p.build]
 	b := &block{rows: types.Batch{Rows: rows.Rows}, eligible: in.eligible(new([]int32), rows, order)}
 	for _, column := range rows.Columns {
-		b.rows.Columns = append(b.rows.Columns, column.WithMemo())
+		b.rows.Columns = append(b.rows.Columns, tuning.WithMemo(column))
 	}
 	if len(b.eligible) == 0 {
 		return b, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -43,7 +42,7 @@ func constantBox(ctx context.Context, s *space, constants []*registry.Expr) type
 		return everywhere // the filter reports it, if a row gets that far
 	}
 	if slices.ContainsFunc(keys, func(key *types.Column) bool { return key.IsNull(0) }) {
-		return rect.Empty()
+		return types.EmptyBox()
 	}
 	return s.boxes(nil, s.radiusSide, keys, types.AllRows(1))[0]
 }
@@ -69,7 +68,7 @@ func (j *Join) BoxFilters() []types.BoxFilter {
 	if shape.Op != registry.OpColumn {
 		return nil
 	}
-	extent, keys := rect.Empty(), p.inputs[p.build].keyColumns(j.block.rows)[p.equalities:]
+	extent, keys := types.EmptyBox(), p.inputs[p.build].keyColumns(j.block.rows)[p.equalities:]
 	var boxes []types.Box
 	for rows := range slices.Chunk(j.block.eligible, table.BatchRows) {
 		boxes = p.space.boxes(boxes, p.build, keys, rows)

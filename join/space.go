@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -77,7 +76,7 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 		}
 		switch {
 		case len(g.XY()) == 0 && g.IsEmpty():
-			if boxes[i] = rect.Empty(); s.emptiesMatch {
+			if boxes[i] = types.EmptyBox(); s.emptiesMatch {
 				boxes[i] = emptyPlace
 			}
 		case s.coordinates == spherical:
@@ -112,7 +111,7 @@ func finite(b types.Box) types.Box {
 func boxOfVertices(g types.Geometry) types.Box {
 	box := g.Box()
 	if g.NumPaths() > g.NumPolygons() && g.NumPolygons() > 0 {
-		return rect.Of(g.XY())
+		return types.BoxOf(g.XY())
 	}
 	for _, member := range g.Members() {
 		box = box.Union(boxOfVertices(member))

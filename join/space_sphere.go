@@ -5,7 +5,6 @@ import (
 
 	"github.com/golang/geo/s2"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -24,7 +23,7 @@ func boxOnSphere(g types.Geometry) types.Box {
 	if g.Kind() == types.Point || g.Kind() == types.MultiPoint {
 		return g.Box()
 	}
-	box := rect.Empty()
+	box := types.EmptyBox()
 	for _, member := range g.Members() {
 		box = box.Union(boxOnSphere(member))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -28,7 +29,7 @@ type node interface {
 // NewEvaluator returns an evaluator of the expressions.
 func NewEvaluator(expressions ...*Expr) *Evaluator {
 	e := &Evaluator{results: make([]*types.Column, len(expressions))}
-	e.env.arena.OnGrow(e.env.checkRoom)
+	tuning.WatchArena(&e.env.arena, e.env.checkRoom)
 	for _, expression := range expressions {
 		e.roots = append(e.roots, once(compile(expression)))
 	}

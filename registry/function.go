@@ -5,7 +5,10 @@
 // its own [Evaluator].
 package registry
 
-import "github.com/rhumb-geo/rhumb/types"
+import (
+	"github.com/rhumb-geo/rhumb/internal/base/private"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 // Function declares one overload.
 type Function struct {
@@ -93,6 +96,11 @@ type Implementation struct {
 	newKernel      func() Kernel
 	newAccumulator func() Accumulator
 	specialize     Specializer
+}
+
+// Package internal/spatial/shortcut borrows this.
+func init() {
+	private.Lend("registry.newKernel", func(i Implementation) Kernel { return i.newKernel() })
 }
 
 // Signature is an implementation's types as the listing shows them.

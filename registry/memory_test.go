@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -17,7 +18,7 @@ func TestABatchPastTheLimitOnMemoryFailsAndTheNextDoesNot(t *testing.T) {
 		"arena":     func(env *registry.Env, n int) { env.Arena().Floats(n) },
 		"builder": func(env *registry.Env, n int) {
 			builder := types.NewBuilder(types.ArrayType(types.Integer))
-			builder.OnGrow(env.Reserve)
+			tuning.WatchBuilder(builder, env.Reserve)
 			builder.Append(types.ColumnOf(types.ListOf(types.AllRows(2*n))), types.AllRows(1))
 		},
 	} {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -50,7 +51,7 @@ func (m *meter) tooLarge() error {
 func (e *Env) shed() {
 	if e.arena.Size() > limit.BatchBytes/4 {
 		e.arena = types.Arena{}
-		e.arena.OnGrow(e.checkRoom)
+		tuning.WatchArena(&e.arena, e.checkRoom)
 	}
 }
 

@@ -11,11 +11,11 @@ import (
 
 // Resolve returns the overload that a call with these argument types means, with fixed types.
 // The one that needs the least widening wins, and on a tie the one declared first.
-// Its errors are SYNTAX_ERRORs.
+// Its errors are SYNTAX_ERRORs, and that of an unknown name suggests the nearest one.
 func (r *Registry) Resolve(name string, args ...*types.Type) (*Function, error) {
 	overloads := r.Overloads(name)
 	if len(overloads) == 0 {
-		return nil, r.UnknownFunction(name)
+		return nil, r.unknownFunction(name)
 	}
 	f, err := r.choose(overloads, args, nil)
 	if !errors.Is(err, ErrNoMatch) {

@@ -100,20 +100,3 @@ func Quaternary[A, B, C, D, R any](f func(*Env, A, B, C, D) (R, error)) Implemen
 func stateless[R any](kernel Kernel, parameters ...*types.Type) Implementation {
 	return Columnar(parameters, types.TypeOf[R](), func() Kernel { return kernel })
 }
-
-// Shortcut is a [Kernel] that computes only the rows that it can do quickly. It returns the others,
-// in order, in memory of its own.
-type Shortcut func(args []*types.Column, rows []int32, out *types.Column) (others []int32)
-
-// WithShortcut returns a scalar implementation changed to try a shortcut first, which must give the
-// same results. newShortcut is called once for each call site in each evaluator.
-func (i Implementation) WithShortcut(newShortcut func() Shortcut) Implementation {
-	newKernel := i.newKernel
-	i.newKernel = func() Kernel {
-		shortcut, kernel := newShortcut(), newKernel()
-		return func(env *Env, args []*types.Column, rows []int32, out *types.Column) {
-			kernel(env, args, shortcut(args, rows, out), out)
-		}
-	}
-	return i
-}

@@ -1,31 +1,22 @@
 package registry
 
 import (
-	"strings"
-
-	"github.com/agnivade/levenshtein"
-
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// UnknownFunction returns the SYNTAX_ERROR for a name that is not registered, with the name that
-// was probably meant.
-func (r *Registry) UnknownFunction(name string) error {
-	if nearest := r.nearestName(strings.ToLower(name)); nearest != "" {
-		return types.Errorf(types.SyntaxError, "function %s is not registered; did you mean %s?", name, nearest)
-	}
-	return types.Errorf(types.SyntaxError, "function %s is not registered", name)
-}
-
-func (r *Registry) nearestName(name string) string {
-	// Past a third of the letters, a suggestion is noise.
-	nearest, least := "", (len(name)+1)/3+1
+// unknownFunction returns the error for a name that is not registered, with the name that was probably meant.
+func (r *Registry) unknownFunction(name string) error {
+	var spellings, names []string
 	for _, f := range r.functions {
 		for _, spelling := range append([]string{f.Name}, f.KnownAs...) {
-			if distance := levenshtein.ComputeDistance(name, strings.ToLower(spelling)); distance < least {
-				nearest, least = f.Name, distance
-			}
+			spellings, names = append(spellings, spelling), append(names, f.Name)
 		}
 	}
-	return nearest
+	hint := ""
+	// Past a third of the letters, a suggestion is noise.
+	if meant := suggest.Nearest(name, spellings, (len(name)+1)/3); meant >= 0 {
+		hint = suggest.Hint(names[meant])
+	}
+	return types.Errorf(types.SyntaxError, "function %s is not registered%s", name, hint)
 }

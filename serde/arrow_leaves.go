@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -14,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/float16"
 	"github.com/google/uuid"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -91,15 +91,13 @@ func (d *decoder) byteRuns(s span, rows []int32, change func([]byte) []byte) *ty
 			value = change(value)
 		}
 		if texts != nil {
-			texts[row] = asString(value)
+			texts[row] = unsafetext.String(value)
 		} else {
 			blobs[row] = value
 		}
 	}
 	return d.out
 }
-
-func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 const millisInDay = 24 * 60 * 60 * 1000
 

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -57,7 +58,7 @@ func (d *decoder) serializedReader(l arrowLayout, values binaries) geometryReade
 		case wkbLayout:
 			return d.files.ReadWKB(&d.arena, value)
 		case wktLayout:
-			return d.files.ReadWKT(&d.arena, asString(value))
+			return d.files.ReadWKT(&d.arena, unsafetext.String(value))
 		default:
 			return ReadPresto(&d.arena, value)
 		}

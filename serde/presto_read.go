@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -242,5 +242,5 @@ func (s *shape) take(arena *types.Arena) types.Geometry {
 // isShell reports whether a ring of a MultiPolygon starts a polygon, which only its winding tells.
 // Presto takes every ring without area for a hole; here it is what AppendPresto wound it to be.
 func isShell(ring []float64) bool {
-	return measure.PrestoClockwise(ring) || measure.Winding(ring) == measure.Clockwise
+	return orientation.PrestoClockwise(ring) || orientation.Of(ring) == orientation.Clockwise
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/twpayne/go-geom"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -63,7 +63,7 @@ func TestWindingDoesNotShow(t *testing.T) {
 		g := geomtest.OfKinds(geomtest.Tenths(), types.Polygon, types.MultiPolygon).Draw(t, "geometry")
 		turned := arena.Clone(g)
 		for i := range turned.NumPaths() {
-			measure.Reverse(turned.Path(i))
+			orientation.Reverse(turned.Path(i))
 		}
 		oriented := arena.Oriented(g)
 		require.True(t, oriented == arena.Oriented(oriented))

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 )
 
 // scanner is a place in WKT or GeoJSON text.
@@ -65,7 +66,7 @@ func plainDecimal(text string, at int) (f float64, end int) {
 
 // addDigits appends the run of digits at text[at:] to n, eight at a time while it can.
 func addDigits(n uint64, text string, at int) (sum uint64, end int) {
-	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	data := unsafetext.Bytes(text)
 	for at+8 <= len(data) {
 		word := binary.LittleEndian.Uint64(data[at:]) ^ 0x3030303030303030
 		// Adding 0x76 sets the top bit of a byte above 9. A carry spoils only the bytes after it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -209,6 +210,6 @@ func (w winding) reverses(g types.Geometry, ring []float64, isShell bool) bool {
 	if w == asGiven {
 		return false
 	}
-	backwards := !g.IsEnvelope() && measure.IsBackwards(ring, isShell)
+	backwards := !g.IsEnvelope() && orientation.IsBackwards(ring, isShell)
 	return backwards == (w == shellsClockwise)
 }

@@ -1,6 +1,10 @@
 package types
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+)
 
 // Arena hands out memory for values and takes it all back at once, so that a batch costs no heap
 // allocation for each row. The zero value is ready. If it is never Reset, its values last as long
@@ -33,13 +37,7 @@ func (a *Arena) Geometries(n int) []Geometry { return a.geometries.take(n) }
 func (a *Arena) CopyBytes(b []byte) []byte { return a.bytes.clone(b) }
 
 // Text returns a copy of b in the arena, as a string.
-func (a *Arena) Text(b []byte) string {
-	return unsafe.String(unsafe.SliceData(a.bytes.clone(b)), len(b))
-}
-
-func (a *Arena) copyString(s string) string {
-	return a.Text(unsafe.Slice(unsafe.StringData(s), len(s)))
-}
+func (a *Arena) Text(b []byte) string { return unsafetext.String(a.bytes.clone(b)) }
 
 // Reset makes the memory available again. Every value from the arena becomes invalid.
 func (a *Arena) Reset() {
@@ -49,12 +47,6 @@ func (a *Arena) Reset() {
 	a.bools.reset()
 	a.geometries.reset()
 	a.details.reset()
-}
-
-// OnGrow makes the arena call notify before each allocation from the heap, with its size.
-func (a *Arena) OnGrow(notify func(bytes int64)) {
-	a.floats.onGrow, a.ints.onGrow, a.bytes.onGrow = notify, notify, notify
-	a.bools.onGrow, a.geometries.onGrow, a.details.onGrow = notify, notify, notify
 }
 
 // Size returns the bytes that the arena holds, used or not.

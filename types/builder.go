@@ -27,15 +27,6 @@ func (b *Builder) addChild(t *Type) {
 	b.children, b.childColumns = append(b.children, child), append(b.childColumns, child.Column())
 }
 
-// OnGrow makes the builder call notify before each allocation from the heap, with its size.
-func (b *Builder) OnGrow(notify func(bytes int64)) {
-	b.onGrow = notify
-	b.arena.OnGrow(notify)
-	for _, child := range b.children {
-		child.OnGrow(notify)
-	}
-}
-
 // Append copies the given rows of source, which has the builder's type.
 func (b *Builder) Append(source *Column, rows []int32) {
 	if len(rows) > 0 {

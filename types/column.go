@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 )
 
 // Column is the values of one type for the rows of a batch. Flat, constant and dictionary columns
@@ -22,7 +24,7 @@ type Column struct {
 	nulls     []bool  // by row; empty when no row is NULL
 	rows      int
 	constant  bool
-	memo      *Memo // of values; see WithMemo
+	memo      *derived.Memo // of values, or nil
 }
 
 // NewColumn returns a flat column over values, which it does not copy.

@@ -3,8 +3,6 @@ package types
 import (
 	"math"
 	"unsafe"
-
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 )
 
 // PointAt returns the point whose coordinates are xy[0] and xy[1], without copying them.
@@ -64,7 +62,7 @@ func (a *Arena) MultiPolygon(xy []float64, pathEnds, polygonEnds []int32) Geomet
 
 // Collection returns a GeometryCollection of the members.
 func (a *Arena) Collection(members []Geometry) Geometry {
-	box := rect.Empty()
+	box := EmptyBox()
 	for _, member := range members {
 		box = box.Union(member.Box())
 	}
@@ -128,13 +126,13 @@ func (a *Arena) Clone(g Geometry) Geometry {
 
 func (a *Arena) view(kind Kind, xy []float64, pathEnds, polygonEnds []int32) Geometry {
 	g := Geometry{xy: firstOf(xy), floats: int32(len(xy)), tag: uint8(kind)}
-	g.detail = a.newDetail(rect.Empty(), pathEnds, polygonEnds, nil)
+	g.detail = a.newDetail(EmptyBox(), pathEnds, polygonEnds, nil)
 	if len(polygonEnds) == 0 {
-		g.detail.box = rect.Of(xy)
+		g.detail.box = BoxOf(xy)
 	}
 	for i := range polygonEnds {
 		if shell, end := g.Rings(i); shell < end {
-			g.detail.box = g.detail.box.Union(rect.Of(g.Path(shell)))
+			g.detail.box = g.detail.box.Union(BoxOf(g.Path(shell)))
 		}
 	}
 	return g

@@ -4,11 +4,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 )
-
-// Box is a closed axis-aligned rectangle with the fields XMin, YMin, XMax and YMax.
-type Box = rect.Box
 
 // Kind is one of the seven OGC kinds of geometry, numbered as in Presto's serialized form.
 type Kind uint8
@@ -47,7 +44,7 @@ type Geometry struct {
 
 type detail struct {
 	box         Box
-	memo        atomic.Pointer[Memo]
+	memo        atomic.Pointer[derived.Memo]
 	used        atomic.Bool
 	pathEnds    []int32
 	polygonEnds []int32
@@ -108,7 +105,7 @@ func (g Geometry) Box() Box {
 		return g.detail.box
 	}
 	if g.floats == 0 {
-		return rect.Empty()
+		return EmptyBox()
 	}
 	xy := (*[2]float64)(unsafe.Pointer(g.xy))
 	return Box{XMin: xy[0], YMin: xy[1], XMax: xy[0], YMax: xy[1]}

@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -33,11 +35,11 @@ func TestOnlyShellsCountTowardsTheBox(t *testing.T) {
 
 func TestGoroutinesShareWhatIsDerived(t *testing.T) {
 	g := new(types.Arena).LineString([]float64{0, 0, 1, 1})
-	require.Nil(t, g.Reuse())
+	require.Nil(t, tuning.Reuse(g))
 	var group sync.WaitGroup
 	got := make([]*int, 8)
 	for i := range got {
-		group.Go(func() { got[i] = types.Derived(g.Reuse(), g, func(types.Geometry) *int { return new(i) }) })
+		group.Go(func() { got[i] = derived.Value(tuning.Reuse(g), g, func(types.Geometry) *int { return new(i) }) })
 	}
 	group.Wait()
 	for _, value := range got {
@@ -47,13 +49,13 @@ func TestGoroutinesShareWhatIsDerived(t *testing.T) {
 
 func TestAColumnsMemoGoesOnlyWithItsValues(t *testing.T) {
 	plain := types.ColumnOf[int64](1, 2, 3)
-	kept := plain.WithMemo()
+	kept := tuning.WithMemo(plain)
 	taken := kept.Take([]int32{2, 0}, new(types.Arena))
-	require.NotNil(t, kept.Memo())
-	require.Same(t, kept.Memo(), taken.Memo())
-	require.Same(t, kept.Memo(), taken.Slice(1, 2).Memo())
+	require.NotNil(t, tuning.MemoOf(kept))
+	require.Same(t, tuning.MemoOf(kept), tuning.MemoOf(taken))
+	require.Same(t, tuning.MemoOf(kept), tuning.MemoOf(taken.Slice(1, 2)))
 	for _, other := range []*types.Column{plain, kept.Slice(1, 3), kept.Repeat(1, 5)} {
-		require.Nil(t, other.Memo())
+		require.Nil(t, tuning.MemoOf(other))
 	}
 }
 

@@ -100,19 +100,6 @@ func NewKeys(t *Type) *Keys {
 	return k
 }
 
-// HasOrdinals reports whether [Keys.Ordinals] may be called.
-func (k *Keys) HasOrdinals() bool { return k.ordinal != nil }
-
-// Ordinals returns numbers that are equal and ordered just as the values are. No row may be NULL.
-// The result must not be modified, and is valid until the next call on k.
-func (k *Keys) Ordinals(c *Column, rows []int32) []int64 { return k.ordinal.ordinals(c, rows) }
-
-// PackedOrdinals is [Keys.Ordinals] for a caller that can shift in its own loop, which for some types
-// saves a pass over the column. Ordinal i is packed[i] >> shift.
-func (k *Keys) PackedOrdinals(c *Column, rows []int32) (packed []int64, shift uint8) {
-	return k.ordinal.packedOrdinals(c, rows)
-}
-
 // Hash writes each row's hash to out. For the built-in types, and for arrays and rows of them,
 // it is the value that Presto Java computes, and for NULL it is 0.
 func (k *Keys) Hash(c *Column, rows []int32, out []uint64) {

@@ -3,7 +3,7 @@ package types
 import (
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 )
 
 // Oriented returns g wound as Presto stores it: shells clockwise and holes counter-clockwise, each
@@ -28,13 +28,13 @@ func (a *Arena) Oriented(g Geometry) Geometry {
 	for polygon := range g.NumPolygons() {
 		shell, end := g.Rings(polygon)
 		for ring := shell; ring < end; ring++ {
-			if !measure.IsBackwards(g.Path(ring), ring == shell) {
+			if !orientation.IsBackwards(g.Path(ring), ring == shell) {
 				continue
 			}
 			if oriented == g {
 				oriented = a.Clone(g)
 			}
-			measure.Reverse(oriented.Path(ring))
+			orientation.Reverse(oriented.Path(ring))
 		}
 	}
 	return oriented

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 )
 
 // Type is a SQL type: a name, the physical type that stores it, and its rules as a key.
@@ -27,7 +29,7 @@ var (
 	Bigint   = physical[int64]("bigint", nil, Orderable(), WithOrdinals[int64](nil))
 	Real     = physical[float32]("real", nil, Orderable(), withOrdinals(floatOrdinals[float32], hashReals))
 	Double   = physical[float64]("double", nil, Orderable(), withOrdinals(floatOrdinals[float64], hashDoubles))
-	Varchar  = physical("varchar", func(b *Builder, s string) string { return b.arena.copyString(s) },
+	Varchar  = physical("varchar", func(b *Builder, s string) string { return b.arena.Text(unsafetext.Bytes(s)) },
 		Orderable(), WithHooks(compareStrings, hashStrings))
 	Varbinary = physical("varbinary", func(b *Builder, v []byte) []byte { return b.arena.CopyBytes(v) },
 		Orderable(), WithHooks(compareBytes, hashBytes))

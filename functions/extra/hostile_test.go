@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/functions/extra"
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -126,7 +126,7 @@ func rewound(g types.Geometry) types.Geometry {
 	g = new(types.Arena).Clone(g)
 	for _, leaf := range slices.Collect(g.Leaves) {
 		for i := 0; leaf.Dimension() == 2 && i < leaf.NumPaths(); i++ {
-			measure.Reverse(leaf.Path(i))
+			orientation.Reverse(leaf.Path(i))
 		}
 	}
 	return g

@@ -1,6 +1,9 @@
 package standard
 
-import "github.com/rhumb-geo/rhumb/types"
+import (
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 // collector copies rows of many columns into one. The arrays or rows of a batch mostly share the
 // columns that they point into, so it holds rows back until the column changes.
@@ -39,7 +42,7 @@ func (c *collector) column() *types.Column {
 func (c *collector) reset(env *env) {
 	if c.env != env {
 		c.env = env
-		c.builder.OnGrow(env.Reserve)
+		tuning.WatchBuilder(c.builder, env.Reserve)
 	}
 	c.source, c.pending = nil, c.pending[:0]
 	c.builder.Reset()

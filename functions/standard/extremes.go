@@ -6,6 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rows/keys"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -115,7 +116,7 @@ func (c *chooser) Add(_ *env, groups []int32, args []*types.Column, rows []int32
 	switch {
 	case c.prefer == first:
 		c.findFirsts(groups, rows)
-	case c.keys.HasOrdinals():
+	case tuning.HasOrdinals(c.keys):
 		c.findByOrdinals(groups, key, rows)
 	default:
 		c.findByComparing(groups, key, rows)
@@ -144,7 +145,7 @@ func (c *chooser) findFirsts(groups, rows []int32) {
 func (c *chooser) findByOrdinals(groups []int32, key *types.Column, rows []int32) {
 	c.winners = c.winners[:0]
 	choices, invert := c.choices, -oneIf[int64](c.prefer == greatest)
-	ordinals := c.keys.Ordinals(key, rows)
+	ordinals := tuning.Ordinals(c.keys, key, rows)
 	if len(choices) == 1 && len(rows) > 0 { // only the best row can matter to a lone group
 		best := placeOfLeast(ordinals, invert)
 		ordinals, rows = ordinals[best:best+1], rows[best:]

@@ -3,6 +3,7 @@ package standard
 import (
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -23,9 +24,12 @@ func rowConstructor(args []*types.Type) (implementation, error) {
 	}, types.RowType(fields...), args...).CalledOnNull(), nil
 }
 
-// Field returns the field of a row-typed expression at an index from 0. It is not in the registry,
+// Package internal/host/plan borrows this.
+func init() { private.Lend("standard.rowField", rowField) }
+
+// rowField returns the field of a row-typed expression at an index from 0. It is not in the registry,
 // since its type depends on the index's value.
-func Field(row *registry.Expr, index int) (*registry.Expr, error) {
+func rowField(row *registry.Expr, index int) (*registry.Expr, error) {
 	fields := row.Type.Fields()
 	if index < 0 || index >= len(fields) {
 		return nil, types.Errorf(types.SyntaxError, "%s has no field number %d", row.Type, index+1)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -140,7 +140,7 @@ func checkLength(bytes int) error {
 func concat(args []*types.Type) (implementation, error) {
 	switch t := registry.CommonType(args...); t {
 	case types.Varchar, types.Unknown:
-		return concatBytes(len(args), func(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }), nil
+		return concatBytes(len(args), unsafetext.String), nil
 	case types.Varbinary:
 		return concatBytes(len(args), func(b []byte) []byte { return b }), nil
 	default:

@@ -5,7 +5,7 @@
 // sorting: its owner adds the leaves in order, and [Tree.Link] pairs them up by halves.
 package edgetree
 
-import "github.com/rhumb-geo/rhumb/internal/algo/rect"
+import "github.com/rhumb-geo/rhumb/types"
 
 // EdgesPerLeaf is the most edges in a leaf. Its 9 vertices take 144 bytes and its two nodes 96, so a
 // tree is smaller than the vertices that it indexes, and two leaves have only 64 pairs of edges.
@@ -13,7 +13,7 @@ const EdgesPerLeaf = 8
 
 // Node is a leaf, or the parent of two nodes.
 type Node struct {
-	Box rect.Box
+	Box types.Box
 	// First and Last are a leaf's first and last vertex. A parent keeps the places of its children there.
 	First, Last int32
 	// Path is the number of the line or ring that a leaf lies on, and negative in a parent.

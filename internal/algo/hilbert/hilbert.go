@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // side is the number of cells along each axis.
@@ -45,7 +45,7 @@ var steps = func() (table [1024]uint16) {
 // Order returns the numbers of the boxes, sorted along the curve by their centres. Ties keep their
 // order, and boxes without a finite centre, such as empty ones, come last. Once ctx is done it
 // soon returns them in any order.
-func Order(ctx context.Context, boxes []rect.Box) []int32 {
+func Order(ctx context.Context, boxes []types.Box) []int32 {
 	entries := make([]uint64, 0, len(boxes))
 	var last []int32
 	for i, box := range boxes {
@@ -64,7 +64,7 @@ func Order(ctx context.Context, boxes []rect.Box) []int32 {
 }
 
 // centre returns half the centre's coordinates, so that no difference of two can overflow.
-func centre(b rect.Box) (x, y float64) { return b.XMin/4 + b.XMax/4, b.YMin/4 + b.YMax/4 }
+func centre(b types.Box) (x, y float64) { return b.XMin/4 + b.XMax/4, b.YMin/4 + b.YMax/4 }
 
 // crowd is the most boxes that may share a cell without being sorted again on a finer curve.
 // Otherwise one far outlier would put all other boxes in one cell, and leave them unsorted. This many fill
@@ -72,12 +72,12 @@ func centre(b rect.Box) (x, y float64) { return b.XMin/4 + b.XMax/4, b.YMin/4 + 
 const crowd = 16
 
 // sortEntries sorts entries whose low halves are box numbers, and uses their high halves for keys.
-func sortEntries(ctx context.Context, boxes []rect.Box, entries, scratch []uint64) {
-	extent := rect.Empty()
+func sortEntries(ctx context.Context, boxes []types.Box, entries, scratch []uint64) {
+	extent := types.EmptyBox()
 	for _, entry := range entries {
 		x, y := centre(boxes[uint32(entry)])
 		if !extent.ContainsPoint(x, y) {
-			extent = extent.Union(rect.Box{XMin: x, YMin: y, XMax: x, YMax: y})
+			extent = extent.Union(types.Box{XMin: x, YMin: y, XMax: x, YMax: y})
 		}
 	}
 	// One scale for both axes keeps cells square, and so runs of boxes compact.

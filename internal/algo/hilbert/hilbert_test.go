@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 func TestCurveVisitsNeighbours(t *testing.T) {
@@ -26,12 +26,12 @@ func TestCurveVisitsNeighbours(t *testing.T) {
 	require.Equal(t, uint32(math.MaxUint32), Index(side-1, 0))
 }
 
-func point(x, y float64) rect.Box { return rect.Box{XMin: x, YMin: y, XMax: x, YMax: y} }
+func point(x, y float64) types.Box { return types.Box{XMin: x, YMin: y, XMax: x, YMax: y} }
 
 func TestOrderSurvivesOutliers(t *testing.T) {
 	const n = 10_000
 	random := rand.New(rand.NewPCG(1, 2))
-	boxes := []rect.Box{rect.Empty(), point(math.MaxFloat64, -math.MaxFloat64), point(1e30, 0), point(math.Inf(1), 0)}
+	boxes := []types.Box{types.EmptyBox(), point(math.MaxFloat64, -math.MaxFloat64), point(1e30, 0), point(math.Inf(1), 0)}
 	for range n {
 		boxes = append(boxes, point(random.Float64(), random.Float64()))
 	}
@@ -49,7 +49,7 @@ func TestOrderSurvivesOutliers(t *testing.T) {
 }
 
 func TestOrderKeepsTies(t *testing.T) {
-	order := Order(t.Context(), slices.Repeat([]rect.Box{point(1, 2)}, 1000))
+	order := Order(t.Context(), slices.Repeat([]types.Box{point(1, 2)}, 1000))
 	require.True(t, slices.IsSorted(order))
 	require.Empty(t, Order(t.Context(), nil))
 }

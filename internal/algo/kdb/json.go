@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/base/javatext"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // String returns Presto's JSON for the tree, byte for byte.
@@ -80,7 +80,7 @@ func (j *jsonNode) convert(depth int) (_ *node, err error) {
 		return nil, fmt.Errorf("a node at level %d has no extent", depth)
 	}
 	e := j.Extent
-	n := &node{extent: rect.Box{XMin: float64(e.XMin), YMin: float64(e.YMin), XMax: float64(e.XMax), YMax: float64(e.YMax)}}
+	n := &node{extent: types.Box{XMin: float64(e.XMin), YMin: float64(e.YMin), XMax: float64(e.XMax), YMax: float64(e.YMax)}}
 	if n.extent.IsEmpty() {
 		return nil, fmt.Errorf("the extent %v at level %d is empty", n.extent, depth)
 	}

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // MaxDepth bounds the levels of a tree. Splits at the median need a few dozen for any sample.
@@ -17,7 +17,7 @@ const MaxDepth = 1000
 type Tree struct{ root *node }
 
 type node struct {
-	extent      rect.Box
+	extent      types.Box
 	left, right *node // nil in a leaf
 	id          int32
 }
@@ -25,7 +25,7 @@ type node struct {
 // Leaf is a cell of a tree.
 type Leaf struct {
 	ID     int32
-	Extent rect.Box
+	Extent types.Box
 }
 
 // Holds reports whether the point lies in the cell.
@@ -33,8 +33,8 @@ func (l Leaf) Holds(x, y float64) bool {
 	return l.Extent.XMin <= x && x < l.Extent.XMax && l.Extent.YMin <= y && y < l.Extent.YMax
 }
 
-func plane() rect.Box {
-	return rect.Box{XMin: math.Inf(-1), YMin: math.Inf(-1), XMax: math.Inf(1), YMax: math.Inf(1)}
+func plane() types.Box {
+	return types.Box{XMin: math.Inf(-1), YMin: math.Inf(-1), XMax: math.Inf(1), YMax: math.Inf(1)}
 }
 
 // corner is the lower left corner of a box, which is all that decides its side of a split.
@@ -42,7 +42,7 @@ type corner [2]float64
 
 // Build splits the plane until no cell has more than its share of the boxes, or cannot be split.
 // So there may be more or fewer leaves than partitions. They are numbered from 0, left first.
-func Build(ctx context.Context, boxes []rect.Box, partitions int) (*Tree, error) {
+func Build(ctx context.Context, boxes []types.Box, partitions int) (*Tree, error) {
 	corners := make([]corner, len(boxes))
 	for i, box := range boxes {
 		corners[i] = corner{box.XMin, box.YMin}
@@ -58,7 +58,7 @@ type builder struct {
 	leaves int32
 }
 
-func (b *builder) node(extent rect.Box, corners []corner, depth int) *node {
+func (b *builder) node(extent types.Box, corners []corner, depth int) *node {
 	if len(corners) > b.share && depth < MaxDepth && b.ctx.Err() == nil {
 		first := longerAxis(extent)
 		for _, axis := range [...]int{first, 1 - first} {
@@ -77,7 +77,7 @@ func (b *builder) node(extent rect.Box, corners []corner, depth int) *node {
 }
 
 // longerAxis prefers the axis with more infinite ends, then the longer, then x.
-func longerAxis(extent rect.Box) int {
+func longerAxis(extent types.Box) int {
 	x, y := infinite(extent.XMin)+infinite(extent.XMax), infinite(extent.YMin)+infinite(extent.YMax)
 	if x > y || x == y && extent.XMax-extent.XMin >= extent.YMax-extent.YMin {
 		return 0
@@ -106,7 +106,7 @@ func median(corners []corner, axis int) (at float64, before int) {
 }
 
 // cut halves an extent. ok is false unless both halves have room.
-func cut(extent rect.Box, axis int, at float64) (left, right rect.Box, ok bool) {
+func cut(extent types.Box, axis int, at float64) (left, right types.Box, ok bool) {
 	left, right = extent, extent
 	if axis == 0 {
 		left.XMax, right.XMin = at, at
@@ -117,9 +117,9 @@ func cut(extent rect.Box, axis int, at float64) (left, right rect.Box, ok bool) 
 }
 
 // Search appends the ids of the leaves that a box meets, from right to left as in Presto.
-func (t *Tree) Search(ids []int32, box rect.Box) []int32 { return t.root.search(ids, &box) }
+func (t *Tree) Search(ids []int32, box types.Box) []int32 { return t.root.search(ids, &box) }
 
-func (n *node) search(ids []int32, box *rect.Box) []int32 {
+func (n *node) search(ids []int32, box *types.Box) []int32 {
 	for e := &n.extent; e.XMin <= box.XMax && box.XMin < e.XMax && e.YMin <= box.YMax && box.YMin < e.YMax; e = &n.extent {
 		if n.left == nil {
 			return append(ids, n.id)

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // fromPresto is what Presto gives for the boxes (0, 0, 1, 1) and (2, 2, 3, 3).
@@ -19,7 +19,7 @@ const fromPresto = `{"root":{"extent":{"xmin":"-Infinity","ymin":"-Infinity","xm
 	`"right":{"extent":{"xmin":1.0,"ymin":"-Infinity","xmax":"Infinity","ymax":"Infinity"},"leafId":1}}}`
 
 func TestJSONIsPrestos(t *testing.T) {
-	tree, err := Build(t.Context(), []rect.Box{{XMax: 1, YMax: 1}, {XMin: 2, YMin: 2, XMax: 3, YMax: 3}}, 2)
+	tree, err := Build(t.Context(), []types.Box{{XMax: 1, YMax: 1}, {XMin: 2, YMin: 2, XMax: 3, YMax: 3}}, 2)
 	require.NoError(t, err)
 	require.Equal(t, fromPresto, tree.String())
 }
@@ -28,7 +28,7 @@ func TestTreesTileThePlane(t *testing.T) {
 	ordinate := rapid.OneOf(geomtest.Grid(), rapid.SampledFrom([]float64{
 		math.Inf(-1), math.MaxFloat64, math.Nextafter(1, 2), math.Nextafter(1, 0), 1e-5,
 	}))
-	box := rapid.Map(rapid.SliceOfN(ordinate, 2, 4), rect.Of)
+	box := rapid.Map(rapid.SliceOfN(ordinate, 2, 4), types.BoxOf)
 	rapid.Check(t, func(t *rapid.T) {
 		boxes := rapid.SliceOfN(box, 0, 60).Draw(t, "boxes")
 		built, err := Build(t.Context(), boxes, rapid.IntRange(1, 40).Draw(t, "partitions"))
@@ -57,10 +57,10 @@ func TestTreesTileThePlane(t *testing.T) {
 
 func TestSkewedSamplesGiveEvenCells(t *testing.T) {
 	const n, partitions = 200_000, 8
-	var boxes []rect.Box
+	var boxes []types.Box
 	parts := [2]Sample{{Capacity: 4000}, {Capacity: 4000}}
 	for i := range n {
-		boxes = append(boxes, rect.Of([]float64{math.Exp(float64(i) / 1000), math.Pow(float64(i*7919%n), 5)}))
+		boxes = append(boxes, types.BoxOf([]float64{math.Exp(float64(i) / 1000), math.Pow(float64(i*7919%n), 5)}))
 		parts[min(i/(n/10), 1)].Add(boxes[i])
 	}
 	parts[0].Merge(&parts[1])
@@ -107,7 +107,7 @@ func FuzzParse(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, tree, again)
 		if _, tiled := tree.Leaves(); tiled {
-			require.Len(t, tree.Search(nil, rect.Box{}), 1)
+			require.Len(t, tree.Search(nil, types.Box{}), 1)
 		}
 	})
 }

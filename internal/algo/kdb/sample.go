@@ -3,20 +3,20 @@ package kdb
 import (
 	"math/rand/v2"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Sample is a uniform sample of the boxes seen. It keeps them all up to its capacity. Its generator
 // is seeded, so that the same boxes in the same order give the same sample.
 type Sample struct {
 	Capacity int
-	Boxes    []rect.Box
+	Boxes    []types.Box
 	Seen     int64
 	random   rand.PCG
 }
 
 // Add offers a box.
-func (s *Sample) Add(box rect.Box) {
+func (s *Sample) Add(box types.Box) {
 	s.Seen++
 	if len(s.Boxes) < s.Capacity {
 		s.Boxes = append(s.Boxes, box)
@@ -37,8 +37,8 @@ func (s *Sample) Merge(other *Sample) {
 		return
 	}
 	// Each draw picks a side in proportion to the rows that it still stands for.
-	pools, unseen := [2][]rect.Box{s.Boxes, other.Boxes}, [2]int64{s.Seen, other.Seen}
-	s.Boxes, s.Seen = make([]rect.Box, len(other.Boxes)), s.Seen+other.Seen
+	pools, unseen := [2][]types.Box{s.Boxes, other.Boxes}, [2]int64{s.Seen, other.Seen}
+	s.Boxes, s.Seen = make([]types.Box, len(other.Boxes)), s.Seen+other.Seen
 	for i := range s.Boxes {
 		side := 0
 		if s.below(unseen[0]+unseen[1]) >= unseen[0] || len(pools[0]) == 0 {

@@ -1,6 +1,15 @@
+// Package measure computes planar measures of interleaved x, y coordinates. Where the last digits
+// of a result can show, it adds in the order that Presto does.
+//
+// Products are wrapped in float64(), which stops the compiler from fusing them with an addition on
+// processors that can, so that every machine gives the same digits.
 package measure
 
-import "math"
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
+)
 
 // Area returns the area that a closed ring encloses. Its digits are the same for either winding,
 // since it always adds in the direction in which Presto stores a shell or a hole.
@@ -16,8 +25,8 @@ func Area(ring []float64, isShell bool) float64 {
 		magnitude += math.Abs(term)
 	}
 	backwards := (sum > 0) != isShell
-	if !isSignCertain(sum, magnitude, len(ring)) {
-		backwards = IsBackwards(ring, isShell)
+	if !orientation.IsSignCertain(sum, magnitude, len(ring)) {
+		backwards = orientation.IsBackwards(ring, isShell)
 	}
 	if backwards {
 		sum = 0
@@ -42,3 +51,9 @@ func norm(dx, dy float64) float64 { return math.Sqrt(dot(dx, dy, dx, dy)) }
 func dot(ax, ay, bx, by float64) float64 { return float64(ax*bx) + float64(ay*by) }
 
 func cross(ax, ay, bx, by float64) float64 { return float64(ax*by) - float64(bx*ay) }
+
+// IsClosed reports whether a path has vertices and ends where it starts.
+func IsClosed(xy []float64) bool {
+	n := len(xy)
+	return n > 0 && xy[0] == xy[n-2] && xy[1] == xy[n-1]
+}

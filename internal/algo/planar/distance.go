@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // PointDistance returns the distance between two points.
@@ -45,7 +45,7 @@ const FewVertices = 3 * edgetree.EdgesPerLeaf
 
 // DistanceToFew is [Distance] from a point to the geometry that [Prepared.Reset] would make of the other
 // arguments. It tries every edge.
-func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box rect.Box) float64 {
+func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box types.Box) float64 {
 	g := Prepared{xy: xy, pathEnds: pathEnds}
 	if box.ContainsPoint(p.X, p.Y) {
 		if location := g.scan(p); location == OnBoundary || isArea && location == Inside {
@@ -100,7 +100,7 @@ func (w *walk) approach(a, b *edgetree.Node, gap float64) {
 func (w *walk) approachEdges(vertices *edgetree.Node, verticesXY []float64, edges *edgetree.Node, edgesXY []float64) {
 	for i := vertices.First; i <= vertices.Last; i++ {
 		p := vertex(verticesXY, int(i))
-		if squaredGap(rect.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y}, edges.Box) >= w.nearest {
+		if squaredGap(types.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y}, edges.Box) >= w.nearest {
 			continue
 		}
 		for a, b := range segments(edges, edgesXY) {
@@ -111,7 +111,7 @@ func (w *walk) approachEdges(vertices *edgetree.Node, verticesXY []float64, edge
 	}
 }
 
-func squaredGap(a, b rect.Box) float64 {
+func squaredGap(a, b types.Box) float64 {
 	dx, dy := max(a.XMin-b.XMax, b.XMin-a.XMax, 0), max(a.YMin-b.YMax, b.YMin-a.YMax, 0)
 	return float64(dx*dx) + float64(dy*dy)
 }

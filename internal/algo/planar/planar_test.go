@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 func TestTurnIsExactNearALine(t *testing.T) {
@@ -44,14 +44,14 @@ func scribble(t *rapid.T) []float64 {
 
 func lineOf(xy []float64) *Prepared {
 	f := new(Prepared)
-	f.Reset(xy, []int32{int32(len(xy) / 2)}, false, rect.Of(xy))
+	f.Reset(xy, []int32{int32(len(xy) / 2)}, false, types.BoxOf(xy))
 	return f
 }
 
 // scribbledArea has up to three rings. Its box may be that of the first alone, as with holes that stray.
 func scribbledArea(t *rapid.T) *Prepared {
 	xy := scribble(t)
-	ends, box := []int32{int32(len(xy) / 2)}, rect.Of(xy)
+	ends, box := []int32{int32(len(xy) / 2)}, types.BoxOf(xy)
 	for range rapid.IntRange(0, 2).Draw(t, "more rings") {
 		ring, shift := scribble(t), rapid.SampledFrom([]float64{0, 3, 50, 5000}).Draw(t, "shift")
 		for i := range ring {
@@ -61,7 +61,7 @@ func scribbledArea(t *rapid.T) *Prepared {
 		ends = append(ends, int32(len(xy)/2))
 	}
 	if rapid.Bool().Draw(t, "box of all") {
-		box = rect.Of(xy)
+		box = types.BoxOf(xy)
 	}
 	f := new(Prepared)
 	f.Reset(xy, ends, true, box)
@@ -142,7 +142,7 @@ func TestLocatorsMemoryDoesNotFollowTheEdges(t *testing.T) {
 	}
 	xy = append(xy, 12, -1, 0, 0)
 	comb, locator := new(Prepared), new(Locator)
-	comb.Reset(xy, []int32{int32(len(xy) / 2)}, true, rect.Of(xy))
+	comb.Reset(xy, []int32{int32(len(xy) / 2)}, true, types.BoxOf(xy))
 	for i := range ProbesAtOnce {
 		locator.Areas[i], locator.Points[i] = comb, Point{5 + float64(i)/777, 0.3 + float64(i)/1500}
 	}
@@ -181,10 +181,10 @@ func TestScatteredPointsAreFoundInTheTree(t *testing.T) {
 		xy = append(xy, float64(i*7919%1000), float64(i*104729%1000))
 	}
 	var points, probe Prepared
-	points.Reset(xy, nil, false, rect.Of(xy))
+	points.Reset(xy, nil, false, types.BoxOf(xy))
 	for i := 0; i < len(xy); i += 2 {
 		at := []float64{xy[i] + 0.25, xy[i+1]}
-		probe.Reset(at, nil, false, rect.Of(at))
+		probe.Reset(at, nil, false, types.BoxOf(at))
 		require.InDelta(t, 0.25, Distance(t.Context(), &points, &probe), 0)
 	}
 }

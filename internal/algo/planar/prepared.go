@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Prepared is a prepared geometry: some points, some lines or some polygons, with indexes that it builds
@@ -16,7 +16,7 @@ type Prepared struct {
 	isIndexed atomic.Bool // with the grid and the stripes
 	stripes   stripes
 	xy        []float64
-	box       rect.Box
+	box       types.Box
 	pathEnds  []int32 // empty for points
 	isArea    bool
 	located   atomic.Int32
@@ -27,7 +27,7 @@ type Prepared struct {
 // Reset prepares the vertices, which it does not copy. pathEnds gives the number of
 // vertices up to the end of each line or ring, and is empty for points. box bounds the geometry:
 // whatever lies outside it, as a stray hole does, is not part of an area.
-func (g *Prepared) Reset(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
+func (g *Prepared) Reset(xy []float64, pathEnds []int32, isArea bool, box types.Box) {
 	spare := g.spare
 	if built := g.tree.Load(); built != nil {
 		spare = built

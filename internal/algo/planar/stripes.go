@@ -3,7 +3,7 @@ package planar
 import (
 	"sync"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/branchless"
 )
 
 // stripes locates a point in an area by the edges of the point's horizontal stripe. Like a [grid] it is
@@ -87,7 +87,7 @@ func (s *stripes) cutRing(xy []float64, start, end int, list *chainList) bool {
 			rises := nextStripe > stripe
 			list.add(stripe, first, i, west, east, fromAbove != rises)
 			first, west, east, fromAbove = i-1, min(x, nextX), max(x, nextX), !rises
-			stripe += 2*int(rect.Bit(rises)) - 1
+			stripe += 2*int(branchless.Bit(rises)) - 1
 			if len(list.chains) > chainsPerVertex*len(xy)/2 {
 				return false
 			}
@@ -106,7 +106,7 @@ func (s *stripes) cutRing(xy []float64, start, end int, list *chainList) bool {
 func (l *chainList) add(stripe, first, last, west, east int, passes bool) {
 	l.stripes, l.chains = append(l.stripes, int32(stripe)), append(l.chains, chain{})
 	c := &l.chains[len(l.chains)-1]
-	c.first, c.last, c.west, c.east, c.passes = int32(first), int32(last), tick(west), tick(east), Location(rect.Bit(passes))
+	c.first, c.last, c.west, c.east, c.passes = int32(first), int32(last), tick(west), tick(east), Location(branchless.Bit(passes))
 }
 
 func (s *stripes) chainsAt(y float64) []chain {
@@ -118,7 +118,7 @@ func (s *stripes) tickOf(x float64) tick { return tick(s.ticks.step(x, tickCount
 
 // against returns what c does to a ray to the east from a point in its stripe, or 1 for around if only its edges can tell.
 func (c *chain) against(x tick) (effect Location, around uint32) {
-	toEast, toWest := rect.Bit(c.west > x), rect.Bit(c.east < x)
+	toEast, toWest := branchless.Bit(c.west > x), branchless.Bit(c.east < x)
 	return c.passes & Location(toEast), 1 - (toEast | toWest)
 }
 
@@ -142,9 +142,9 @@ func castRay(path []float64, p Point) Location {
 	location := Outside
 	for i := 3; i < len(path); i += 2 {
 		a, b := Point{path[i-3], path[i-2]}, Point{path[i-1], path[i]}
-		level := (rect.Bit(a.Y <= p.Y) | rect.Bit(b.Y <= p.Y)) & (rect.Bit(a.Y >= p.Y) | rect.Bit(b.Y >= p.Y))
-		east, west := rect.Bit(a.X > p.X)&rect.Bit(b.X > p.X), rect.Bit(a.X < p.X)&rect.Bit(b.X < p.X)
-		location ^= Location(level & east & (rect.Bit(a.Y > p.Y) | rect.Bit(b.Y > p.Y)))
+		level := (branchless.Bit(a.Y <= p.Y) | branchless.Bit(b.Y <= p.Y)) & (branchless.Bit(a.Y >= p.Y) | branchless.Bit(b.Y >= p.Y))
+		east, west := branchless.Bit(a.X > p.X)&branchless.Bit(b.X > p.X), branchless.Bit(a.X < p.X)&branchless.Bit(b.X < p.X)
+		location ^= Location(level & east & (branchless.Bit(a.Y > p.Y) | branchless.Bit(b.Y > p.Y)))
 		if level&^(east|west) != 0 {
 			effect := rayEffect(a, b, p)
 			if effect == OnBoundary {

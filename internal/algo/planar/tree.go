@@ -6,7 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Paths can come in any order, which leaves the top log₂(paths) levels of a tree without power to prune.
@@ -39,7 +39,7 @@ func (g *Prepared) leaves(old edgetree.Tree) edgetree.Tree {
 	for start, end := range g.paths {
 		for first := start; first == start || first < end-1; first += edgetree.EdgesPerLeaf {
 			last := min(first+edgetree.EdgesPerLeaf, end-1)
-			t = append(t, edgetree.Node{Box: rect.Of(g.xy[2*first : 2*last+2]), First: int32(first), Last: int32(last), Path: path})
+			t = append(t, edgetree.Node{Box: types.BoxOf(g.xy[2*first : 2*last+2]), First: int32(first), Last: int32(last), Path: path})
 		}
 		path++
 	}
@@ -51,7 +51,7 @@ func (g *Prepared) leaves(old edgetree.Tree) edgetree.Tree {
 
 func sortLeaves(t edgetree.Tree) {
 	leaves := slices.Clone(t)
-	boxes := make([]rect.Box, len(leaves))
+	boxes := make([]types.Box, len(leaves))
 	for i, leaf := range leaves {
 		boxes[i] = leaf.Box
 	}

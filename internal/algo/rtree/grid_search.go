@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // each cache miss in turn. Instead, Begin lists the quads of all probes as steps, which Find runs through.
 type GridSearch struct {
 	grid       *Grid
-	boxes      []rect.Box
+	boxes      []types.Box
 	probes     []gridProbe
 	steps      []step
 	firstSteps []int32 // of each probe, and then their count
@@ -39,7 +39,7 @@ type step struct {
 }
 
 // Begin starts on the boxes, which must stay valid until the next Begin.
-func (s *GridSearch) Begin(g *Grid, boxes []rect.Box) {
+func (s *GridSearch) Begin(g *Grid, boxes []types.Box) {
 	s.grid, s.boxes = g, boxes
 	s.findCells()
 	s.listSteps()

@@ -3,7 +3,7 @@ package rtree
 import (
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Visitor steers a search for the nearest boxes.
@@ -14,14 +14,14 @@ type Visitor interface {
 
 // Nearest visits every box whose bound is within the visitor's limit, nearer branches first.
 // boundOf returns at most the distance to anything in a box, in the visitor's units, and never NaN.
-func (t *Tree) Nearest(v Visitor, boundOf func(rect.Box) float64) {
+func (t *Tree) Nearest(v Visitor, boundOf func(types.Box) float64) {
 	top, limit := len(t.levels)-1, math.Inf(1)
 	for i := range t.levels[top] {
 		limit = t.approach(v, boundOf, top, i, limit)
 	}
 }
 
-func (t *Tree) approach(v Visitor, boundOf func(rect.Box) float64, level, index int, limit float64) float64 {
+func (t *Tree) approach(v Visitor, boundOf func(types.Box) float64, level, index int, limit float64) float64 {
 	var bounds [fanOut]float64
 	var children [fanOut]int
 	n, open := &t.levels[level][index], 0
@@ -52,8 +52,8 @@ func (t *Tree) approach(v Visitor, boundOf func(rect.Box) float64, level, index 
 }
 
 // unround returns a box that holds every box that rounds to b.
-func (t *Tree) unround(b box32) rect.Box {
-	return rect.Box{
+func (t *Tree) unround(b box32) types.Box {
+	return types.Box{
 		XMin: below(b.xMin) + t.originX, YMin: below(b.yMin) + t.originY,
 		XMax: t.originX - below(-b.xMax), YMax: t.originY - below(-b.yMax),
 	}

@@ -4,12 +4,13 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/branchless"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // NearestOnPlane is [Tree.Nearest] where the bound is the squared distance to a finite box. It measures
 // a whole node at once, in float32.
-func (t *Tree) NearestOnPlane(from rect.Box, v Visitor) {
+func (t *Tree) NearestOnPlane(from types.Box, v Visitor) {
 	// A stored side is off by 2^-24 of its size, which is at most that of the nearer side of from plus
 	// the gap between them. This margin covers the first, and reach covers the second. It takes four times
 	// that, since from is rounded too, and 2⁻¹⁴⁰ for numbers so small that a float32 has steps of 2⁻¹⁴⁹.
@@ -66,7 +67,7 @@ func gapsPortable(n *node, b *box32, limit float32, squares *[fanOut]float32) (m
 		dx := larger(n.xMin[i]-b.xMax, larger(b.xMin-n.xMax[i], 0))
 		dy := larger(n.yMin[i]-b.yMax, larger(b.yMin-n.yMax[i], 0))
 		squares[i] = float32(dx*dx) + float32(dy*dy)
-		mask |= rect.Bit(squares[i] <= limit) & rect.Bit(n.xMin[i] <= n.xMax[i]) << i
+		mask |= branchless.Bit(squares[i] <= limit) & branchless.Bit(n.xMin[i] <= n.xMax[i]) << i
 	}
 	return mask
 }

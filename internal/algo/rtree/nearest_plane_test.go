@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -27,9 +26,9 @@ func TestNearestOnPlaneMissesNoBoxAtTheLimit(t *testing.T) {
 		scale := math.Pow(10, float64(rapid.IntRange(-60, 60).Draw(t, "exponent")))
 		offset := scale * rapid.SampledFrom([]float64{0, 1, 1e6}).Draw(t, "offset")
 		ordinate := rapid.Map(rapid.Float64Range(-1, 1), func(v float64) float64 { return offset + v*scale })
-		box := rapid.Map(rapid.SliceOfN(ordinate, 2, 4), rect.Of)
+		box := rapid.Map(rapid.SliceOfN(ordinate, 2, 4), types.BoxOf)
 		boxes, from := rapid.SliceOfN(box, 1, 200).Draw(t, "boxes"), box.Draw(t, "from")
-		squaredGap := func(b rect.Box) float64 {
+		squaredGap := func(b types.Box) float64 {
 			dx, dy := max(b.XMin-from.XMax, from.XMin-b.XMax, 0), max(b.YMin-from.YMax, from.YMin-b.YMax, 0)
 			return dx*dx + dy*dy
 		}

@@ -11,7 +11,8 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/branchless"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // fanOut is the number of boxes in a node: two vectors of each side.
@@ -40,14 +41,14 @@ type Tree struct {
 // New indexes boxes, none of them empty, in a flat list or a packed tree, whichever is faster for
 // their number. Searches report box i as ids[i]. New keeps neither slice. Once ctx is done it soon
 // returns a tree that may lack boxes, so the caller must check ctx before it trusts a search.
-func New(ctx context.Context, boxes []rect.Box, ids []int32) *Tree {
+func New(ctx context.Context, boxes []types.Box, ids []int32) *Tree {
 	if len(boxes) <= flatBoxes {
 		return newFlat(boxes, ids)
 	}
 	return newPacked(ctx, boxes, ids)
 }
 
-func newFlat(boxes []rect.Box, ids []int32) *Tree {
+func newFlat(boxes []types.Box, ids []int32) *Tree {
 	order := make([]int32, len(boxes))
 	for i := range order {
 		order[i] = int32(i)
@@ -55,7 +56,7 @@ func newFlat(boxes []rect.Box, ids []int32) *Tree {
 	return newLeaves(context.Background(), boxes, ids, order)
 }
 
-func newPacked(ctx context.Context, boxes []rect.Box, ids []int32) *Tree {
+func newPacked(ctx context.Context, boxes []types.Box, ids []int32) *Tree {
 	t := newLeaves(ctx, boxes, ids, hilbert.Order(ctx, boxes))
 	if ctx.Err() != nil {
 		return newFlat(nil, nil)
@@ -71,7 +72,7 @@ func newPacked(ctx context.Context, boxes []rect.Box, ids []int32) *Tree {
 }
 
 // newLeaves stores the boxes in the given order, which it overwrites with their ids.
-func newLeaves(ctx context.Context, boxes []rect.Box, ids, order []int32) *Tree {
+func newLeaves(ctx context.Context, boxes []types.Box, ids, order []int32) *Tree {
 	leaves := newLevel(len(boxes))
 	t := &Tree{levels: [][]node{leaves}, ids: order}
 	t.originX, t.originY = middle(boxes)
@@ -95,7 +96,7 @@ func newLevel(boxes int) []node {
 }
 
 // middle returns the median corner of a few of the boxes, which outliers do not move.
-func middle(boxes []rect.Box) (x, y float64) {
+func middle(boxes []types.Box) (x, y float64) {
 	const samples = 15 // the origin need only lie amid the boxes, and stays there with 7 outliers
 	xs, ys := make([]float64, 0, samples), make([]float64, 0, samples)
 	for i := 0; i < len(boxes); i += len(boxes)/samples + 1 {
@@ -111,7 +112,7 @@ func middle(boxes []rect.Box) (x, y float64) {
 	return xs[len(xs)/2], ys[len(ys)/2]
 }
 
-func (t *Tree) round(b rect.Box) box32 {
+func (t *Tree) round(b types.Box) box32 {
 	return box32{
 		float32(b.XMin - t.originX), float32(b.YMin - t.originY),
 		float32(b.XMax - t.originX), float32(b.YMax - t.originY),
@@ -141,8 +142,8 @@ func (n *node) bounds() box32 {
 // meetsPortable returns a bit for each of the node's boxes that meets b.
 func meetsPortable(n *node, b *box32) (mask uint32) {
 	for i := range fanOut {
-		mask |= (rect.Bit(n.xMin[i] <= b.xMax) & rect.Bit(b.xMin <= n.xMax[i]) &
-			rect.Bit(n.yMin[i] <= b.yMax) & rect.Bit(b.yMin <= n.yMax[i])) << i
+		mask |= (branchless.Bit(n.xMin[i] <= b.xMax) & branchless.Bit(b.xMin <= n.xMax[i]) &
+			branchless.Bit(n.yMin[i] <= b.yMax) & branchless.Bit(b.yMin <= n.yMax[i])) << i
 	}
 	return mask
 }
@@ -163,7 +164,7 @@ func (t *Tree) Size() int64 {
 }
 
 // Search appends the ids of the boxes that meet box, each once.
-func (t *Tree) Search(found []int32, box rect.Box) []int32 {
+func (t *Tree) Search(found []int32, box types.Box) []int32 {
 	rounded, top := t.round(box), len(t.levels)-1
 	for i := range t.levels[top] {
 		found = t.descend(found, &rounded, top, i)

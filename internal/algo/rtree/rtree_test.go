@@ -11,21 +11,20 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-func anyBox() *rapid.Generator[rect.Box] {
+func anyBox() *rapid.Generator[types.Box] {
 	extremes := rapid.SampledFrom([]float64{math.Inf(-1), -1e300, -1e-300, 1e9, 1e39, math.MaxFloat64, math.Inf(1)})
 	ordinate := rapid.OneOf(geomtest.Tenths(), geomtest.Tenths(), rapid.Float64Range(-2, 2), extremes)
-	return rapid.Custom(func(t *rapid.T) rect.Box {
+	return rapid.Custom(func(t *rapid.T) types.Box {
 		n := 2 * rapid.IntRange(1, 2).Draw(t, "corners")
-		return rect.Of(rapid.SliceOfN(ordinate, n, n).Draw(t, "xy"))
+		return types.BoxOf(rapid.SliceOfN(ordinate, n, n).Draw(t, "xy"))
 	})
 }
 
-func drawBoxes(t *rapid.T) []rect.Box {
+func drawBoxes(t *rapid.T) []types.Box {
 	n := rapid.IntRange(1, 400).Draw(t, "n")
 	return rapid.SliceOfN(anyBox(), n, n).Draw(t, "boxes")
 }
@@ -62,7 +61,7 @@ func TestGridFindsWhatTheTreeDoes(t *testing.T) {
 		boxes := drawBoxes(t)
 		tree := newPacked(t.Context(), boxes, types.AllRows(len(boxes)))
 		grid := NewGrid(t.Context(), tree)
-		probes := append(rapid.SliceOfN(anyBox(), 30, 30).Draw(t, "probes"), rect.Empty())
+		probes := append(rapid.SliceOfN(anyBox(), 30, 30).Draw(t, "probes"), types.EmptyBox())
 		search.Begin(grid, probes)
 		got, limit := make([][]int32, len(probes)), rapid.IntRange(0, 500).Draw(t, "limit")
 		for next := 0; next < len(probes); {
@@ -80,9 +79,9 @@ func TestGridFindsWhatTheTreeDoes(t *testing.T) {
 }
 
 func TestRoundingKeepsDetailFarFromZero(t *testing.T) {
-	var boxes []rect.Box
+	var boxes []types.Box
 	for i := range 1000 {
-		boxes = append(boxes, rect.Of([]float64{1e12 + float64(i), 5e11}))
+		boxes = append(boxes, types.BoxOf([]float64{1e12 + float64(i), 5e11}))
 	}
 	require.Equal(t, []int32{7}, New(t.Context(), boxes, types.AllRows(len(boxes))).Search(nil, boxes[7]))
 	require.Empty(t, New(t.Context(), nil, nil).Search(nil, boxes[7]))
@@ -90,11 +89,11 @@ func TestRoundingKeepsDetailFarFromZero(t *testing.T) {
 
 // leftmost looks for the least XMin.
 type leftmost struct {
-	boxes []rect.Box
+	boxes []types.Box
 	least float64
 }
 
-func (*leftmost) Bound(box rect.Box) float64 { return box.XMin }
+func (*leftmost) Bound(box types.Box) float64 { return box.XMin }
 
 func (v *leftmost) Visit(id int32) float64 {
 	v.least = min(v.least, v.boxes[id].XMin)
@@ -103,7 +102,7 @@ func (v *leftmost) Visit(id int32) float64 {
 
 func TestNearestFindsTheLeast(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		boxes := slices.DeleteFunc(drawBoxes(t), func(b rect.Box) bool { return b.XMin < -2 })
+		boxes := slices.DeleteFunc(drawBoxes(t), func(b types.Box) bool { return b.XMin < -2 })
 		visitor, want := &leftmost{boxes, math.Inf(1)}, math.Inf(1)
 		tree := New(t.Context(), boxes, types.AllRows(len(boxes)))
 		tree.Nearest(visitor, visitor.Bound)
@@ -116,10 +115,10 @@ func TestNearestFindsTheLeast(t *testing.T) {
 }
 
 // scatter returns squares in the unit square.
-func scatter(n int, side float64) []rect.Box {
-	random, boxes := rand.New(rand.NewPCG(uint64(n), 1)), make([]rect.Box, n)
+func scatter(n int, side float64) []types.Box {
+	random, boxes := rand.New(rand.NewPCG(uint64(n), 1)), make([]types.Box, n)
 	for i := range boxes {
-		boxes[i] = rect.Of([]float64{random.Float64(), random.Float64()}).Expand(side / 2)
+		boxes[i] = types.BoxOf([]float64{random.Float64(), random.Float64()}).Expand(side / 2)
 	}
 	return boxes
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // CheckBox returns an error unless the box is on the map and zoom is a level.
-func CheckBox(box rect.Box, zoom int32) error {
+func CheckBox(box types.Box, zoom int32) error {
 	if err := CheckPlace(box.YMin, box.XMin, zoom); err != nil {
 		return err
 	}
@@ -19,7 +19,7 @@ func CheckBox(box rect.Box, zoom int32) error {
 
 // AppendCoverOfBox appends, row by row, the tiles from the one at the box's north-western corner
 // to the one at its south-eastern corner.
-func AppendCoverOfBox(dst []Tile, box rect.Box, zoom int32) ([]Tile, error) {
+func AppendCoverOfBox(dst []Tile, box types.Box, zoom int32) ([]Tile, error) {
 	northwest, southeast := At(box.YMax, box.XMin, zoom), At(box.YMin, box.XMax, zoom)
 	if int64(southeast.X-northwest.X+1)*int64(southeast.Y-northwest.Y+1) > limit.Tiles {
 		return dst, ErrTooMany
@@ -30,11 +30,11 @@ func AppendCoverOfBox(dst []Tile, box rect.Box, zoom int32) ([]Tile, error) {
 // Shape gathers points, lines and polygons, and finds the tiles that they meet. It descends the
 // quadtree, handing each tile only the elements that meet its parent. Reset it before use.
 type Shape struct {
-	box      rect.Box
+	box      types.Box
 	elements []element
 	areas    []planar.Prepared
 	// widest is the box of the line or ring with the longest side.
-	widest rect.Box
+	widest types.Box
 	// near is a stack of lists of elements, one list for each tile on the way down.
 	near []int32
 }
@@ -55,12 +55,12 @@ const (
 )
 
 // Reset empties the shape, whose parts will have the given box, and keeps its memory.
-func (s *Shape) Reset(box rect.Box) {
+func (s *Shape) Reset(box types.Box) {
 	*s = Shape{box: box, elements: s.elements[:0], areas: s.areas[:0], near: s.near[:0]}
 }
 
 // Add takes a part as [planar.Prepared.Reset] does. The slices must last until the next Reset.
-func (s *Shape) Add(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
+func (s *Shape) Add(xy []float64, pathEnds []int32, isArea bool, box types.Box) {
 	vertex := func(i int) planar.Point { return planar.Point{X: xy[2*i], Y: xy[2*i+1]} }
 	if len(pathEnds) == 0 {
 		for i := range len(xy) / 2 {
@@ -81,14 +81,14 @@ func (s *Shape) Add(xy []float64, pathEnds []int32, isArea bool, box rect.Box) {
 		for i := start + 1; i < int(end); i++ {
 			s.elements = append(s.elements, element{from: vertex(i - 1), to: vertex(i), role: edges})
 		}
-		if path := rect.Of(xy[2*start : 2*end]); box.Contains(path) && longerSide(path) > longerSide(s.widest) {
+		if path := types.BoxOf(xy[2*start : 2*end]); box.Contains(path) && longerSide(path) > longerSide(s.widest) {
 			s.widest = path
 		}
 		start = int(end)
 	}
 }
 
-func longerSide(b rect.Box) float64 { return max(b.XMax-b.XMin, b.YMax-b.YMin) }
+func longerSide(b types.Box) float64 { return max(b.XMax-b.XMin, b.YMax-b.YMin) }
 
 // AppendCover appends the tiles at a level that the shape meets, in Presto's order.
 // With dissolve, four tiles that make up a coarser one are replaced by it, as often as possible.
@@ -121,7 +121,7 @@ type descent struct {
 }
 
 // split covers the children of t, which meets the elements near[from:], and reports whether all of t is covered.
-func (d *descent) split(t Tile, box rect.Box, from int) (whole bool) {
+func (d *descent) split(t Tile, box types.Box, from int) (whole bool) {
 	if d.err = d.ctx.Err(); d.err != nil {
 		return false
 	}
@@ -134,7 +134,7 @@ func (d *descent) split(t Tile, box rect.Box, from int) (whole bool) {
 	whole = true
 	for _, step := range order {
 		east, south := step[0], step[1]
-		quarter := rect.Box{XMin: xs[east], YMin: ys[south+1], XMax: xs[east+1], YMax: ys[south]}
+		quarter := types.Box{XMin: xs[east], YMin: ys[south+1], XMax: xs[east+1], YMax: ys[south]}
 		whole = d.visit(t.child(east, south), quarter, from) && whole
 		if d.err != nil {
 			return false
@@ -147,7 +147,7 @@ func (d *descent) split(t Tile, box rect.Box, from int) (whole bool) {
 }
 
 // visit covers t, whose parent meets the elements near[from:], and reports whether all of t is covered.
-func (d *descent) visit(t Tile, box rect.Box, from int) (whole bool) {
+func (d *descent) visit(t Tile, box types.Box, from int) (whole bool) {
 	// A tile lacks its southern and eastern edges. Presto heeds that only where the whole shape ends there.
 	if (d.box.YMax == box.YMin && t.Y < last(t.Zoom)) || (d.box.XMin == box.XMax && t.X < last(t.Zoom)) {
 		return false
@@ -167,10 +167,10 @@ func (d *descent) visit(t Tile, box rect.Box, from int) (whole bool) {
 
 // narrow pushes the elements that meet the box. It reports whether any segment does, and whether
 // an area's boundary passes through the inside.
-func (s *Shape) narrow(box rect.Box, candidates []int32) (touched, cut bool) {
+func (s *Shape) narrow(box types.Box, candidates []int32) (touched, cut bool) {
 	for _, i := range candidates {
 		e := &s.elements[i]
-		extent := rect.Box{
+		extent := types.Box{
 			XMin: min(e.from.X, e.to.X), YMin: min(e.from.Y, e.to.Y),
 			XMax: max(e.from.X, e.to.X), YMax: max(e.from.Y, e.to.Y),
 		}
@@ -192,7 +192,7 @@ func (s *Shape) narrow(box rect.Box, candidates []int32) (touched, cut bool) {
 
 // sides is positive if the box lies to one side of the segment's line, 0 if it touches the line,
 // and negative if it lies on both sides.
-func (e *element) sides(box rect.Box) int {
+func (e *element) sides(box types.Box) int {
 	if e.from == e.to {
 		return 0
 	}
@@ -203,11 +203,11 @@ func (e *element) sides(box rect.Box) int {
 		planar.Turn(e.from, e.to, planar.Point{X: box.XMax, Y: box.YMax})
 }
 
-func insidesMeet(a, b rect.Box) bool {
+func insidesMeet(a, b types.Box) bool {
 	return a.XMin < b.XMax && b.XMin < a.XMax && a.YMin < b.YMax && b.YMin < a.YMax
 }
 
-func (s *Shape) holdsCentre(box rect.Box, near []int32) bool {
+func (s *Shape) holdsCentre(box types.Box, near []int32) bool {
 	centre := planar.Point{X: (box.XMin + box.XMax) / 2, Y: (box.YMin + box.YMax) / 2}
 	return slices.ContainsFunc(near, func(i int32) bool {
 		return s.elements[i].role == interior && s.areas[s.elements[i].area].Locate(centre) == planar.Inside

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -28,7 +27,7 @@ func prepare(g types.Geometry) *planar.Prepared {
 	return &f
 }
 
-func meets(g types.Geometry, box rect.Box) bool {
+func meets(g types.Geometry, box types.Box) bool {
 	for leaf := range g.Leaves {
 		if !leaf.IsEmpty() && planar.Intersects(context.Background(), prepare(leaf), prepare(new(types.Arena).Envelope(box))) {
 			return true
@@ -39,7 +38,7 @@ func meets(g types.Geometry, box rect.Box) bool {
 
 func hasStrayHole(g types.Geometry) bool {
 	for leaf := range g.Leaves {
-		if leaf.Box() != rect.Of(leaf.XY()) {
+		if leaf.Box() != types.BoxOf(leaf.XY()) {
 			return true
 		}
 	}
@@ -78,7 +77,7 @@ func TestCoversAgreeWithTestingEveryTile(t *testing.T) {
 }
 
 func TestTheWholeMapDissolvesIntoOneTile(t *testing.T) {
-	world := new(types.Arena).Envelope(rect.Box{XMin: -180, YMin: -MaxLatitude, XMax: 180, YMax: MaxLatitude})
+	world := new(types.Arena).Envelope(types.Box{XMin: -180, YMin: -MaxLatitude, XMax: 180, YMax: MaxLatitude})
 	found, err := shapeOf(world).AppendCover(t.Context(), nil, MaxZoom, true)
 	require.NoError(t, err)
 	require.Equal(t, []Tile{{}}, found)
@@ -94,7 +93,7 @@ func TestHugeCoversAreRefusedBeforeTheyAreBuilt(t *testing.T) {
 		require.ErrorIs(t, err, ErrTooMany)
 		require.LessOrEqual(t, len(found), 1_000_000)
 	}
-	found, err := AppendCoverOfBox(nil, rect.Box{XMax: 60, YMax: 60}, 20)
+	found, err := AppendCoverOfBox(nil, types.Box{XMax: 60, YMax: 60}, 20)
 	require.ErrorIs(t, err, ErrTooMany)
 	require.Empty(t, found)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // At returns the tile that holds a point. A tile holds its western and northern edges, and those
@@ -14,8 +14,8 @@ func At(latitude, longitude float64, zoom int32) Tile {
 }
 
 // Box returns the tile's extent, with longitudes as x.
-func (t Tile) Box() rect.Box {
-	return rect.Box{
+func (t Tile) Box() types.Box {
+	return types.Box{
 		XMin: westEdge(t.X, t.Zoom), YMin: northEdge(t.Y+1, t.Zoom),
 		XMax: westEdge(t.X+1, t.Zoom), YMax: northEdge(t.Y, t.Zoom),
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Paths can come in any order, which leaves the top log₂(paths) levels of the tree without power to prune.
@@ -22,7 +22,7 @@ func (t *Tracer) index() bool {
 			t.addLeaves(int32(i))
 		}
 	} else {
-		starts := make([]rect.Box, len(t.paths))
+		starts := make([]types.Box, len(t.paths))
 		for i, p := range t.paths {
 			starts[i] = boxOf(t.vertices[p.start], t.vertices[p.start])
 		}

@@ -2,22 +2,22 @@ package tracer
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // In an overlay, an area is what an odd number of its rings surround, which is also how an invalid
 // polygon is repaired. So neither validity nor winding needs a test. boxes hold all of the operands' rings.
 
 // Intersection returns the area in both a and b, or declines.
-func (t *Tracer) Intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
+func (t *Tracer) Intersection(a, b Area, boxes [2]types.Box) (Area, bool) {
 	if len(a.XY) > len(b.XY) {
-		a, b, boxes = b, a, [2]rect.Box{boxes[1], boxes[0]}
+		a, b, boxes = b, a, [2]types.Box{boxes[1], boxes[0]}
 	}
 	return t.intersection(a, b, boxes)
 }
 
 // intersection takes all of a, but of b only the edges that come near it.
-func (t *Tracer) intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
+func (t *Tracer) intersection(a, b Area, boxes [2]types.Box) (Area, bool) {
 	t.reset()
 	scale := scaleOf(boxes[0].Union(boxes[1]))
 	t.addRings(a, 0)
@@ -31,7 +31,7 @@ func (t *Tracer) intersection(a, b Area, boxes [2]rect.Box) (Area, bool) {
 
 // Clip returns a valid part of a that is the same as a within a clip rectangle, or declines. An edge
 // that may enter the rectangle is kept whole, since cutting it would move it by a rounding error.
-func (t *Tracer) Clip(a Area, box, clip rect.Box) (Area, bool) {
+func (t *Tracer) Clip(a Area, box, clip types.Box) (Area, bool) {
 	t.reset()
 	for i := range a.PathEnds {
 		t.addNear(a.ring(i), clip)
@@ -44,13 +44,13 @@ func (t *Tracer) Clip(a Area, box, clip rect.Box) (Area, bool) {
 	const oddShare, margins = 0.01237, 64
 	w := clip.Expand(oddShare*clip.HalfPerimeter() + margins*relativeMargin*scaleOf(box.Union(clip)))
 	t.frame = [...]float64{w.XMin, w.YMin, w.XMin, w.YMax, w.XMax, w.YMax, w.XMax, w.YMin, w.XMin, w.YMin}
-	return t.intersection(Area{XY: t.frame[:], PathEnds: frameEnds}, a, [2]rect.Box{w, box})
+	return t.intersection(Area{XY: t.frame[:], PathEnds: frameEnds}, a, [2]types.Box{w, box})
 }
 
 var frameEnds = []int32{5}
 
 // Difference returns the area in a and not in b, or declines.
-func (t *Tracer) Difference(a, b Area, boxes [2]rect.Box) (Area, bool) {
+func (t *Tracer) Difference(a, b Area, boxes [2]types.Box) (Area, bool) {
 	t.reset()
 	t.addRings(a, 0)
 	t.addRings(b, 1)
@@ -58,7 +58,7 @@ func (t *Tracer) Difference(a, b Area, boxes [2]rect.Box) (Area, bool) {
 }
 
 // overlay keeps the stretches of each operand's rings that lie where kept says in the other operand.
-func (t *Tracer) overlay(a, b Area, boxes [2]rect.Box, kept [2]planar.Location) (Area, bool) {
+func (t *Tracer) overlay(a, b Area, boxes [2]types.Box, kept [2]planar.Location) (Area, bool) {
 	t.operands[0].Reset(a.XY, a.PathEnds, true, boxes[0])
 	t.operands[1].Reset(b.XY, b.PathEnds, true, boxes[1])
 	return t.trace(levels{
@@ -75,7 +75,7 @@ func (t *Tracer) overlay(a, b Area, boxes [2]rect.Box, kept [2]planar.Location) 
 
 // addNear adds the stretches of a ring of the second operand whose edges may enter the clip rectangle.
 // Each starts and ends outside it.
-func (t *Tracer) addNear(ring []point, clip rect.Box) {
+func (t *Tracer) addNear(ring []point, clip types.Box) {
 	if len(ring) < 4 || ring[0] != ring[len(ring)-1] {
 		t.declined = true
 		return
@@ -112,7 +112,7 @@ func (t *Tracer) addNear(ring []point, clip rect.Box) {
 
 // sidesBeyond has a bit for each side of the box that p lies beyond. A NaN is beyond none, so that
 // it gets added, and noticed.
-func sidesBeyond(b rect.Box, p point) (sides uint8) {
+func sidesBeyond(b types.Box, p point) (sides uint8) {
 	if hasNaN(p) {
 		return 0
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 type point = planar.Point
@@ -138,17 +138,17 @@ func (t *Tracer) addRings(a Area, operand uint8) {
 
 func hasNaN(p point) bool { return math.IsNaN(p.X) || math.IsNaN(p.Y) }
 
-func scaleOf(b rect.Box) float64 { return max(-b.XMin, -b.YMin, b.XMax, b.YMax) }
+func scaleOf(b types.Box) float64 { return max(-b.XMin, -b.YMin, b.XMax, b.YMax) }
 
 // boxOf is faster than min and max, which go out of their way for NaN.
-func boxOf(a, b point) rect.Box {
+func boxOf(a, b point) types.Box {
 	if a.X > b.X {
 		a.X, b.X = b.X, a.X
 	}
 	if a.Y > b.Y {
 		a.Y, b.Y = b.Y, a.Y
 	}
-	return rect.Box{XMin: a.X, YMin: a.Y, XMax: b.X, YMax: b.Y}
+	return types.Box{XMin: a.X, YMin: a.Y, XMax: b.X, YMax: b.Y}
 }
 
 // westmost returns the index of a ring's least vertex, where it must turn the way that it winds,

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -43,7 +43,7 @@ func rewound(g types.Geometry) types.Geometry {
 	g = new(types.Arena).Clone(g)
 	for leaf := range g.Leaves {
 		for ring := 0; leaf.Dimension() == 2 && ring < leaf.NumPaths(); ring++ {
-			measure.Reverse(leaf.Path(ring))
+			orientation.Reverse(leaf.Path(ring))
 		}
 	}
 	return g

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -17,7 +16,7 @@ type deferredWriter struct {
 	options WriterOptions
 	open    func([]types.Field) table.Sink
 	rows    *spool
-	boxes   []rect.Box // of the first geometry column, when sorting
+	boxes   []types.Box // of the first geometry column, when sorting
 }
 
 func newDeferredWriter(fields []types.Field, options WriterOptions, budget int64, open func([]types.Field) table.Sink) table.Sink {
@@ -40,7 +39,7 @@ func (w *deferredWriter) Write(batch types.Batch) (err error) {
 		}
 		values := types.Values[types.Geometry](column)
 		for row, position := range column.Positions() {
-			box := rect.Empty()
+			box := types.EmptyBox()
 			if !column.IsNull(int32(row)) {
 				box, w.fields[i].Kinds = values[position].Box(), w.fields[i].Kinds.With(values[position])
 			}

@@ -14,7 +14,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -40,7 +39,7 @@ type geometryWriter struct {
 func newGeometryWriter(
 	index int, field types.Field, stored []arrow.Field, options WriterOptions,
 ) (*geometryWriter, []arrow.Field) {
-	g := &geometryWriter{index: index, field: field, geo: geoColumn{Encoding: wkbEncoding}, extent: rect.Empty()}
+	g := &geometryWriter{index: index, field: field, geo: geoColumn{Encoding: wkbEncoding}, extent: types.EmptyBox()}
 	g.setCRS(options.Warn)
 	planar := field.Type == types.GeometryType
 	if !planar {

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -127,7 +128,7 @@ func (p *page) parse(memory *scratch, body []byte) error {
 		}
 		texts := make([]string, rows)
 		for i := range texts {
-			texts[i] = asString(p.bytesAt(int32(i)))
+			texts[i] = unsafetext.String(p.bytesAt(int32(i)))
 		}
 		p.texts = types.NewColumn(p.field.Type, texts, nil)
 		return nil
@@ -257,5 +258,3 @@ func (p *page) bytesAt(slot int32) []byte {
 	end := p.starts[slot+1]
 	return p.data[p.starts[slot]+4 : end : end]
 }
-
-func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -44,7 +45,7 @@ func (p *page) column(r *reader, i, start, end int) (*types.Column, error) {
 func (p *page) strings(to []string, slots []int32) {
 	for row, slot := range slots {
 		if slot >= 0 {
-			to[row] = asString(p.bytesAt(slot))
+			to[row] = unsafetext.String(p.bytesAt(slot))
 		}
 	}
 }

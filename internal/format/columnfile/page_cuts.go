@@ -3,7 +3,6 @@ package columnfile
 import (
 	"math"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -31,7 +30,7 @@ func newPageCutter(size pageSize) *pageCutter { return &pageCutter{size: size, f
 func (c *pageCutter) add(column *types.Column) {
 	values := types.Values[types.Geometry](column)
 	for row, position := range column.Positions() {
-		box, share := rect.Empty(), 1/float64(c.size.rows)
+		box, share := types.EmptyBox(), 1/float64(c.size.rows)
 		if g := values[position]; !column.IsNull(int32(row)) && !g.IsEmpty() {
 			box, share = g.Box(), max(share, float64(g.NumVertices())/float64(c.size.vertices))
 		}
@@ -51,12 +50,12 @@ func (c *pageCutter) endGroup() []int {
 func (c *pageCutter) split(ends []int, start, end int, costAfter []float64) []int {
 	// That neither side is tiny bounds the depth.
 	least := max(1, (c.filled[end]-c.filled[start])/16)
-	after := rect.Empty()
+	after := types.EmptyBox()
 	for row := end - 1; row > start; row-- {
 		after = after.Union(c.boxes[row])
 		costAfter[row] = girth(after) * float64(end-row)
 	}
-	before, best, bestCost := rect.Empty(), 0, math.Inf(1)
+	before, best, bestCost := types.EmptyBox(), 0, math.Inf(1)
 	for row := start + 1; row < end && c.filled[end]-c.filled[row] >= least; row++ {
 		before = before.Union(c.boxes[row-1])
 		cost := girth(before)*float64(row-start) + costAfter[row]

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -40,7 +39,7 @@ func describeFile(ctx context.Context, path string, source table.Source) (table.
 // measure finds a column's kinds and, if its edges are planar, its extent.
 func measure(ctx context.Context, source table.Source, field int, column *table.ColumnDescription) error {
 	column.Kinds = 0
-	extent := rect.Empty()
+	extent := types.EmptyBox()
 	err := eachBatch(ctx, source, table.Request{Columns: []int{field}, Stats: &table.Stats{}}, func(batch types.Batch) error {
 		for row := range int32(batch.Rows) {
 			if values := batch.Columns[0]; !values.IsNull(row) {

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -86,20 +86,24 @@ func hintForMissing(path string) string {
 	}
 	folder, name := filepath.Split(path)
 	entries, _ := os.ReadDir(filepath.Clean(folder))
-	hint, nearest := "", 3
+	var others []string
 	for _, entry := range entries {
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(entry.Name()))
-		if stem(entry.Name()) == stem(name) {
-			distance = min(distance, 2)
-		}
-		if distance < nearest && entry.Name() != name {
-			hint, nearest = "; did you mean "+folder+entry.Name()+"?", distance
+		if entry.Name() != name {
+			others = append(others, entry.Name())
 		}
 	}
-	if here, err := os.Getwd(); hint == "" && err == nil && !filepath.IsAbs(path) {
+	const slip = 2 // edits: two letters that have changed places
+	meant := suggest.Nearest(name, others, slip)
+	if meant < 0 {
+		meant = slices.IndexFunc(others, func(other string) bool { return stem(other) == stem(name) })
+	}
+	if meant >= 0 {
+		return suggest.Hint(folder + others[meant])
+	}
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
 		return " in " + here
 	}
-	return hint
+	return ""
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }

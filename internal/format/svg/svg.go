@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -39,7 +38,7 @@ type writer struct {
 // colouring value become tooltips on small maps.
 func NewWriter(w io.Writer, fields []types.Field, warn table.Warn) (table.Sink, error) {
 	m := &writer{
-		out: bufio.NewWriter(w), fields: fields, warn: warn, extent: rect.Empty(),
+		out: bufio.NewWriter(w), fields: fields, warn: warn, extent: types.EmptyBox(),
 		geometry: slices.IndexFunc(fields, types.Field.IsSpatial),
 		value:    slices.IndexFunc(fields, func(f types.Field) bool { return render.IsNumber(f.Type) }),
 		label:    slices.IndexFunc(fields, func(f types.Field) bool { return f.Type == types.Varchar }),
@@ -83,12 +82,12 @@ func (m *writer) Write(batch types.Batch) error {
 
 // finiteBox covers every vertex, also of a hole that lies outside its shell.
 func finiteBox(g types.Geometry) (types.Box, bool) {
-	box := rect.Empty()
+	box := types.EmptyBox()
 	for leaf := range g.Leaves {
 		if slices.ContainsFunc(leaf.XY(), func(f float64) bool { return !isFinite(f) }) {
 			return box, false
 		}
-		box = box.Union(rect.Of(leaf.XY()))
+		box = box.Union(types.BoxOf(leaf.XY()))
 	}
 	return box, true
 }

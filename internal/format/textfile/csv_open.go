@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -89,7 +90,7 @@ func (c *csvRows) checkWidth(first, end int32) error {
 	if width < wanted {
 		return faultAt(c.offsetOf(first), "the row %s has %d of the header's %d values; "+
 			"complete it, or remove it if it is not data",
-			quote(view(c.data[c.bounds[first]+1:c.bounds[end]])), width, wanted)
+			quote(unsafetext.String(c.data[c.bounds[first]+1:c.bounds[end]])), width, wanted)
 	}
 	for cell := first + int32(wanted); cell < end; cell++ {
 		if strings.Trim(c.raw(cell), " ") != "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -167,7 +168,7 @@ func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
 	}
 	if c := b.data[after]; c != separator && !isLineBreak(c) {
 		return i, faultAt(b.offset+int64(opening), "text follows the closing quote of the value %s; "+
-			`put the whole value in quotes, and write a quote inside it as ""`, quote(view(b.data[opening+1:closing])))
+			`put the whole value in quotes, and write a quote inside it as ""`, quote(unsafetext.String(b.data[opening+1:closing])))
 	}
 	for int(marks[i]) < closing {
 		i++
@@ -216,7 +217,9 @@ func (r *records) count() int { return len(r.firsts) - 1 }
 func (r *records) offsetOf(cell int32) int64 { return r.offset + int64(r.bounds[cell]) + 1 }
 
 // raw returns a cell as it is written.
-func (r *records) raw(cell int32) string { return view(r.data[r.bounds[cell]+1 : r.bounds[cell+1]]) }
+func (r *records) raw(cell int32) string {
+	return unsafetext.String(r.data[r.bounds[cell]+1 : r.bounds[cell+1]])
+}
 
 // window returns a cell as it is written, and its length.
 func (r *records) window(cell int32) (*window, int) {
@@ -255,5 +258,5 @@ func unwrap(raw string, arena *types.Arena) (value string, isNull bool) {
 			i++
 		}
 	}
-	return view(single), false
+	return unsafetext.String(single), false
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -93,10 +94,10 @@ func (w *csvWriter) addValue(column *types.Column, row int32) {
 }
 
 func (w *csvWriter) addText(text []byte) {
-	if !w.raw && isFormula(view(text)) {
+	if !w.raw && isFormula(unsafetext.String(text)) {
 		if !w.hasEscaped {
 			w.warn(fmt.Sprintf("text that a spreadsheet would run as a formula, such as %s, is written with ' before it; "+
-				"--raw keeps it as it is", quote(view(text))))
+				"--raw keeps it as it is", quote(unsafetext.String(text))))
 		}
 		text, w.hasEscaped = append([]byte{'\''}, text...), true
 	}

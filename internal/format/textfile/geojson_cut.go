@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -59,7 +60,7 @@ func (t *featureText) Read(p []byte) (int, error) {
 		err = nil
 	}
 	for rest := p[:n]; ; {
-		i := strings.IndexByte(view(rest), 0x1e)
+		i := strings.IndexByte(unsafetext.String(rest), 0x1e)
 		if i < 0 {
 			break
 		}

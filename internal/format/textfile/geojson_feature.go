@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -48,7 +49,7 @@ func (p *featureParser) each(b *block, visit func(row int32, f *feature) error) 
 func (p *featureParser) parse(text []byte) error {
 	f := &p.feature
 	if text[0] != '{' {
-		return faultAt(f.offset, "%s is not a GeoJSON feature", quote(view(text)))
+		return faultAt(f.offset, "%s is not a GeoJSON feature", quote(unsafetext.String(text)))
 	}
 	p.text, p.input = text, *bytes.NewBuffer(text)
 	p.json.Reset(&p.input)
@@ -85,7 +86,7 @@ func (p *featureParser) checkKind(kind string) error {
 	case "Feature":
 		return nil
 	case "Point", "MultiPoint", "LineString", "MultiLineString", "Polygon", "MultiPolygon", "GeometryCollection":
-		p.feature.geometry = view(p.text)
+		p.feature.geometry = unsafetext.String(p.text)
 		return nil
 	case "FeatureCollection":
 		return faultAt(p.feature.offset, `a FeatureCollection must stand at the top level and have an array of "features"`)
@@ -124,7 +125,7 @@ func (p *featureParser) value() (string, error) {
 		return "", err
 	}
 	end := int(p.json.InputOffset())
-	return view(p.text[end-len(value) : end]), nil
+	return unsafetext.String(p.text[end-len(value) : end]), nil
 }
 
 // plain returns a JSON string's content, and any other value's text.
@@ -136,7 +137,7 @@ func (p *featureParser) plain(value string) string {
 		return value[1 : len(value)-1]
 	}
 	content, _ := jsontext.AppendUnquote(p.arena.Bytes(len(value))[:0], value) // the decoder has checked it
-	return view(content)
+	return unsafetext.String(content)
 }
 
 // classifyJSON returns the class of a value that is not null. Arrays and objects are text.

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
-	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -134,9 +133,6 @@ func quote(value string) string {
 	}
 	return strconv.Quote(strings.ToValidUTF8(value[:shown], "")) + "…"
 }
-
-// view returns the bytes as a string that is valid while they are unchanged.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // names hands out column names that differ in more than letter case, since SQL ignores it.
 type names map[string]int

@@ -4,7 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/functions/standard"
+	_ "github.com/rhumb-geo/rhumb/functions/standard" // lends rowField
+	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -114,11 +115,15 @@ func connect(kind sql.ExprKind, args []*registry.Expr) (_ *registry.Expr, err er
 	return registry.Or(args...), nil
 }
 
+// rowField returns the field of a row-typed expression at an index from 0.
+var rowField = private.Borrow[func(row *registry.Expr, index int) (*registry.Expr, error)]("standard.rowField")
+
 // call binds a scalar function, or one of the forms that are written like one.
 func (b *binder) call(e *sql.Expr, args []*registry.Expr) (*registry.Expr, error) {
 	if e.Distinct || e.OrderBy != nil || e.Filter != nil {
 		if len(b.functions.Overloads(e.Text)) == 0 {
-			return nil, b.functions.UnknownFunction(e.Text)
+			_, unknown := b.functions.Resolve(e.Text)
+			return nil, unknown
 		}
 		return nil, types.Errorf(types.SyntaxError, "DISTINCT, ORDER BY and FILTER need an aggregate function, not %s", e.Text)
 	}
@@ -203,7 +208,7 @@ func field(row *registry.Expr, name string) (*registry.Expr, error) {
 	var candidates []string
 	for i, f := range row.Type.Fields() {
 		if strings.EqualFold(f.Name, name) {
-			return standard.Field(row, i)
+			return rowField(row, i)
 		}
 		if f.Name != "" {
 			candidates = append(candidates, f.Name)
@@ -218,5 +223,5 @@ func fieldAt(row *registry.Expr, number *sql.Expr) (*registry.Expr, error) {
 	if number.Kind != sql.Number || err != nil || i < 1 || i > len(row.Type.Fields()) {
 		return nil, types.Errorf(types.SyntaxError, "the subscript of %s must be a number from 1 to %d", row.Type, len(row.Type.Fields()))
 	}
-	return standard.Field(row, i-1)
+	return rowField(row, i-1)
 }

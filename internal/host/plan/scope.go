@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -95,19 +94,11 @@ func (s *scope) unknown(at sql.Position, parts []string) error {
 
 // hint ends an error about a name with the candidate that was probably meant, or else with the first few.
 func hint(name string, candidates []string) string {
-	const longestName, mostListed = 100, 12
-	nearest, least := "", len(name)/3+2
-	for _, candidate := range candidates {
-		if len(name) > longestName {
-			break
-		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < least {
-			nearest, least = candidate, distance
-		}
-	}
-	switch {
-	case nearest != "":
-		return "; did you mean " + nearest + "?"
+	const mostListed = 12
+	// One edit more than a third of the letters, so that short names such as x and y get a suggestion too.
+	switch meant := suggest.Nearest(name, candidates, len(name)/3+1); {
+	case meant >= 0:
+		return suggest.Hint(candidates[meant])
 	case len(candidates) == 0:
 		return ""
 	case len(candidates) > mostListed:

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -105,7 +106,7 @@ func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column,
 		s.sortFrom(ctx, key+1, columns, after)
 		rows = present
 	}
-	if s.keys[key].HasOrdinals() {
+	if tuning.HasOrdinals(s.keys[key]) {
 		s.sortByOrdinals(ctx, key, columns, rows)
 	} else {
 		s.sortByPivots(ctx, key, columns, rows)
@@ -157,7 +158,7 @@ func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.C
 	// A little at a time, the ordinals stay in the cache and take no memory to speak of.
 	for start := 0; start < len(rows); start += stride {
 		rows, ranks := rows[start:min(start+stride, len(rows))], ranks[start:]
-		for i, ordinal := range s.keys[key].Ordinals(columns[key], rows) {
+		for i, ordinal := range tuning.Ordinals(s.keys[key], columns[key], rows) {
 			ranks[i] = ranked{uint64(ordinal) ^ flip, rows[i]}
 		}
 	}

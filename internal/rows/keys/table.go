@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -68,7 +69,7 @@ func (t *Table) Insert(columns []*types.Column, rows, groups []int32) (fresh []i
 	f := t.own
 	if f.isExact() {
 		present, nulls := f.splitNulls(columns[0], rows)
-		t.insertWords(pack(f.keys[0].PackedOrdinals(columns[0], present)), columns, present, groups)
+		t.insertWords(pack(tuning.PackedOrdinals(f.keys[0], columns[0], present)), columns, present, groups)
 		t.insertNulls(nulls, groups)
 	} else {
 		for words := f.firstWords(columns, rows); len(rows) > 0; {
@@ -119,7 +120,7 @@ func (t *Table) NewFinder() *Finder { return &Finder{Hasher: NewHasher(t.keyType
 func (f *Finder) Find(columns []*types.Column, rows, groups []int32) {
 	if f.isExact() {
 		present, nulls := f.splitNulls(columns[0], rows)
-		f.table.words.lookup(pack(f.keys[0].PackedOrdinals(columns[0], present)), present, groups)
+		f.table.words.lookup(pack(tuning.PackedOrdinals(f.keys[0], columns[0], present)), present, groups)
 		for _, row := range nulls {
 			groups[row] = f.table.nullGroup
 		}
@@ -132,7 +133,7 @@ func (f *Finder) Find(columns []*types.Column, rows, groups []int32) {
 }
 
 // isExact reports whether equal words mean equal keys.
-func (f *Finder) isExact() bool { return len(f.keys) == 1 && f.keys[0].HasOrdinals() }
+func (f *Finder) isExact() bool { return len(f.keys) == 1 && tuning.HasOrdinals(f.keys[0]) }
 
 func (f *Finder) splitNulls(column *types.Column, rows []int32) (present, nulls []int32) {
 	isNull := column.Nulls()

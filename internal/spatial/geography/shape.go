@@ -13,6 +13,8 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -71,8 +73,8 @@ type scratch [2]shape
 // prepare returns the shared shape of a geography that is used again and again. Otherwise it fills
 // one of the env's two scratch shapes, which lasts until the next call for that slot.
 func prepare(env *registry.Env, slot int, g types.Geometry) (*shape, error) {
-	if memo := g.Reuse(); memo != nil {
-		s := types.Derived(memo, g, newShape)
+	if memo := tuning.Reuse(g); memo != nil {
+		s := derived.Value(memo, g, newShape)
 		return s, s.err
 	}
 	s := &registry.Local[scratch](env)[slot]

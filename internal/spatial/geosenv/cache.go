@@ -4,7 +4,7 @@ import (
 	"container/list"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/types"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 )
 
 const (
@@ -17,18 +17,18 @@ const (
 
 // cache holds prepared geometries, and drops those that have gone unused the longest.
 type cache struct {
-	byMemo map[*types.Memo]*list.Element
+	byMemo map[*derived.Memo]*list.Element
 	byUse  list.List // of *entry, the latest first
 	cost   int
 }
 
 type entry struct {
-	memo *types.Memo
+	memo *derived.Memo
 	geom geos.Geom
 	cost int
 }
 
-func (c *cache) get(memo *types.Memo) (geos.Geom, bool) {
+func (c *cache) get(memo *derived.Memo) (geos.Geom, bool) {
 	element, ok := c.byMemo[memo]
 	if !ok {
 		return geos.Geom{}, false
@@ -37,9 +37,9 @@ func (c *cache) get(memo *types.Memo) (geos.Geom, bool) {
 	return element.Value.(*entry).geom, true
 }
 
-func (c *cache) put(memo *types.Memo, geom geos.Geom, vertices int) {
+func (c *cache) put(memo *derived.Memo, geom geos.Geom, vertices int) {
 	if c.byMemo == nil {
-		c.byMemo = map[*types.Memo]*list.Element{}
+		c.byMemo = map[*derived.Memo]*list.Element{}
 	}
 	// The cap lets a geometry beyond the whole budget stay, since it gains most from being prepared.
 	cost := min(vertices+entryCost, preparedBudget*3/4)

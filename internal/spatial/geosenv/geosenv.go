@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -90,9 +91,9 @@ func (s Scope) Export(geom geos.Geom, err error) (types.Geometry, error) {
 	return geom.Export(s.arena)
 }
 
-// Prepared returns g prepared, from the env's cache if it is there. memo is what g.Reuse returned;
+// Prepared returns g prepared, from the env's cache if it is there. memo is what tuning.Reuse returned;
 // if that is nil, this is Import. The handle is valid until the scope closes, and must not be freed.
-func (s Scope) Prepared(g types.Geometry, memo *types.Memo) (geos.Geom, error) {
+func (s Scope) Prepared(g types.Geometry, memo *derived.Memo) (geos.Geom, error) {
 	if memo == nil {
 		return s.Import(g)
 	}

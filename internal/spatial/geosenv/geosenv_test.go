@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
 	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/registry"
-	"github.com/rhumb-geo/rhumb/types"
 )
 
 func TestMain(m *testing.M) { geostest.Main(m) }
@@ -40,14 +40,14 @@ func TestPreparedGeometriesStayWithinTheBudget(t *testing.T) {
 	var env registry.Env
 	defer func() { assert.NoError(t, env.Close()) }()
 	line := env.Arena().LineString(make([]float64, 2*preparedBudget*2/5))
-	prepare := func(memo *types.Memo) geos.Geom {
+	prepare := func(memo *derived.Memo) geos.Geom {
 		scope := open(t, &env)
 		defer scope.Close()
 		geom, err := scope.Prepared(line, memo)
 		require.NoError(t, err)
 		return geom
 	}
-	memos := make([]types.Memo, 3)
+	memos := make([]derived.Memo, 3)
 	first, second := prepare(&memos[0]), prepare(&memos[1])
 	assert.Equal(t, first, prepare(&memos[0]))
 	prepare(&memos[2])

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -101,7 +100,7 @@ func isNarrowLoop(xy []float64, distance float64) bool {
 	if !isLoop(xy) {
 		return false
 	}
-	box := rect.Of(xy)
+	box := types.BoxOf(xy)
 	return min(box.XMax-box.XMin, box.YMax-box.YMin) < 2*distance
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -56,9 +55,9 @@ func uncovered(env *registry.Env, points types.Geometry, leaves []types.Geometry
 	if len(xy) == 0 {
 		return points
 	}
-	boxes, covered := make([]rect.Box, len(xy)/2), make([]bool, len(xy)/2)
+	boxes, covered := make([]types.Box, len(xy)/2), make([]bool, len(xy)/2)
 	for i := range boxes {
-		boxes[i] = rect.Of(xy[2*i : 2*i+2])
+		boxes[i] = types.BoxOf(xy[2*i : 2*i+2])
 	}
 	tree := rtree.New(env.Context(), boxes, types.AllRows(len(boxes)))
 	var cover, point planar.Prepared

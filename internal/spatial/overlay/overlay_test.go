@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/geos"
-	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/base/orientation"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
 	"github.com/rhumb-geo/rhumb/internal/dev/geostest"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
@@ -258,7 +258,7 @@ func TestResultsDoNotDependOnWinding(t *testing.T) {
 		a, b := geomtest.Any(ordinate).Draw(t, "a"), drawArea(t, ordinate)
 		turned := env.Arena().Clone(b)
 		for i := range turned.NumPaths() {
-			measure.Reverse(turned.Path(i))
+			orientation.Reverse(turned.Path(i))
 		}
 		for _, overlay := range overlays {
 			want, err := overlay(env, a, b)

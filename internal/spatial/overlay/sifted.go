@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -55,7 +54,7 @@ func isTouched(env *registry.Env, loop, operand, other types.Geometry) bool {
 		}
 		for xy := loop.XY(); len(xy) >= 4; xy = xy[2:] {
 			point := []float64{(xy[0] + xy[2]) / 2, (xy[1] + xy[3]) / 2}
-			middle.Reset(point, nil, false, rect.Of(point))
+			middle.Reset(point, nil, false, types.BoxOf(point))
 			if !planar.EdgesMeet(env.Context(), &middle, &edges) {
 				return true
 			}

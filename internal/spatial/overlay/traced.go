@@ -1,13 +1,12 @@
 package overlay
 
 import (
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-type traceFunc func(t *tracer.Tracer, a, b tracer.Area, boxes [2]rect.Box) (tracer.Area, bool)
+type traceFunc func(t *tracer.Tracer, a, b tracer.Area, boxes [2]types.Box) (tracer.Area, bool)
 
 func tracerOf(env *registry.Env) *tracer.Tracer {
 	t := registry.Local[tracer.Tracer](env)
@@ -20,7 +19,7 @@ func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geom
 	if trace == nil || !isArea(a) || !isArea(b) {
 		return types.Geometry{}, false
 	}
-	area, ok := trace(tracerOf(env), areaOf(a), areaOf(b), [2]rect.Box{boxOfRings(a), boxOfRings(b)})
+	area, ok := trace(tracerOf(env), areaOf(a), areaOf(b), [2]types.Box{boxOfRings(a), boxOfRings(b)})
 	return geometryOf(env.Arena(), area), ok
 }
 
@@ -44,7 +43,7 @@ func areaOf(g types.Geometry) tracer.Area {
 }
 
 // boxOfRings is g's box with its holes, which in an invalid polygon may lie outside the shell.
-func boxOfRings(g types.Geometry) rect.Box {
+func boxOfRings(g types.Geometry) types.Box {
 	box := g.Box()
 	for _, member := range g.Members() {
 		box = box.Union(boxOfRings(member))
@@ -52,7 +51,7 @@ func boxOfRings(g types.Geometry) rect.Box {
 	for i := range g.NumPolygons() {
 		shell, end := g.Rings(i)
 		for hole := shell + 1; hole < end; hole++ {
-			box = box.Union(rect.Of(g.Path(hole)))
+			box = box.Union(types.BoxOf(g.Path(hole)))
 		}
 	}
 	return box

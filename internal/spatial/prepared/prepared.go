@@ -4,7 +4,8 @@ package prepared
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -12,12 +13,14 @@ import (
 type scratch [2]planar.Prepared
 
 // Of prepares g, which is no collection. The result is valid until the next call with env.
-func Of(env *registry.Env, g types.Geometry) *planar.Prepared { return InSlot(env, 0, g, g.Reuse()) }
+func Of(env *registry.Env, g types.Geometry) *planar.Prepared {
+	return InSlot(env, 0, g, tuning.Reuse(g))
+}
 
 // InSlot is [Of] for a caller that has g's memo already. There are two scratch slots, 0 and 1.
-func InSlot(env *registry.Env, slot int, g types.Geometry, memo *types.Memo) *planar.Prepared {
+func InSlot(env *registry.Env, slot int, g types.Geometry, memo *derived.Memo) *planar.Prepared {
 	if memo != nil {
-		return types.Derived(memo, g, New)
+		return derived.Value(memo, g, New)
 	}
 	return Fill(&registry.Local[scratch](env)[slot], g)
 }
@@ -46,6 +49,6 @@ func Outline(g types.Geometry) *planar.Prepared {
 		xy = append(xy, leaf.XY()...)
 	}
 	p := new(planar.Prepared)
-	p.Reset(xy, pathEnds, false, rect.Of(xy))
+	p.Reset(xy, pathEnds, false, types.BoxOf(xy))
 	return p
 }

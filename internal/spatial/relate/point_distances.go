@@ -2,12 +2,12 @@ package relate
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/internal/spatial/shortcut"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // PointDistances returns a shortcut of the distance, for the rows that pair two points.
-func PointDistances() registry.Shortcut {
+func PointDistances() shortcut.Kernel {
 	var others []int32
 	return func(args []*types.Column, rows []int32, out *types.Column) []int32 {
 		a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()

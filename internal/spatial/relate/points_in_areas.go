@@ -7,7 +7,9 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
-	"github.com/rhumb-geo/rhumb/internal/algo/rect"
+	"github.com/rhumb-geo/rhumb/internal/base/branchless"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -40,8 +42,8 @@ type knownAreas []atomic.Pointer[planar.Prepared]
 // knownAreasOf returns those of an argument that has a memo and, by its first row, areas. It may be nil.
 func knownAreasOf(args []*types.Column, rows []int32) (known knownAreas, argument uint8) {
 	for argument, areas := range args[:2] {
-		if memo := areas.Memo(); memo != nil && len(rows) > 0 && isArea(types.At[types.Geometry](areas, rows[0])) {
-			return *types.Derived(memo, areas, func(areas *types.Column) *knownAreas {
+		if memo := tuning.MemoOf(areas); memo != nil && len(rows) > 0 && isArea(types.At[types.Geometry](areas, rows[0])) {
+			return *derived.Value(memo, areas, func(areas *types.Column) *knownAreas {
 				return new(make(knownAreas, len(types.Values[types.Geometry](areas))))
 			}), uint8(argument)
 		}
@@ -123,10 +125,10 @@ func (s *pointsInAreas) addAny(known knownAreas, knownArgument uint8, args []*ty
 			s.others = append(s.others, row)
 		} else if !area.Box().ContainsPoint(x, y) {
 			results[row] = s.holds[areaArgument][planar.Outside]
-		} else if memo := area.Reuse(); memo == nil {
+		} else if memo := tuning.Reuse(area); memo == nil {
 			results[row] = s.holds[areaArgument][prepared.Fill(&s.scratch, area).Locate(planar.Point{X: x, Y: y})]
 		} else {
-			shared, n := types.Derived(memo, area, prepared.New), s.probes
+			shared, n := derived.Value(memo, area, prepared.New), s.probes
 			if known != nil && areaArgument == knownArgument {
 				known[position].Store(shared)
 			}
@@ -139,8 +141,8 @@ func (s *pointsInAreas) addAny(known knownAreas, knownArgument uint8, args []*ty
 // decideInOne is for a constant area, whose index stays in the cache.
 func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, rows []int32, results []bool, holds [3]bool) {
 	shared, box := &s.scratch, area.Box()
-	if memo := area.Reuse(); memo != nil {
-		shared = types.Derived(memo, area, prepared.New)
+	if memo := tuning.Reuse(area); memo != nil {
+		shared = derived.Value(memo, area, prepared.New)
 	} else {
 		prepared.Fill(shared, area)
 	}
@@ -155,7 +157,7 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 				continue
 			}
 			results[row], s.rows[n%planar.ProbesAtOnce] = holds[planar.Outside], row
-			n += rect.Bit(box.ContainsPoint(x, y))
+			n += branchless.Bit(box.ContainsPoint(x, y))
 		}
 		for i, row := range s.rows[:n] {
 			s.locator.Areas[i], s.locator.Points[i] = shared, pointOf(values[at[row]])

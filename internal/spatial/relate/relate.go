@@ -10,16 +10,20 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
+	"github.com/rhumb-geo/rhumb/internal/spatial/shortcut"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Predicate implements a named relation as a SQL function.
 func Predicate(predicate geos.Predicate) registry.Implementation {
-	return registry.Binary(func(env *registry.Env, a, b types.Geometry) (bool, error) {
+	general := registry.Binary(func(env *registry.Env, a, b types.Geometry) (bool, error) {
 		return Holds(env, predicate, a, b)
-	}).WithShortcut(func() registry.Shortcut { return newPointsInAreas(predicate).decide })
+	})
+	return shortcut.Before(general, func() shortcut.Kernel { return newPointsInAreas(predicate).decide })
 }
 
 // Holds reports whether a stands in the relation to b. An empty geometry is disjoint from every
@@ -124,11 +128,11 @@ func pointOf(point types.Geometry) planar.Point {
 type pair struct {
 	env          *registry.Env
 	a, b         types.Geometry
-	aMemo, bMemo *types.Memo
+	aMemo, bMemo *derived.Memo
 }
 
 func newPair(env *registry.Env, a, b types.Geometry) pair {
-	return pair{env, a, b, a.Reuse(), b.Reuse()}
+	return pair{env, a, b, tuning.Reuse(a), tuning.Reuse(b)}
 }
 
 func (p pair) hasCollection() bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -42,7 +43,7 @@ func TestShortcutsAgreeWithOneRowAtATime(t *testing.T) {
 				positions[row] = int32(row / 2 % len(built))
 				values[row] = built[positions[row]]
 			}
-			args[argument] = types.ColumnOf(built...).WithMemo().Take(positions, &arena)
+			args[argument] = tuning.WithMemo(types.ColumnOf(built...)).Take(positions, &arena)
 		}
 		predicate := geos.Predicate(rapid.IntRange(0, int(geos.Equals)).Draw(t, "predicate"))
 		verdicts, distances := types.ColumnOf(make([]bool, len(a))...), types.ColumnOf(make([]float64, len(a))...)

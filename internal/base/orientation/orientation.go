@@ -1,9 +1,5 @@
-// Package measure computes planar measures of interleaved x, y coordinates. Where the last digits
-// of a result can show, it adds in the order that Presto does.
-//
-// Products are wrapped in float64(), which stops the compiler from fusing them with an addition on
-// processors that can, so that every machine gives the same digits.
-package measure
+// Package orientation tells and changes the direction of rings, given as interleaved x, y coordinates.
+package orientation
 
 import (
 	"cmp"
@@ -21,12 +17,12 @@ const (
 	Clockwise Direction = 1
 )
 
-// Winding returns the direction of a closed ring. It agrees with [PrestoClockwise] whenever that
+// Of returns the direction of a closed ring. It agrees with [PrestoClockwise] whenever that
 // tells the ring from its reverse. A ring without area, for which it does not, is given a direction
 // by its coordinates, so that orienting it has one outcome however often and from whichever winding.
-func Winding(ring []float64) Direction {
+func Of(ring []float64) Direction {
 	sum, magnitude := trapezoids(ring)
-	if isSignCertain(sum, magnitude, len(ring)) {
+	if IsSignCertain(sum, magnitude, len(ring)) {
 		return Direction(cmp.Compare(sum, 0))
 	}
 	reverseSum := 0.0
@@ -40,9 +36,9 @@ func Winding(ring []float64) Direction {
 	return Direction(order)
 }
 
-// isSignCertain reports whether a sum has its sign in whichever order the terms are added. magnitude is
+// IsSignCertain reports whether a sum has its sign in whichever order the terms are added. magnitude is
 // the sum of their absolute values, and each addition errs by at most 2^-53 of it.
-func isSignCertain(sum, magnitude float64, terms int) bool {
+func IsSignCertain(sum, magnitude float64, terms int) bool {
 	return math.Abs(sum) > magnitude*float64(terms)*0x1p-52
 }
 
@@ -62,6 +58,7 @@ func trapezoids(ring []float64) (sum, magnitude float64) {
 	return sum, magnitude
 }
 
+// The conversion stops the compiler from fusing the product with an addition, which would change its digits.
 func trapezoid(x0, y0, x1, y1 float64) float64 { return float64((x1 - x0) * (y1 + y0)) }
 
 // Reverse turns the order of the vertices round, in place.
@@ -75,13 +72,7 @@ func Reverse(xy []float64) {
 // clockwise if it is a shell, and counter-clockwise if it is a hole.
 func IsBackwards(ring []float64, isShell bool) bool {
 	if isShell {
-		return Winding(ring) == CounterClockwise
+		return Of(ring) == CounterClockwise
 	}
-	return Winding(ring) == Clockwise
-}
-
-// IsClosed reports whether a path has vertices and ends where it starts.
-func IsClosed(xy []float64) bool {
-	n := len(xy)
-	return n > 0 && xy[0] == xy[n-2] && xy[1] == xy[n-1]
+	return Of(ring) == Clockwise
 }

@@ -5,8 +5,8 @@
 	MOVSD  (offset)(base), out; \
 	MOVHPD (offset+8)(base), out
 
-// func extend(b *Box, xy []float64)
-TEXT ·extend(SB), NOSPLIT, $0-32
+// func extendBox(b *Box, xy []float64)
+TEXT ·extendBox(SB), NOSPLIT, $0-32
 	MOVQ   b+0(FP), AX
 	MOVQ   xy_base+8(FP), SI
 	MOVQ   xy_len+16(FP), CX

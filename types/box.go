@@ -1,24 +1,27 @@
-// Package rect is the axis-aligned box that every algorithm shares.
-package rect
+package types
 
-import "math"
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/internal/base/branchless"
+)
 
 // Box is a closed axis-aligned rectangle. It may be a segment or a point.
 type Box struct{ XMin, YMin, XMax, YMax float64 }
 
-// Empty returns the box that holds nothing, which is the identity of Union.
-func Empty() Box {
+// EmptyBox returns the box that holds nothing, which is the identity of Union.
+func EmptyBox() Box {
 	return Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
 }
 
-// Of returns the box of interleaved x, y coordinates. NaN ordinates are passed over.
-func Of(xy []float64) Box {
-	b := Empty()
-	extend(&b, xy)
+// BoxOf returns the box of interleaved x, y coordinates. NaN ordinates are passed over.
+func BoxOf(xy []float64) Box {
+	b := EmptyBox()
+	extendBox(&b, xy)
 	return b
 }
 
-func extendPortable(b *Box, xy []float64) {
+func extendBoxPortable(b *Box, xy []float64) {
 	for i := 1; i < len(xy); i += 2 {
 		x, y := xy[i-1], xy[i]
 		if x < b.XMin {
@@ -52,15 +55,7 @@ func (b Box) Contains(o Box) bool {
 
 // ContainsPoint reports whether the point lies in b, edges included.
 func (b Box) ContainsPoint(x, y float64) bool {
-	return Bit(b.XMin <= x)&Bit(x <= b.XMax)&Bit(b.YMin <= y)&Bit(y <= b.YMax) != 0
-}
-
-// Bit returns 1 or 0 without a branch, for tests of ordinates that would seldom be predicted.
-func Bit(holds bool) uint32 {
-	if holds {
-		return 1
-	}
-	return 0
+	return branchless.Bit(b.XMin <= x)&branchless.Bit(x <= b.XMax)&branchless.Bit(b.YMin <= y)&branchless.Bit(y <= b.YMax) != 0
 }
 
 // HalfPerimeter returns the width plus the height, a size that is not 0 for a level or upright segment.

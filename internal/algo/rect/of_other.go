@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package rect
-
-func extend(b *Box, xy []float64) { extendPortable(b, xy) }
