@@ -3,11 +3,12 @@
 // Rows are pushed. A source (a scan, or the finished result of a sort or an aggregation) starts the
 // threads, and each of them carries its batches through the operators above, up to the next one
 // that has to see all rows. An operator is a method that sets up its state for each thread, runs its
-// input into itself, and cleans up when that returns.
+// input into itself, and cleans up when that returns. Each has a file named op_*.go.
 package exec
 
 import (
 	"context"
+	"reflect"
 	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
@@ -79,29 +80,23 @@ func (x *execution) query(ctx context.Context, q plan.Query, emit func(types.Bat
 	return x.run(ctx, q.Root, picking(q.Output, q.Root.Columns, x.inOrder(q.Fields, emit)))
 }
 
+// runners has the method that runs each type of operator.
+var runners = map[reflect.Type]func(context.Context, *execution, *plan.Node, sink) error{}
+
+// register names the method that runs an operator. The operator's own file calls it from init.
+func register[Op plan.Operator](run func(*execution, context.Context, *plan.Node, Op, sink) error) {
+	runners[reflect.TypeFor[Op]()] = func(ctx context.Context, x *execution, n *plan.Node, out sink) error {
+		return run(x, ctx, n, n.Operator.(Op), out)
+	}
+}
+
 // run pushes all of n's rows into out.
 func (x *execution) run(ctx context.Context, n *plan.Node, out sink) error {
-	switch op := n.Operator.(type) {
-	case *plan.Scan:
-		return x.scan(ctx, n, op, out)
-	case *plan.Values:
-		return x.values(ctx, n, op, out)
-	case *plan.Filter:
-		return x.filter(ctx, n, op, out)
-	case *plan.Project:
-		return x.project(ctx, n, op, out)
-	case *plan.Join:
-		return x.join(ctx, n, op, out)
-	case *plan.Unnest:
-		return x.unnest(ctx, n, op, out)
-	case *plan.Aggregate:
-		return x.aggregate(ctx, n, op, out)
-	case *plan.Sort:
-		return x.sort(ctx, n, op, out)
-	case *plan.Limit:
-		return x.limit(ctx, n, op, out)
+	runner, ok := runners[reflect.TypeOf(n.Operator)]
+	if !ok {
+		return types.Errorf(types.GenericInternalError, "no method is registered to run a %T", n.Operator)
 	}
-	return types.Errorf(types.GenericInternalError, "cannot run a %T", n.Operator)
+	return runner(ctx, x, n, out)
 }
 
 // parallel runs work on each of threads, and returns the first error once all have ended.
@@ -142,6 +137,15 @@ func pick(batch types.Batch, places []int) types.Batch {
 		columns[i] = batch.Columns[place]
 	}
 	return types.Batch{Columns: columns, Rows: batch.Rows}
+}
+
+// keep returns the given rows, which ascend, of a batch. It resets the arena.
+func keep(batch types.Batch, rows []int32, arena *types.Arena) types.Batch {
+	if len(rows) == batch.Rows {
+		return batch
+	}
+	arena.Reset()
+	return batch.Take(rows, arena)
 }
 
 // bind readies e for batches of the given columns.

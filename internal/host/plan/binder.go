@@ -75,19 +75,9 @@ func (b *binder) project(input *Node, exprs []*registry.Expr) (*Node, []int) {
 }
 
 // above returns a node that has its input's columns and the added ones.
-func above(input *Node, operator any, added ...int) *Node {
+func above(input *Node, operator Operator, added ...int) *Node {
 	return &Node{Operator: operator, Inputs: []*Node{input}, Columns: slices.Concat(input.Columns, added)}
 }
-
-func filtered(input *Node, conditions []*registry.Expr) *Node {
-	if len(conditions) == 0 {
-		return input
-	}
-	return above(input, &Filter{registry.And(conditions...)})
-}
-
-// oneRow is what a SELECT without FROM reads.
-func oneRow() *Node { return &Node{Operator: &Values{Rows: make([][]*registry.Expr, 1)}} }
 
 type mention struct {
 	sql.Position

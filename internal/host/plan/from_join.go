@@ -39,13 +39,6 @@ func (b *binder) join(r *sql.Relation, outer *names) (relation, error) {
 	return relation{joined(joinKinds[r.Join], left.node, right.node, conditions), both}, err
 }
 
-func joined(kind join.Kind, left, right *Node, conditions []*registry.Expr) *Node {
-	return &Node{
-		Operator: &Join{Kind: kind, Conditions: conditions},
-		Inputs:   []*Node{left, right}, Columns: slices.Concat(left.Columns, right.Columns),
-	}
-}
-
 // hasLateralUnnest reports whether a chain of joins has an UNNEST and keeps no unmatched right rows.
 func hasLateralUnnest(r *sql.Relation) bool {
 	found := false

@@ -25,11 +25,11 @@ type joinCondition struct {
 
 // orderJoins rebuilds a run of inner joins. The largest table streams through all of them, and each
 // next table is one that a condition ties to those before it.
-func (p *Plan) orderJoins(n *Node, conditions []*registry.Expr) *Node {
+func orderJoins(n *Node, conditions []*registry.Expr) *Node {
 	g := &joinGraph{inputOf: map[int]int{}}
 	g.connect(append(g.gather(n), conditions...))
 	for i, input := range g.inputs {
-		g.inputs[i] = p.pushDown(input, g.take(func(c *joinCondition) bool {
+		g.inputs[i] = input.pushDown(g.take(func(c *joinCondition) bool {
 			return g.nearest[i] == nil && (len(c.missing) == 0 || c.waitsOnlyFor(i))
 		}))
 	}
@@ -139,22 +139,4 @@ func selectivityRank(condition *registry.Expr) int {
 		return 2
 	}
 	return 1
-}
-
-// JoinSpec describes a join node to package join, which picks the index. bind turns the IDs in an
-// expression into places in a list of columns.
-func (p *Plan) JoinSpec(n *Node, bind func(*registry.Expr, []int) *registry.Expr) join.Spec {
-	op, left, right := n.Operator.(*Join), n.Inputs[0], n.Inputs[1]
-	both := slices.Concat(left.Columns, right.Columns)
-	spec := join.Spec{
-		Left: p.FieldsOf(left.Columns), Right: p.FieldsOf(right.Columns),
-		Kind: op.Kind, Output: Places(n.Columns, both), Build: join.Right,
-	}
-	if len(op.Conditions) > 0 {
-		spec.Condition = bind(registry.And(op.Conditions...), both)
-	}
-	if left.weight() < right.weight() {
-		spec.Build = join.Left
-	}
-	return spec
 }

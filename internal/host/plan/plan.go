@@ -3,12 +3,13 @@
 //
 // Every column of a statement has one number, its ID, wherever in the tree it appears, and the
 // plan's expressions refer to columns by ID. So a filter can move without being rewritten.
+//
+// Each [Operator] has a file named op_*.go, with all that the optimizer and EXPLAIN know of it.
 package plan
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
-	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -38,85 +39,6 @@ type Subquery struct {
 	Placeholder *registry.Function
 }
 
-// Node is an operator in its place.
-type Node struct {
-	// Operator is a pointer to one of the structs below.
-	Operator any
-	Inputs   []*Node
-	// Columns lists the IDs of the columns of the node's batches, in order.
-	Columns []int
-}
-
-// Scan reads a table.
-type Scan struct {
-	Name   string
-	Source table.Source
-	// First is the ID of the source's first field. The others follow it.
-	First int
-}
-
-// Values is rows of constant expressions.
-type Values struct {
-	IDs  []int
-	Rows [][]*registry.Expr
-}
-
-// Filter keeps the rows for which its condition is true.
-type Filter struct{ Condition *registry.Expr }
-
-// Project adds computed columns to those of its input.
-type Project struct {
-	IDs   []int
-	Exprs []*registry.Expr
-}
-
-// Join pairs the rows of its two inputs.
-type Join struct {
-	Kind join.Kind
-	// Conditions must all be true of a pair.
-	Conditions []*registry.Expr
-}
-
-// Unnest repeats each row for the elements of its arrays, side by side.
-type Unnest struct {
-	Arrays []*registry.Expr
-	// IDs has a column for each array, or for each field of an array of rows, and then the ordinality.
-	IDs        []int
-	Ordinality bool
-}
-
-// Aggregate groups rows. Without keys it gives one row, even for no input.
-type Aggregate struct {
-	Keys  []int
-	Calls []Call
-}
-
-// Call is an aggregate function in use.
-type Call struct {
-	ID       int
-	Function *registry.Function
-	Args     []*registry.Expr
-	Distinct bool
-	Filter   *registry.Expr // or nil
-	OrderBy  []SortKey
-}
-
-// Sort orders rows, keeping ties as they came, and gives the first Limit of them.
-type Sort struct {
-	// Keys are plain columns.
-	Keys  []SortKey
-	Limit int64
-}
-
-// SortKey is a value to order by.
-type SortKey struct {
-	Expr                   *registry.Expr
-	Descending, NullsFirst bool
-}
-
-// Limit gives its input's first rows.
-type Limit struct{ Rows int64 }
-
 // Opener finds the table that FROM names, or the file at a quoted path.
 type Opener func(name string, isPath bool) (table.Source, error)
 
@@ -129,9 +51,9 @@ func New(query *sql.Query, functions *registry.Registry, open Opener) (*Plan, er
 	}
 	p := b.plan
 	p.Query = bound
-	p.optimize(&p.Query)
+	p.optimize()
 	for i := range p.Subqueries {
-		p.optimize(&p.Subqueries[i].Query)
+		p.Subqueries[i].optimize()
 	}
 	return p, nil
 }
@@ -144,9 +66,7 @@ func Expression(e *sql.Expr, functions *registry.Registry, fields []types.Field)
 	return bound, err
 }
 
-func (p *Plan) optimize(q *Query) {
-	q.Root = p.prune(p.pushDown(q.Root, nil), setOf(q.Output))
-}
+func (q *Query) optimize() { q.Root = q.Root.pushDown(nil).prune(setOf(q.Output)) }
 
 // FieldsOf describes the columns with these IDs.
 func (p *Plan) FieldsOf(ids []int) []types.Field {
@@ -155,14 +75,4 @@ func (p *Plan) FieldsOf(ids []int) []types.Field {
 		fields[i] = p.columns[id]
 	}
 	return fields
-}
-
-// Exprs returns everything that the call evaluates for a row that passes its filter: the arguments,
-// and then the sort keys.
-func (c Call) Exprs() []*registry.Expr {
-	all := c.Args[:len(c.Args):len(c.Args)]
-	for _, key := range c.OrderBy {
-		all = append(all, key.Expr)
-	}
-	return all
 }

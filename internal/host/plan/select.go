@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +11,6 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
-
-// NoLimit is the limit of a query that has none.
-const NoLimit = math.MaxInt64
 
 // selection is the clauses of a SELECT that come after WHERE, bound to the columns of FROM.
 type selection struct {

@@ -10,6 +10,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+func init() { register((*execution).join) }
+
 // PlanJoin completes a join's description with the options, and plans it.
 func (o Options) PlanJoin(spec join.Spec) (*join.Plan, error) {
 	spec.Partitions, spec.MemoryLimit, spec.Threads = o.Partitions, o.MemoryLimit, o.Threads
@@ -105,12 +107,11 @@ func (t *placeTracker) within(place table.Place) table.Place {
 	return table.Place{Part: t.pass<<partBits + place.Part, Row: place.Row}
 }
 
-func countJoins(n *plan.Node) (joins int64) {
-	for _, input := range n.Inputs {
-		joins += countJoins(input)
-	}
-	if _, ok := n.Operator.(*plan.Join); ok {
-		joins++
+func countJoins(root *plan.Node) (joins int64) {
+	for n := range root.All {
+		if _, ok := n.Operator.(*plan.Join); ok {
+			joins++
+		}
 	}
 	return joins
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+func init() { register((*execution).unnest) }
+
 func (x *execution) unnest(ctx context.Context, n *plan.Node, op *plan.Unnest, out sink) error {
 	input := n.Inputs[0]
 	arrays := x.evaluators(input.Columns, op.Arrays...)

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
@@ -11,6 +10,8 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+func init() { register((*execution).filter) }
 
 func (x *execution) filter(ctx context.Context, n *plan.Node, op *plan.Filter, out sink) error {
 	input := n.Inputs[0]
@@ -59,59 +60,4 @@ func (x *execution) skipFiles(ctx context.Context, scan *plan.Scan, condition *r
 	narrowed := *scan
 	narrowed.Source = source.Only(files)
 	return &narrowed
-}
-
-// keep returns the given rows, which ascend, of a batch. It resets the arena.
-func keep(batch types.Batch, rows []int32, arena *types.Arena) types.Batch {
-	if len(rows) == batch.Rows {
-		return batch
-	}
-	arena.Reset()
-	return batch.Take(rows, arena)
-}
-
-func (x *execution) project(ctx context.Context, n *plan.Node, op *plan.Project, out sink) error {
-	input := n.Inputs[0]
-	items := x.evaluators(input.Columns, op.Exprs...)
-	defer items.Close()
-	out = picking(n.Columns, slices.Concat(input.Columns, op.IDs), out)
-	in := out
-	in.push = func(ctx context.Context, thread int, batch types.Batch) error {
-		computed, err := items.of(thread).Evaluate(ctx, batch, types.AllRows(batch.Rows))
-		if err != nil {
-			return err
-		}
-		return out.push(ctx, thread, types.Batch{Columns: slices.Concat(batch.Columns, computed), Rows: batch.Rows})
-	}
-	return x.run(ctx, input, in)
-}
-
-// limit takes the first rows in the source's order, and then stops its input. They come from one thread at
-// a time, and are gathered so that all threads share what follows.
-func (x *execution) limit(ctx context.Context, n *plan.Node, op *plan.Limit, out sink) error {
-	fields := x.plan.FieldsOf(n.Columns)
-	gathered := types.NewBatchBuilder(fields)
-	flush := func() error {
-		defer gathered.Reset()
-		return x.replay(ctx, gathered.Batch(), types.AllRows(gathered.Len()), out)
-	}
-	left, enough := op.Rows, errors.New("the limit is reached")
-	if left == 0 {
-		return nil
-	}
-	err := x.run(ctx, n.Inputs[0], picking(n.Columns, n.Inputs[0].Columns, x.inOrder(fields, func(batch types.Batch) error {
-		rows := min(int64(batch.Rows), left)
-		gathered.Append(batch, types.AllRows(int(rows)))
-		if left -= rows; left == 0 {
-			return enough
-		}
-		if gathered.Len() >= 4*x.Threads*table.BatchRows || gathered.Size() >= backlogBytes {
-			return flush()
-		}
-		return nil
-	})))
-	if err != nil && !errors.Is(err, enough) {
-		return err
-	}
-	return flush()
 }

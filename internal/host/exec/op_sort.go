@@ -11,6 +11,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+func init() { register((*execution).sort) }
+
 // sorting gathers rows in the source's order, so that ties come out the same on every run.
 // Under a limit, it drops from time to time the rows that can no longer be among the first.
 type sorting struct {

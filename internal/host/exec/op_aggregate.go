@@ -12,6 +12,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+func init() { register((*execution).aggregate) }
+
 // grouping is a running aggregation. Each thread first aggregates its own rows. Then the groups get
 // one numbering, and runs of them are merged and finished by whichever thread is free.
 type grouping struct {

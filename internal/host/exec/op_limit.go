@@ -1,0 +1,42 @@
+package exec
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rhumb-geo/rhumb/internal/host/plan"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+func init() { register((*execution).limit) }
+
+// limit takes the first rows in the source's order, and then stops its input. They come from one thread at
+// a time, and are gathered so that all threads share what follows.
+func (x *execution) limit(ctx context.Context, n *plan.Node, op *plan.Limit, out sink) error {
+	fields := x.plan.FieldsOf(n.Columns)
+	gathered := types.NewBatchBuilder(fields)
+	flush := func() error {
+		defer gathered.Reset()
+		return x.replay(ctx, gathered.Batch(), types.AllRows(gathered.Len()), out)
+	}
+	left, enough := op.Rows, errors.New("the limit is reached")
+	if left == 0 {
+		return nil
+	}
+	err := x.run(ctx, n.Inputs[0], picking(n.Columns, n.Inputs[0].Columns, x.inOrder(fields, func(batch types.Batch) error {
+		rows := min(int64(batch.Rows), left)
+		gathered.Append(batch, types.AllRows(int(rows)))
+		if left -= rows; left == 0 {
+			return enough
+		}
+		if gathered.Len() >= 4*x.Threads*table.BatchRows || gathered.Size() >= backlogBytes {
+			return flush()
+		}
+		return nil
+	})))
+	if err != nil && !errors.Is(err, enough) {
+		return err
+	}
+	return flush()
+}

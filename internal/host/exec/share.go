@@ -1,0 +1,63 @@
+package exec
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// share hands morsels of work, numbered from 0, to whichever thread is free. What they push into out
+// is ordered by morsel.
+func (x *execution) share(ctx context.Context, morsels int, out sink, work func(ctx context.Context, thread, morsel int) error) error {
+	var taken atomic.Int64
+	return parallel(ctx, min(x.Threads, morsels), out, func(ctx context.Context, thread int) error {
+		for morsel := taken.Add(1) - 1; morsel < int64(morsels); morsel = taken.Add(1) - 1 {
+			err := ctx.Err()
+			if err == nil {
+				err = out.order.reach(ctx, thread, table.Place{Row: morsel})
+			}
+			if err == nil {
+				err = work(ctx, thread, int(morsel))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// replay pushes the given rows of a table in memory, cut up so that the threads share what follows.
+func (x *execution) replay(ctx context.Context, all types.Batch, rows []int32, out sink) error {
+	const fewestRows = 64 // a handful of rows keeps its order even through an aggregation
+	morsels := cut(all, rows, min(max(len(rows)/(4*x.Threads), fewestRows), table.BatchRows))
+	arenas := make([]types.Arena, x.Threads)
+	return x.share(ctx, len(morsels), out, func(ctx context.Context, thread, morsel int) error {
+		arenas[thread].Reset()
+		return out.push(ctx, thread, all.Take(morsels[morsel], &arenas[thread]))
+	})
+}
+
+// cut splits rows into runs of at most the given length, which end early at [table.BatchVertices].
+func cut(all types.Batch, rows []int32, length int) (morsels [][]int32) {
+	var spatial []*types.Column
+	for _, column := range all.Columns {
+		if column.Type().Physical() == types.GeometryType {
+			spatial = append(spatial, column)
+		}
+	}
+	start, vertices := 0, 0
+	for i, row := range rows {
+		for _, column := range spatial {
+			if !column.IsNull(row) {
+				vertices += types.At[types.Geometry](column, row).NumVertices()
+			}
+		}
+		if end := i + 1; end-start == length || vertices >= table.BatchVertices || end == len(rows) {
+			morsels, start, vertices = append(morsels, rows[start:end]), end, 0
+		}
+	}
+	return morsels
+}

@@ -1,0 +1,24 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/rhumb-geo/rhumb/registry"
+)
+
+// Limit gives its input's first rows.
+type Limit struct{ Rows int64 }
+
+func (*Limit) expressions() []*registry.Expr { return nil }
+
+func (*Limit) pushDown(n *Node, conditions []*registry.Expr) *Node {
+	return n.pushPast(conditions, noCondition)
+}
+
+func (*Limit) prune(n *Node, wanted columnSet) *Node { return n.pruneInputs(wanted) }
+
+func (op *Limit) estimate(n *Node) volume { return n.Inputs[0].estimate().atMost(op.Rows) }
+
+func (op *Limit) describe(*Node, *explainer) (string, error) {
+	return fmt.Sprintf("Limit: %d", op.Rows), nil
+}
