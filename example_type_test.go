@@ -55,7 +55,8 @@ func Example_ownType() {
 		for result.Next() {
 			fmt.Println(result.RecordBatch().Columns())
 		}
-		if result.Release(); result.Err() != nil {
+		result.Release()
+		if result.Err() != nil {
 			log.Fatal(result.Err())
 		}
 	}

@@ -40,7 +40,8 @@ func (c *console) warn(message string) {
 	if c.warned[message] || len(c.warned) > maxWarnings {
 		return
 	}
-	if c.warned[message] = true; len(c.warned) > maxWarnings {
+	c.warned[message] = true
+	if len(c.warned) > maxWarnings {
 		message = "further warnings are not shown"
 	}
 	c.clearBar()

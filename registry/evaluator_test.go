@@ -27,7 +27,8 @@ func newFixture(t *testing.T) *fixture {
 	type env = *registry.Env
 	f.Registry = registry.New([]registry.Function{
 		{Name: "Inverse", KnownAs: []string{"reciprocal"}, Impl: registry.Unary(func(_ env, x float64) (float64, error) {
-			if f.calls++; x == 0 {
+			f.calls++
+			if x == 0 {
 				return 0, errors.New("zero has no inverse")
 			}
 			return 1 / x, nil

@@ -57,7 +57,8 @@ func (e *Env) shed() {
 
 // beginResults spares the functions that return no array, since the arena reports for itself.
 func (e *Env) beginResults(t *types.Type) {
-	if e.attention = e.canceled; t.Element() != nil {
+	e.attention = e.canceled
+	if t.Element() != nil {
 		e.attention = always
 	}
 }

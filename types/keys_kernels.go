@@ -113,7 +113,8 @@ func hashOrdinals(ordinals []int64, out []uint64) {
 
 func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []int32, _ NullRule, out []int8) {
 	left, shift := k.packed(a, aRows, &k.a)
-	if left = left[:len(out)]; b.constant && len(bRows) > 0 {
+	left = left[:len(out)]
+	if b.constant && len(bRows) > 0 {
 		y := k.convert(b, bRows[:1], &k.b)[0]
 		for i, x := range left {
 			x >>= shift & 63

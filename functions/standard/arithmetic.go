@@ -170,7 +170,8 @@ func integerOperator[T integer](symbol byte) registry.Kernel {
 					result = x % y
 				}
 			}
-			if results[row] = result; !ok {
+			results[row] = result
+			if !ok {
 				env.Fail(out, row, integerError(x, symbol, y))
 			}
 		}

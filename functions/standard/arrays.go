@@ -175,7 +175,8 @@ func contains(args []*types.Type) (implementation, error) {
 			results := types.Values[bool](out)
 			for _, row := range rows {
 				column, elements := arrays[at[row]].Elements()
-				if results[row] = false; len(elements) == 0 {
+				results[row] = false
+				if len(elements) == 0 {
 					continue
 				}
 				for i := range reuse.Sized(&sought, len(elements)) {

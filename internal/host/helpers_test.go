@@ -58,7 +58,8 @@ type memoryReader struct {
 
 func (r *memoryReader) Next() (types.Batch, table.Place, error) {
 	m := r.scan.table
-	if r.place.Row += int64(m.batchRows); r.left == 0 {
+	r.place.Row += int64(m.batchRows)
+	if r.left == 0 {
 		r.place, r.left = table.Place{Part: r.scan.parts.Add(1) - 1}, batchesInPart
 	}
 	r.left--

@@ -35,7 +35,8 @@ func (d domain) draw(t *rapid.T, rows int) (*types.Column, []int) {
 	}
 	ranks := make([]int, rows)
 	for row, pick := range picks {
-		if ranks[row] = nullRank; pick >= 0 {
+		ranks[row] = nullRank
+		if pick >= 0 {
 			ranks[row] = d.ranks[pick]
 		}
 	}
@@ -158,7 +159,8 @@ func (x trial) joining() {
 	for left := range x.a {
 		for right := range x.b {
 			if pair := fmt.Sprint(left, right); known(x.a[left]) && x.a[left] == x.b[right] {
-				if byOne = append(byOne, pair); known(x.c[left]) && x.c[left] == x.c[right] {
+				byOne = append(byOne, pair)
+				if known(x.c[left]) && x.c[left] == x.c[right] {
 					byTwo = append(byTwo, pair)
 				}
 			}

@@ -130,7 +130,8 @@ func TestEveryEndingCleansUp(t *testing.T) {
 			var open atomic.Int64
 			source, within := numbers(100_000, 500), t.Context()
 			config := tables{"t": source}.config(3)
-			if config.Registry = watching(&open, act); errors.Is(want, context.Canceled) {
+			config.Registry = watching(&open, act)
+			if errors.Is(want, context.Canceled) {
 				within = ctx
 			}
 			_, _, err := collect(within, statement, config)

@@ -30,12 +30,14 @@ func Value[T, Owner any](memo *Memo, owner Owner, build func(Owner) *T) *T {
 			}
 		}
 		if added == nil {
-			if added = &memo.first; memo.firstTaken.Swap(true) {
+			added = &memo.first
+			if memo.firstTaken.Swap(true) {
 				added = new(entry)
 			}
 			added.value = build(owner)
 		}
-		if added.next = head; memo.head.CompareAndSwap(head, added) {
+		added.next = head
+		if memo.head.CompareAndSwap(head, added) {
 			return added.value.(*T)
 		}
 	}

@@ -181,7 +181,8 @@ func flat(column *types.Column) *types.Column {
 func describe(args types.Batch, row int32) string {
 	texts := make([]string, len(args.Columns))
 	for i, column := range args.Columns {
-		if texts[i] = string(render.AppendText(nil, column, row)); column.Type() == types.Varchar {
+		texts[i] = string(render.AppendText(nil, column, row))
+		if column.Type() == types.Varchar {
 			texts[i] = fmt.Sprintf("%q", texts[i])
 		}
 	}

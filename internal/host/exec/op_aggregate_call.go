@@ -39,7 +39,8 @@ func (c *call) evaluate(ctx context.Context, thread int, batch types.Batch) (_ [
 }
 
 func (c *call) Close() {
-	if c.values.Close(); c.filter != nil {
+	c.values.Close()
+	if c.filter != nil {
 		c.filter.Close()
 	}
 }

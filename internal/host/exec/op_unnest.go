@@ -54,7 +54,8 @@ func (e *expander) expand(batch types.Batch, arrays []*types.Column, emit func(t
 			longest = max(longest, arrayAt(column, row).Len())
 		}
 		for i := range int64(longest) {
-			if e.sources, e.ordinals = append(e.sources, row), append(e.ordinals, i+1); len(e.sources) == table.BatchRows {
+			e.sources, e.ordinals = append(e.sources, row), append(e.ordinals, i+1)
+			if len(e.sources) == table.BatchRows {
 				if err := emit(e.take(batch, arrays)); err != nil {
 					return err
 				}

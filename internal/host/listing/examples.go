@@ -43,7 +43,8 @@ func evaluate(ctx context.Context, functions *registry.Registry, example string)
 		for row := range int32(batch.Rows) {
 			values := make([]string, len(batch.Columns))
 			for i, column := range batch.Columns {
-				if values[i] = "NULL"; !column.IsNull(row) {
+				values[i] = "NULL"
+				if !column.IsNull(row) {
 					values[i] = string(render.AppendText(nil, column, row))
 				}
 			}

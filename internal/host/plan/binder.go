@@ -62,7 +62,8 @@ func (p *Plan) column(id int) *registry.Expr { return registry.Column(id, p.colu
 func (b *binder) project(input *Node, exprs []*registry.Expr) (*Node, []int) {
 	ids, added := make([]int, len(exprs)), &Project{}
 	for i, e := range exprs {
-		if ids[i] = e.Column; e.Op != registry.OpColumn {
+		ids[i] = e.Column
+		if e.Op != registry.OpColumn {
 			crs, _ := b.crsOf(e) // a clash was reported when e was bound
 			ids[i] = b.addColumn(types.Field{Type: e.Type, CRS: crs})
 			added.IDs, added.Exprs = append(added.IDs, ids[i]), append(added.Exprs, e)

@@ -51,7 +51,8 @@ func rename(s *scope, r *sql.Relation) error {
 		return r.Errorf("%s names %d columns, but has %d", r.Alias, len(r.Columns), len(s.columns))
 	}
 	for i := range s.columns {
-		if s.columns[i].table = r.Alias; r.Columns != nil {
+		s.columns[i].table = r.Alias
+		if r.Columns != nil {
 			s.columns[i].name = r.Columns[i]
 		}
 	}

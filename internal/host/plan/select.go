@@ -203,7 +203,8 @@ func (b *binder) finish(node *Node, s *selection, count *sql.Expr) (_ Query, err
 	}
 	fields := b.plan.FieldsOf(ids)
 	for i, name := range s.names {
-		if fields[i].Name = name; name == "" {
+		fields[i].Name = name
+		if name == "" {
 			fields[i].Name = "_col" + strconv.Itoa(i)
 		}
 	}

@@ -78,7 +78,8 @@ func (l *lexer) classify(t *token) {
 		if !ahead.skip(p.then) {
 			continue
 		}
-		if t.kind = p.kind; p.kind == tUnsupported {
+		t.kind = p.kind
+		if p.kind == tUnsupported {
 			t.text = p.name
 		}
 		if p.swallows {

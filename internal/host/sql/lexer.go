@@ -88,7 +88,8 @@ func (l *lexer) take(n int) string {
 	taken := l.rest[:n]
 	l.rest = l.rest[n:]
 	for _, r := range taken {
-		if l.at.Column++; r == '\n' {
+		l.at.Column++
+		if r == '\n' {
 			l.at = Position{l.at.Line + 1, 1}
 		}
 	}
@@ -186,7 +187,8 @@ func (l *lexer) symbol() (kind int, text string) {
 		}
 	}
 	r, size := utf8.DecodeRuneInString(l.rest)
-	if text = l.take(size); !strings.ContainsRune("()[],.;+-*/%<>", r) {
+	text = l.take(size)
+	if !strings.ContainsRune("()[],.;+-*/%<>", r) {
 		return tStray, text
 	}
 	return int(r), text

@@ -97,7 +97,8 @@ func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column,
 			side = -1
 		}
 		for i, row := range rows {
-			if sides[i] = 0; isNull[row] {
+			sides[i] = 0
+			if isNull[row] {
 				sides[i] = side
 			}
 		}
