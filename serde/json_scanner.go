@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 )
 
@@ -99,10 +100,7 @@ func (s *jsonScanner) acceptLiteral(literal string) bool {
 
 // skipDigits passes over a prefix of that length and the digits after it, if there are any.
 func (s *jsonScanner) skipDigits(prefix int) bool {
-	end := s.at + prefix
-	for end < len(s.text) && isDigit(s.text[end]) {
-		end++
-	}
+	end := decimal.SkipDigits(s.text, s.at+prefix)
 	if end == s.at+prefix {
 		return false
 	}
@@ -127,7 +125,7 @@ func (s *jsonScanner) skipNumber() bool {
 
 func (s *jsonScanner) number() (float64, error) {
 	start := s.at
-	if f, end := plainDecimal(s.text, start); end > 0 && end < len(s.text) && s.text[end]|0x20 != 'e' {
+	if f, end := decimal.Float(s.text, start, false); end > 0 && end < len(s.text) && s.text[end]|0x20 != 'e' {
 		s.at = end
 		return f, nil
 	}

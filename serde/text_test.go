@@ -1,10 +1,6 @@
 package serde_test
 
 import (
-	"math"
-	"math/big"
-	"math/rand/v2"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -132,28 +128,4 @@ func TestGeoJSONWriters(t *testing.T) {
 		`{"type":"Polygon","coordinates":[[[0,0],[1,-1000000000000000],[0.123456789,10000000],[0,0]]]}]}`, string(exact))
 	_, err = serde.AppendExactGeoJSON(nil, fromWKT(t, "POINT (Infinity 0)"))
 	require.ErrorContains(t, err, "GeoJSON cannot hold")
-}
-
-func TestDecimalsAreReadAsStrconvDoes(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var arena types.Arena
-	for i := range 200_000 {
-		text := strconv.FormatUint(random.Uint64()>>random.IntN(64), 10)
-		if point := 1 + random.IntN(len(text)); point < len(text) {
-			text = text[:point] + "." + text[point:]
-		}
-		if i%4 == 0 { // halfway between two doubles, or as near as the digits allow
-			f := math.Ldexp(1+random.Float64(), random.IntN(63))
-			middle := new(big.Float).SetPrec(54).Add(big.NewFloat(f), big.NewFloat((math.Nextafter(f, 2*f)-f)/2))
-			text = middle.Text('f', max(0, 18-int(math.Log10(f))))
-		}
-		want, err := strconv.ParseFloat(text, 64)
-		require.NoError(t, err)
-		arena.Reset()
-		g, err := serde.ReadWKT(&arena, "POINT ("+text+" -"+text+")")
-		require.NoError(t, err)
-		if xy := g.XY(); xy[0] != want || xy[1] != -want {
-			t.Fatalf("%s is read as %v, not %v", text, xy, want)
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -82,7 +83,7 @@ func (r *wktReader) accept(c byte) bool {
 }
 
 func isWordByte(c byte) bool {
-	return isDigit(c) || (c|0x20)-'a' < 26 || c == '.' || c == '-' || c == '+' || c >= 0x80
+	return decimal.IsDigit(c) || (c|0x20)-'a' < 26 || c == '.' || c == '-' || c == '+' || c >= 0x80
 }
 
 // peekWord moves to the next token, and returns it if it is a name or a number.
@@ -322,7 +323,7 @@ func (r *wktReader) number() (float64, error) {
 	if r.peek() == ' ' {
 		r.at++
 	}
-	if f, end := plainDecimal(r.text, r.at); end > 0 && end < len(r.text) {
+	if f, end := decimal.Float(r.text, r.at, false); end > 0 && end < len(r.text) {
 		if next := r.text[end]; next == ' ' || next == ',' || next == ')' {
 			r.at = end
 			return f, nil
@@ -352,7 +353,7 @@ func parseJavaDouble(word string) (f float64, ok bool) {
 	case unsigned == "NaN" || strings.EqualFold(word, "NaN"):
 		return math.Float64frombits(javaNaN), true
 	case unsigned == "Infinity":
-	case unsigned == "" || !isDigit(unsigned[0]) && unsigned[0] != '.':
+	case unsigned == "" || !decimal.IsDigit(unsigned[0]) && unsigned[0] != '.':
 		return 0, false
 	case strings.IndexByte("dDfF", word[len(word)-1]) >= 0:
 		word = word[:len(word)-1]

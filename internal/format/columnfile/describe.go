@@ -3,23 +3,16 @@ package columnfile
 import (
 	"io"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// Describe reads a Parquet file's footer, or passes over an Arrow file.
-func Describe(path string, warn table.Warn) (_ table.Description, err error) {
-	source, err := open(path, warn, false)
-	if err != nil {
-		return table.Description{}, err
-	}
-	defer explain(path, &err)
-	return source.describe()
-}
-
-func (f *parquetFile) describe() (table.Description, error) {
+// Describe implements [table.Describer] from the footer.
+func (f *parquetFile) Describe() (_ table.Description, err error) {
+	defer explain(f.path, &err)
 	d := table.Description{Format: "Parquet", Bytes: f.stat.Size(), Rows: f.footer.NumRows, RowGroups: len(f.footer.RowGroups)}
 	if f.geo.Version != "" {
 		d.Format = "GeoParquet " + f.geo.Version
@@ -73,7 +66,9 @@ func (f *parquetFile) describePruning(c *parquetColumn) string {
 	}
 }
 
-func (f *ipcFile) describe() (table.Description, error) {
+// Describe implements [table.Describer]. Counting the rows takes a pass over the file.
+func (f *ipcFile) Describe() (_ table.Description, err error) {
+	defer explain(f.path, &err)
 	d := table.Description{Format: "Arrow IPC file", Bytes: f.stat.Size()}
 	if f.format == ArrowStream {
 		d.Format = "Arrow IPC stream"
@@ -93,8 +88,8 @@ func (f *ipcFile) describe() (table.Description, error) {
 	defer file.Close()
 	_, next, err := f.records(file)
 	for err == nil {
-		record, failure := next()
-		if err = failure; err == nil {
+		var record arrow.RecordBatch
+		if record, err = next(); err == nil {
 			d.Rows, d.RowGroups = d.Rows+record.NumRows(), d.RowGroups+1
 		}
 	}

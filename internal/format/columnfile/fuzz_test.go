@@ -28,7 +28,7 @@ func sampleShapes(f *testing.F) types.Batch {
 func useFile(t *testing.T, path string) {
 	source, err := Open(path, nil)
 	if err == nil {
-		_, err = Describe(path, nil)
+		_, err = describe(path)
 	}
 	for i := 0; err == nil && i < len(source.Fields()); i++ {
 		request := table.Request{Columns: []int{i}}
@@ -71,7 +71,7 @@ func FuzzGeoMetadata(f *testing.F) {
 		path := storeForeign(t, folder, record, strings.ToValidUTF8(geo, "?"))
 		useFile(t, path)
 		// The file is sound, so this would be one of our own panics in disguise.
-		if _, err := Describe(path, nil); err != nil {
+		if _, err := describe(path); err != nil {
 			require.NotContains(t, err.Error(), "damaged or cut short")
 		}
 	})

@@ -156,3 +156,11 @@ func storeForeign(t require.TestingT, folder string, record arrow.RecordBatch, g
 	require.NoError(t, writer.Close()) // which closes the file
 	return file.Name()
 }
+
+func describe(path string) (table.Description, error) {
+	source, err := Open(path, nil)
+	if err != nil {
+		return table.Description{}, err
+	}
+	return source.(table.Describer).Describe()
+}

@@ -25,7 +25,7 @@ type ipcFile struct {
 	fields []types.Field
 }
 
-func openIPC(o origin, file *os.File, format Format) (describable, error) {
+func openIPC(o origin, file *os.File, format Format) (table.Source, error) {
 	f := &ipcFile{origin: o, format: format}
 	err := checkIPCSchema(file, o.stat.Size(), format)
 	if err == nil {

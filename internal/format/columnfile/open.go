@@ -24,13 +24,7 @@ func OpenVerbatim(path string, warn table.Warn) (table.Source, error) { return o
 // streamMark starts each message of an Arrow stream.
 const streamMark = "\xff\xff\xff\xff"
 
-// describable is a source that can say what its file holds.
-type describable interface {
-	table.Source
-	describe() (table.Description, error)
-}
-
-func open(path string, warn table.Warn, verbatim bool) (_ describable, err error) {
+func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err error) {
 	defer explain(path, &err)
 	file, err := os.Open(path)
 	if err != nil {

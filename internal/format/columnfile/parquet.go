@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -44,7 +45,7 @@ type parquetColumn struct {
 	bounds []int
 }
 
-func openParquet(o origin, osFile *os.File) (describable, error) {
+func openParquet(o origin, osFile *os.File) (table.Source, error) {
 	reader, err := file.NewParquetReader(osFile)
 	if err != nil {
 		return nil, damaged("%v", err)

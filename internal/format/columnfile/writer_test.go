@@ -67,7 +67,7 @@ func TestSphericalEdgesSurviveAndGetNoBox(t *testing.T) {
 		read := load(t, path)
 		assert.Equal(t, [][]string{{"LINESTRING (170 60, -170 60)"}}, read.rows)
 		assert.Same(t, types.SphericalGeographyType, read.field("g").Type)
-		description, err := Describe(path, nil)
+		description, err := describe(path)
 		require.NoError(t, err)
 		assert.Nil(t, description.Columns[0].Extent)
 	}
@@ -111,7 +111,7 @@ func TestWhatNoNativeLayoutHoldsStaysWKBWithANotice(t *testing.T) {
 	} {
 		var notices []string
 		options := WriterOptions{Format: format, Native: true, Warn: func(m string) { notices = append(notices, m) }}
-		description, err := Describe(store(t, t.TempDir(), shapeFields, numbered(parse(t, texts...), nil), options), nil)
+		description, err := describe(store(t, t.TempDir(), shapeFields, numbered(parse(t, texts...), nil), options))
 		require.NoError(t, err)
 		assert.Contains(t, strings.ToLower(description.Columns[1].Encoding), "wkb")
 		require.Len(t, notices, 1)

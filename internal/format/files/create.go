@@ -3,12 +3,8 @@ package files
 import (
 	"cmp"
 	"io"
-	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
-	"github.com/rhumb-geo/rhumb/internal/format/render"
-	"github.com/rhumb-geo/rhumb/internal/format/svg"
-	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -29,53 +25,12 @@ type WriteOptions struct {
 	Columnar columnfile.WriterOptions
 }
 
-// FormatFor returns the format in which a path is written. chosen may be empty, and otherwise must
-// not contradict the extension.
-func FormatFor(path string, chosen Format) (Format, error) {
-	known := extensionOf(path)
-	switch {
-	case chosen == "" && known.write == "":
-		return "", userError("%s: the extension names no format; end it in %s", path, writable)
-	case chosen == "":
-		return known.write, nil
-	case known.write != "" && known.write != Table && chosen != known.write && chosen != known.read:
-		return "", userError("%s: the extension says %s, but the format given is %s", path, known.write, chosen)
-	}
-	return chosen, nil
-}
-
-// ParseFormat returns the format of a name.
-func ParseFormat(name string) (Format, error) {
-	for _, known := range extensions {
-		if strings.EqualFold(name, string(known.write)) {
-			return known.write, nil
-		}
-	}
-	return "", userError("%q is no format; use table, csv, json, tsv, geojson, geojsonl, svg, parquet, arrow or arrows", name)
-}
-
-// NewSink returns a writer of the options' format.
+// NewSink returns a writer of the options' format, which is [Table] if they have none.
 func NewSink(w io.Writer, fields []types.Field, options WriteOptions) (table.Sink, error) {
-	warn := options.Warn
-	if warn == nil {
-		warn = func(string) {}
+	if options.Warn == nil {
+		options.Warn = func(string) {}
 	}
-	switch options.Format {
-	case Table, "":
-		return render.NewTable(w, fields, options.TerminalWidth), nil
-	case JSON:
-		return render.NewJSON(w, fields, options.Stats), nil
-	case CSV:
-		return textfile.NewCSVWriter(w, fields, ',', options.Raw, warn), nil
-	case TSV:
-		return textfile.NewCSVWriter(w, fields, '\t', options.Raw, warn), nil
-	case GeoJSON, GeoJSONLines:
-		return textfile.NewGeoJSONWriter(w, fields, options.Format == GeoJSONLines, warn), nil
-	case SVG:
-		return svg.NewWriter(w, fields, warn)
-	}
-	options.Columnar.Format, options.Columnar.Warn = columnarFormats[options.Format], warn
-	return columnfile.NewWriter(w, fields, options.Columnar)
+	return cmp.Or(options.Format, Table).entry().newSink(w, fields, options)
 }
 
 // Output is a [table.Sink] whose file appears when Finish succeeds, and otherwise not at all.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -24,11 +23,11 @@ func (o Opener) Describe(ctx context.Context, path string) (table.Description, e
 	return describeFile(ctx, path, source)
 }
 
-// describeFile goes by the footer of a Parquet file, and reads the geometry of others, which declare less.
+// describeFile reads the geometry of a file that does not declare its kinds and extent.
 func describeFile(ctx context.Context, path string, source table.Source) (table.Description, error) {
-	d, err := describeStorage(path, source)
-	isParquet := formatToRead(path) == Parquet
-	for i := 0; i < len(d.Columns) && err == nil && !isParquet; i++ {
+	format := formatToRead(path)
+	d, err := describeStorage(path, format.title, source)
+	for i := 0; i < len(d.Columns) && err == nil && !format.declaresGeometry; i++ {
 		if d.Columns[i].IsSpatial() {
 			err = measure(ctx, source, i, &d.Columns[i])
 		}
@@ -55,17 +54,15 @@ func measure(ctx context.Context, source table.Source, field int, column *table.
 	return err
 }
 
-func describeStorage(path string, source table.Source) (table.Description, error) {
-	format := formatToRead(path)
-	if format.IsColumnar() {
-		return columnfile.Describe(path, nil) // opening it has given the warnings
+func describeStorage(path, title string, source table.Source) (table.Description, error) {
+	if describer, ok := source.(table.Describer); ok {
+		return describer.Describe()
 	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return table.Description{}, userError("%s: %w", path, cause(err))
 	}
-	names := map[Format]string{CSV: "CSV", TSV: "TSV", GeoJSON: "GeoJSON", GeoJSONLines: "line-delimited GeoJSON"}
-	d := table.Description{Format: names[format], Bytes: info.Size()}
+	d := table.Description{Format: title, Bytes: info.Size()}
 	d.Rows, _ = source.Estimate() // exact, since a text file has been read through
 	for _, field := range source.Fields() {
 		d.Columns = append(d.Columns, table.ColumnDescription{Field: field})
@@ -75,14 +72,14 @@ func describeStorage(path string, source table.Source) (table.Description, error
 
 func (u *union) describe(ctx context.Context) (table.Description, error) {
 	var all table.Description
-	var formats []string
+	var titles []string
 	parts := make([][]table.ColumnDescription, len(u.fields))
 	for _, m := range u.members {
 		d, err := describeFile(ctx, m.path, m.source)
 		if err != nil {
 			return all, err
 		}
-		formats = append(formats, d.Format)
+		titles = append(titles, d.Format)
 		all.Bytes, all.Rows, all.RowGroups = all.Bytes+d.Bytes, all.Rows+d.Rows, all.RowGroups+d.RowGroups
 		for i, own := range m.own {
 			if d.Rows > 0 {
@@ -90,7 +87,8 @@ func (u *union) describe(ctx context.Context) (table.Description, error) {
 			}
 		}
 	}
-	if all.Format = alternatives(formats); len(u.members) > 1 {
+	all.Format = alternatives(titles)
+	if len(u.members) > 1 {
 		all.Format += fmt.Sprintf(" in %d files", len(u.members))
 	}
 	for i, field := range u.fields {
@@ -104,7 +102,8 @@ func mergeColumns(field types.Field, parts []table.ColumnDescription) table.Colu
 	merged := table.ColumnDescription{Field: field}
 	var encodings, prunings []string
 	for i, part := range parts {
-		if merged.Bytes += part.Bytes; i == 0 {
+		merged.Bytes += part.Bytes
+		if i == 0 {
 			merged.Kinds = part.Kinds
 		}
 		merged.Kinds = merged.Kinds.Union(part.Kinds)

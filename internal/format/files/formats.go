@@ -1,95 +1,129 @@
 package files
 
 import (
+	"context"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
+	"github.com/rhumb-geo/rhumb/internal/format/csv"
+	"github.com/rhumb-geo/rhumb/internal/format/geojson"
+	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/format/svg"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Format is a kind of file, named as --format names it.
 type Format string
 
-// The formats. Table, JSON and SVG are only written.
+// The formats that other packages single out.
 const (
-	Table        Format = "table"
-	JSON         Format = "json"
-	CSV          Format = "csv"
-	TSV          Format = "tsv"
-	GeoJSON      Format = "geojson"
-	GeoJSONLines Format = "geojsonl"
 	Parquet      Format = "parquet"
-	ArrowFile    Format = "arrow"
-	ArrowStream  Format = "arrows"
-	SVG          Format = "svg"
+	GeoJSONLines Format = "geojsonl"
+	JSON         Format = "json"
+	Table        Format = "table"
 )
 
-var columnarFormats = map[Format]columnfile.Format{
-	Parquet: columnfile.Parquet, ArrowFile: columnfile.ArrowFile, ArrowStream: columnfile.ArrowStream,
+// formatEntry is all that rhumb knows of a format.
+type formatEntry struct {
+	name Format
+	// title is what `rhumb info` calls a file, unless its source is a [table.Describer].
+	title string
+	// extensions are read and written as this format, and messages show the first. Files with one of
+	// alsoReads are read as it when they are asked for, but not for lying in a folder, where they are
+	// mostly notes and metadata.
+	extensions, alsoReads []string
+	// magic, if any, is how a file with no extension begins.
+	magic string
+	// isColumnar says that it is binary, and takes and gives columns verbatim.
+	isColumnar bool
+	// declaresGeometry says that a file states its kinds and extent, so that `rhumb info` reads no row.
+	declaresGeometry bool
+	// open is nil for a format that is only written, and newSink for one that is only read.
+	open    openFunc
+	newSink sinkFunc
 }
 
-// IsColumnar reports whether the format is Parquet or Arrow.
-func (f Format) IsColumnar() bool {
-	_, ok := columnarFormats[f]
-	return ok
-}
-
-type extension struct {
-	names       string
-	read, write Format
-}
-
-var extensions = []extension{
-	{".parquet .geoparquet", Parquet, Parquet},
-	{".arrow .feather .ipc", ArrowFile, ArrowFile},
-	{".arrows", ArrowStream, ArrowStream},
-	{".csv", CSV, CSV},
-	{".tsv .tab", TSV, TSV},
-	{".geojson", GeoJSON, GeoJSON},
-	{".geojsonl .geojsons .geojsonseq .ndjson .jsonl", GeoJSONLines, GeoJSONLines},
-	{".json", GeoJSON, JSON},
-	{".txt", CSV, Table},
-	{".svg", "", SVG},
-}
-
-// extensionOf returns the zero extension for one that is unknown.
-func extensionOf(path string) extension {
-	name := strings.ToLower(filepath.Ext(path))
-	for _, known := range extensions {
-		if slices.Contains(strings.Fields(known.names), name) {
-			return known
-		}
-	}
-	return extension{}
-}
-
-// formatToRead goes by a file's extension. Presto and Hive give their Parquet files none, so a file
-// without one is Parquet if it begins as such.
-func formatToRead(path string) Format {
-	if filepath.Ext(path) == "" && beginsWith(path, "PAR1") {
-		return Parquet
-	}
-	return extensionOf(path).read
-}
-
-func beginsWith(path, mark string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false // opening a pipe would wait for its writer
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start := make([]byte, len(mark))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == mark
-}
-
-const (
-	readable = ".parquet, .arrow, .arrows, .csv, .tsv, .geojson or .geojsonl"
-	writable = ".parquet, .arrow, .arrows, .csv, .tsv, .geojson, .geojsonl, .json, .txt or .svg"
+// Both get their options with the defaults filled in.
+type (
+	openFunc func(ctx context.Context, path string, o Opener) (table.Source, error)
+	sinkFunc func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error)
 )
+
+// formats is the one table of formats, in the order in which messages list them.
+var formats = []formatEntry{
+	{
+		name: Parquet, extensions: []string{".parquet", ".geoparquet"},
+		magic:      "PAR1", // Presto and Hive give their files no extension
+		isColumnar: true, declaresGeometry: true, open: openColumnar, newSink: columnarSink(columnfile.Parquet),
+	},
+	{
+		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"},
+		isColumnar: true, open: openColumnar, newSink: columnarSink(columnfile.ArrowFile),
+	},
+	{
+		name: "arrows", extensions: []string{".arrows"},
+		isColumnar: true, open: openColumnar, newSink: columnarSink(columnfile.ArrowStream),
+	},
+	{name: "csv", title: "CSV", extensions: []string{".csv"}, alsoReads: []string{".txt"}, open: openCSV(','), newSink: csvSink(',')},
+	{name: "tsv", title: "TSV", extensions: []string{".tsv", ".tab"}, open: openCSV('\t'), newSink: csvSink('\t')},
+	{
+		name: "geojson", title: "GeoJSON", extensions: []string{".geojson"}, alsoReads: []string{".json"},
+		open: openGeoJSON, newSink: geoJSONSink(false),
+	},
+	{
+		name: GeoJSONLines, title: "line-delimited GeoJSON",
+		extensions: []string{".geojsonl", ".geojsons", ".geojsonseq", ".ndjson", ".jsonl"},
+		open:       openGeoJSON, newSink: geoJSONSink(true),
+	},
+	{name: JSON, extensions: []string{".json"}, newSink: func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		return render.NewJSON(w, fields, o.Stats), nil
+	}},
+	{name: Table, extensions: []string{".txt"}, newSink: func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		return render.NewTable(w, fields, o.TerminalWidth), nil
+	}},
+	{name: "svg", extensions: []string{".svg"}, newSink: func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		return svg.NewWriter(w, fields, o.Warn)
+	}},
+}
+
+func openColumnar(_ context.Context, path string, o Opener) (table.Source, error) {
+	if o.Verbatim {
+		return columnfile.OpenVerbatim(path, o.Warn)
+	}
+	return columnfile.Open(path, o.Warn)
+}
+
+func columnarSink(format columnfile.Format) sinkFunc {
+	return func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		o.Columnar.Format, o.Columnar.Warn = format, o.Warn
+		return columnfile.NewWriter(w, fields, o.Columnar)
+	}
+}
+
+func (o Opener) textFile(path string) textfile.File {
+	return textfile.File{Path: path, Threads: o.Threads, BlockBytes: textfile.DefaultBlockBytes, Warn: o.Warn}
+}
+
+func openCSV(usualSeparator byte) openFunc {
+	return func(ctx context.Context, path string, o Opener) (table.Source, error) {
+		return csv.Open(ctx, o.textFile(path), usualSeparator)
+	}
+}
+
+func csvSink(separator byte) sinkFunc {
+	return func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		return csv.NewWriter(w, fields, separator, o.Raw, o.Warn), nil
+	}
+}
+
+func openGeoJSON(ctx context.Context, path string, o Opener) (table.Source, error) {
+	return geojson.Open(ctx, o.textFile(path))
+}
+
+func geoJSONSink(delimited bool) sinkFunc {
+	return func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
+		return geojson.NewWriter(w, fields, delimited, o.Warn), nil
+	}
+}

@@ -29,7 +29,7 @@ func (o Opener) openFolder(ctx context.Context, folder string) (table.Source, er
 		return nil, err
 	}
 	if len(found.paths) == 0 {
-		return nil, userError("%s: the folder holds no file that ends in %s", folder, readable)
+		return nil, userError("%s: the folder holds no file that ends in %s", folder, readExtensions())
 	}
 	return o.openAll(ctx, folder, found)
 }
@@ -56,7 +56,7 @@ func (o Opener) openGlob(ctx context.Context, pattern string) (table.Source, err
 		}
 	}
 	if len(found.paths) == 0 {
-		return nil, userError("%s: the pattern matches no file that ends in %s", pattern, readable)
+		return nil, userError("%s: the pattern matches no file that ends in %s", pattern, readExtensions())
 	}
 	return o.openAll(ctx, pattern, found)
 }
@@ -76,9 +76,8 @@ func (l *listing) addFolder(ctx context.Context, folder string) error {
 	})
 }
 
-// add passes over .txt and .json, which beside data are mostly notes and metadata, unless they are asked for.
 func (l *listing) add(path string, isAskedFor bool) {
-	if known := extensionOf(path); isAskedFor || known.read != "" && known.read == known.write || formatToRead(path) == Parquet {
+	if isAskedFor || isDataFile(path) {
 		l.paths = append(l.paths, path)
 	} else {
 		l.others = append(l.others, path)
@@ -122,7 +121,8 @@ func unescape(name string) string {
 
 func (l *listing) warnOfOthers(name string, warn table.Warn) {
 	slices.Sort(l.others)
-	switch l.others = slices.Compact(l.others); len(l.others) {
+	l.others = slices.Compact(l.others)
+	switch len(l.others) {
 	case 0:
 	case 1:
 		warn(fmt.Sprintf("%s: %s is left out, for its extension", name, l.others[0]))

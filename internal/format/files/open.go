@@ -12,8 +12,6 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/suggest"
-	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
-	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -56,21 +54,10 @@ func (o Opener) openFile(ctx context.Context, path string) (table.Source, error)
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, userError("%s is a pipe or a device, which cannot be read twice; save it to a file first", path)
 	}
-	options := textfile.Options{Threads: o.Threads, Warn: o.Warn}
-	switch formatToRead(path) {
-	case CSV:
-		return textfile.OpenCSV(ctx, path, ',', options)
-	case TSV:
-		return textfile.OpenCSV(ctx, path, '\t', options)
-	case GeoJSON, GeoJSONLines:
-		return textfile.OpenGeoJSON(ctx, path, options)
-	case Parquet, ArrowFile, ArrowStream:
-		if o.Verbatim {
-			return columnfile.OpenVerbatim(path, o.Warn)
-		}
-		return columnfile.Open(path, o.Warn)
+	if format := formatToRead(path); format.open != nil {
+		return format.open(ctx, path, o)
 	}
-	return nil, userError("%s: rhumb reads files that end in %s%s", path, readable, hintForExtension(path))
+	return nil, userError("%s: rhumb reads files that end in %s%s", path, readExtensions(), hintForExtension(path))
 }
 
 func userError(format string, args ...any) error {
@@ -109,7 +96,7 @@ func hintForMissing(path string) string {
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 
 func hintForExtension(path string) string {
-	switch strings.ToLower(filepath.Ext(path)) {
+	switch extensionOf(path) {
 	case ".gz", ".zip", ".zst", ".bz2", ".xz":
 		return "; unpack it first"
 	case ".shp", ".gpkg", ".fgb", ".kml", ".gml", ".gpx":

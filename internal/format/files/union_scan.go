@@ -62,7 +62,8 @@ func (s *unionScan) advance(r *unionReader) error {
 		if s.newest == ended {
 			s.newest = nil
 		}
-		if ended.readers--; ended.readers == 0 {
+		ended.readers--
+		if ended.readers == 0 {
 			delete(s.open, ended)
 			_ = ended.scan.Close() // it was only read
 		}

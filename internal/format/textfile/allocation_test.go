@@ -2,7 +2,7 @@
 
 //go:build !race
 
-package textfile
+package textfile_test
 
 import (
 	"strings"
@@ -11,20 +11,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/internal/dev/texttest"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 func TestScansAllocateByTheBlockAndNotByTheRow(t *testing.T) {
 	const rows = 20000
-	for name, text := range map[string]string{
-		"a.csv": "name,n,lon,lat\n" + strings.Repeat(`"a ""b""",12,1.5,-2.25`+"\n", rows),
-		"a.geojsonl": strings.Repeat(`{"type":"Feature","properties":{"s":"a\nb","n":1,"x":1.5},`+
+	for format, text := range map[*texttest.Format]string{
+		&csvFormat: "name,n,lon,lat\n" + strings.Repeat(`"a ""b""",12,1.5,-2.25`+"\n", rows),
+		&geoJSONFormat: strings.Repeat(`{"type":"Feature","properties":{"s":"a\nb","n":1,"x":1.5},`+
 			`"geometry":{"type":"Point","coordinates":[1,2]}}`+"\n", rows),
 	} {
-		source := read(t, name, text).source
-		request := table.Request{Columns: []int{0, 1, 2, len(source.Fields()) - 1}, Stats: &table.Stats{}}
-		allocations := testing.AllocsPerRun(1, func() { require.NoError(t, scanAll(t, source, request, func(types.Batch) {})) })
-		assert.Less(t, allocations, rows/10.0, name)
+		source := format.Read(t, text).Source
+		columns := []int{0, 1, 2, len(source.Fields()) - 1}
+		allocations := testing.AllocsPerRun(1, func() { require.NoError(t, texttest.Scan(t, source, columns, func(types.Batch) {})) })
+		assert.Less(t, allocations, rows/10.0, format.Name)
 	}
 }

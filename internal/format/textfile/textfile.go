@@ -1,7 +1,8 @@
-// Package textfile reads and writes CSV, TSV and GeoJSON.
+// Package textfile is what the readers of CSV and GeoJSON share: the file as text, errors that name a
+// line and a column, and the sharing of blocks among goroutines.
 //
 // A file is read twice. Opening it surveys every value, so that a column's type holds to the last
-// row; each scan then decodes the wanted columns. Both passes stream: one goroutine at a time cuts
+// row; each scan then decodes the wanted columns. Both passes stream: one goroutine at a time reads
 // a block of whole records, and all goroutines work on blocks.
 package textfile
 
@@ -14,7 +15,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,86 +24,78 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// maxColumns is a spreadsheet's limit. It bounds what a file of ever new properties can cost.
-const maxColumns = 16384
+// MaxColumns is a spreadsheet's limit. It bounds what a file of ever new properties can cost.
+const MaxColumns = 16384
 
-// Options says how a file is opened.
-type Options struct {
+// BufferBytes is what is read from a file, or written to one, in a system call.
+const BufferBytes = 64 << 10
+
+// DefaultBlockBytes keeps a block and its columns in a core's second-level cache, of 512 KB or more.
+const DefaultBlockBytes = 128 << 10
+
+// File is a text file, and how to read it.
+type File struct {
+	Path string
 	// Threads is the number of goroutines that survey the file, at least 1.
 	Threads int
+	// BlockBytes is the usual size of a block, such as [DefaultBlockBytes]. A long record makes a longer one.
+	BlockBytes int
 	// Warn must not be nil.
 	Warn table.Warn
 }
 
-// source is a surveyed file. It holds no descriptor between scans.
-type source struct {
-	file
-	fields     []types.Field
-	rows, size int64
-	newCutter  func(text io.Reader) cutter
-	newDecoder func(columns []int) decoder
-	droppedZM  sync.Once
-}
-
-func (s *source) Fields() []types.Field { return s.fields }
-
-func (s *source) Estimate() (rows, bytes int64) { return s.rows, s.size }
-
-// file is what reading and reporting need to know of a file.
-type file struct {
-	path string
-	Options
-}
-
-// text is a file's content as UTF-8 without a byte-order mark. All offsets count its bytes.
-type text struct {
-	io.Reader
-	io.Closer
-}
-
-func (f file) open() (text, error) {
-	opened, err := os.Open(f.path)
+// Open returns the file's content as UTF-8 without a byte-order mark. All offsets count these bytes.
+func (f File) Open() (io.ReadCloser, error) {
+	opened, err := os.Open(f.Path)
 	if err != nil {
-		return text{}, f.explain(err)
+		return nil, f.Explain(err)
 	}
-	return text{transform.NewReader(bufio.NewReaderSize(opened, 64<<10), unicode.BOMOverride(transform.Nop)), opened}, nil
+	return struct {
+		io.Reader
+		io.Closer
+	}{transform.NewReader(bufio.NewReaderSize(opened, BufferBytes), unicode.BOMOverride(transform.Nop)), opened}, nil
 }
 
-// fault is an error at an offset. Lines are only counted when one is reported.
-type fault struct {
+type offsetError struct {
 	offset int64
 	cause  string
 }
 
-func (f *fault) Error() string { return f.cause }
+func (e *offsetError) Error() string { return e.cause }
 
-func faultAt(offset int64, format string, args ...any) error {
-	return &fault{offset, fmt.Sprintf(format, args...)}
+// ErrorAt returns an error at an offset. Lines are only counted if [File.Explain] reports it.
+func ErrorAt(offset int64, format string, args ...any) error {
+	return &offsetError{offset, fmt.Sprintf(format, args...)}
 }
 
-// explain gives an error its file, its place and its code.
-func (f file) explain(err error) error {
+// ChangedAt returns the error for a value that the survey did not see.
+func ChangedAt(offset int64) error {
+	return ErrorAt(offset, "the file has changed since it was opened")
+}
+
+// Explain gives an error its file, its place and its code.
+func (f File) Explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if at, ok := errors.AsType[*fault](err); ok {
-		return types.Errorf(types.GenericUserError, "%s, %s: %s", f.path, f.places(at.offset)[0], at.cause)
+	if at, ok := errors.AsType[*offsetError](err); ok {
+		return types.Errorf(types.GenericUserError, "%s, %s: %s", f.Path, f.Positions(at.offset)[0], at.cause)
 	}
 	if pathError, ok := errors.AsType[*os.PathError](err); ok {
 		err = pathError.Err
 	}
-	return types.Errorf(types.GenericUserError, "%s: %w", f.path, err)
+	return types.Errorf(types.GenericUserError, "%s: %w", f.Path, err)
 }
 
-// places returns `line 3, column 14` for each of the offsets, which ascend. Columns count characters,
+// Positions returns `line 3, column 14` for each of the offsets, which ascend. Columns count characters,
 // as an editor does.
-func (f file) places(offsets ...int64) []string {
+func (f File) Positions(offsets ...int64) []string {
 	content := bufio.NewReader(strings.NewReader(""))
-	if opened, err := f.open(); err == nil {
+	if opened, err := f.Open(); err == nil {
 		defer opened.Close()
 		content.Reset(opened)
 	}
-	var places []string
+	var positions []string
 	line, column, at, previous := 1, 1, int64(0), byte(0)
 	for _, offset := range offsets {
 		for ; at < offset; at++ {
@@ -120,41 +112,16 @@ func (f file) places(offsets ...int64) []string {
 			}
 			previous = c
 		}
-		places = append(places, fmt.Sprintf("line %d, column %d", line, column))
+		positions = append(positions, fmt.Sprintf("line %d, column %d", line, column))
 	}
-	return places
+	return positions
 }
 
-// quote shows a value in a message, cut short if it is long.
-func quote(value string) string {
+// Quote shows a value in a message, cut short if it is long.
+func Quote(value string) string {
 	const shown = 60
 	if len(value) <= shown {
 		return strconv.Quote(value)
 	}
 	return strconv.Quote(strings.ToValidUTF8(value[:shown], "")) + "…"
 }
-
-// names hands out column names that differ in more than letter case, since SQL ignores it.
-type names map[string]int
-
-// claim returns the name, with a number added if it is taken.
-func (n names) claim(name string) string {
-	key, unique := strings.ToLower(name), name
-	for n[strings.ToLower(unique)] > 0 {
-		n[key]++
-		unique = name + "_" + strconv.Itoa(n[key])
-	}
-	n[strings.ToLower(unique)] = 1
-	return unique
-}
-
-// claim is [names.claim] with a warning when the name has to change.
-func (f file) claim(taken names, name string) string {
-	unique := taken.claim(name)
-	if unique != name {
-		f.Warn(fmt.Sprintf("%s: the name %s is taken, so that column is called %s", f.path, quote(name), quote(unique)))
-	}
-	return unique
-}
-
-func (n names) has(name string) bool { return n[name] > 0 }

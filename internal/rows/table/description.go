@@ -2,6 +2,11 @@ package table
 
 import "github.com/rhumb-geo/rhumb/types"
 
+// Describer is a [Source] whose file says more of itself than its fields and its size.
+type Describer interface {
+	Describe() (Description, error)
+}
+
 // Description says what a file holds.
 type Description struct {
 	// Format is text such as "GeoParquet 1.1.0" or "Arrow IPC stream".

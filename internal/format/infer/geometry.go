@@ -1,15 +1,11 @@
-package textfile
+package infer
 
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"math/bits"
 	"strconv"
 	"strings"
-
-	"github.com/rhumb-geo/rhumb/serde"
-	"github.com/rhumb-geo/rhumb/types"
 )
 
 var wktKinds = []string{
@@ -99,8 +95,8 @@ func hexHeader(value string) (srid int, ok bool) {
 	return srid, 1 <= kind && kind <= 7 && dimensions <= 3 && len(value)/2 >= needed
 }
 
-// sridOf returns the SRID of a value that looks like a geometry, or 0.
-func sridOf(value string) int {
+// SRID returns the SRID of a value that looks like a geometry, or 0.
+func SRID(value string) int {
 	if value[0] == '0' {
 		srid, _ := hexHeader(value)
 		return srid
@@ -111,69 +107,4 @@ func sridOf(value string) int {
 	}
 	srid, _ := strconv.Atoi(text)
 	return srid
-}
-
-// srids holds a column's first SRID, and the first that differs from it.
-type srids struct{ first, other sridAt }
-
-type sridAt struct {
-	srid   int
-	offset int64
-}
-
-func (s *srids) add(srid int, offset int64) {
-	switch at := (sridAt{srid, offset}); {
-	case srid <= 0: // unknown
-	case s.first.srid == 0 || offset < s.first.offset && srid == s.first.srid:
-		s.first = at
-	case offset < s.first.offset:
-		s.first, s.other = at, s.first
-	case srid != s.first.srid && (s.other.srid == 0 || offset < s.other.offset):
-		s.other = at
-	}
-}
-
-func (s *srids) merge(other srids) {
-	s.add(other.first.srid, other.first.offset)
-	s.add(other.other.srid, other.other.offset)
-}
-
-func (s *srids) crs(column string) (string, error) {
-	switch {
-	case s.other.srid != 0:
-		return "", faultAt(s.other.offset, "%s has the SRID %d here and %d above; a column has one CRS, so reproject them",
-			quote(column), s.other.srid, s.first.srid)
-	case s.first.srid == 0:
-		return "", nil
-	}
-	return fmt.Sprintf("EPSG:%d", s.first.srid), nil
-}
-
-// geometryReader decodes a file's geometries for one goroutine.
-type geometryReader struct {
-	source  *source
-	decoder serde.Decoder
-	wkb     []byte
-}
-
-func (r *geometryReader) readCell(arena *types.Arena, value string) (_ types.Geometry, err error) {
-	defer r.warnOfDropped()
-	if value[0] != '0' {
-		return r.decoder.ReadWKT(arena, value)
-	}
-	if r.wkb, err = hex.AppendDecode(r.wkb[:0], []byte(value)); err != nil {
-		return types.Geometry{}, fmt.Errorf("it is not pairs of hexadecimal digits from byte %d on", len(r.wkb))
-	}
-	return r.decoder.ReadWKB(arena, r.wkb)
-}
-
-func (r *geometryReader) readGeoJSON(arena *types.Arena, value string) (types.Geometry, error) {
-	defer r.warnOfDropped()
-	return r.decoder.ReadGeoJSON(arena, value)
-}
-
-func (r *geometryReader) warnOfDropped() {
-	if s := r.source; r.decoder.DroppedZM {
-		s.droppedZM.Do(func() { s.Warn(s.path + ": Z and M coordinates are dropped, since geometry is two-dimensional") })
-	}
 }

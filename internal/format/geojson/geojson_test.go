@@ -1,4 +1,4 @@
-package textfile
+package geojson
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rhumb-geo/rhumb/internal/dev/texttest"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -20,12 +22,14 @@ const (
 	second = `{"geometry":null,"bbox":[0,0,1,1],"properties":{"n":2.5,"tags":{"a":[1]},"ok":true},"type":"Feature"}`
 )
 
+var format = texttest.Format{Name: "a.geojson", Open: Open}
+
 func collection(features ...string) string {
 	return `{"type":"FeatureCollection","features":[` + strings.Join(features, ",\n") + "]}"
 }
 
 func TestEveryFormOfGeoJSONReadsTheSame(t *testing.T) {
-	useBlocksOf(t, 16)
+	format := format.InBlocksOf(16)
 	var indented bytes.Buffer
 	require.NoError(t, json.Indent(&indented, []byte(collection(first, second)), "", " "))
 	for name, text := range map[string]string{
@@ -38,11 +42,11 @@ func TestEveryFormOfGeoJSONReadsTheSame(t *testing.T) {
 		"sequence":        "\x1e" + first + "\n\x1e" + second + "\n",
 		"array":           "[" + first + "," + second + "]",
 	} {
-		got := read(t, "a.geojson", text)
-		assert.Equal(t, "id bigint, name varchar, n double, tags varchar, ok boolean, geometry Geometry", got.fields, name)
+		got := format.Read(t, text)
+		assert.Equal(t, "id bigint, name varchar, n double, tags varchar, ok boolean, geometry Geometry", got.Fields, name)
 		assert.Equal(t, []string{`[7,"Malé }",1.0,null,null,"POINT (1 2)"]`, `[null,null,2.5,"{\"a\":[1]}",true,null]`},
-			got.rows, name)
-		assert.Empty(t, got.warnings, name)
+			got.Rows, name)
+		assert.Empty(t, got.Warnings, name)
 	}
 }
 
@@ -60,17 +64,17 @@ func TestGeoJSONColumns(t *testing.T) {
 		{with(`{"a":1}`) + "\n" + with(`{"a":"n/a"}`), "a varchar, ", `["1",null] ["n/a",null]`, `line 2, column 1: "a"`},
 		{with(`{"geometry":"x"}`), "geometry_2 varchar, ", `["x",null]`, `the name "geometry" is taken`},
 	} {
-		got := read(t, "a.geojson", c.text)
-		assert.Equal(t, c.fields+"geometry Geometry", got.fields, c.text)
-		assert.Equal(t, c.rows, strings.Join(got.rows, " "), c.text)
-		assertWarning(t, c.warning, got)
-		assert.LessOrEqual(t, strings.Count(got.warnings, "\n"), 1)
+		got := format.Read(t, c.text)
+		assert.Equal(t, c.fields+"geometry Geometry", got.Fields, c.text)
+		assert.Equal(t, c.rows, strings.Join(got.Rows, " "), c.text)
+		got.AssertWarning(t, c.warning)
+		assert.LessOrEqual(t, strings.Count(got.Warnings, "\n"), 1)
 	}
 }
 
 func TestBadGeoJSONIsRefusedAtItsPlace(t *testing.T) {
 	var wide []string
-	for i := range maxColumns + 1 {
+	for i := range textfile.MaxColumns + 1 {
 		wide = append(wide, fmt.Sprintf(`"p%d":1`, i))
 	}
 	for _, c := range [][2]string{
@@ -93,7 +97,7 @@ func TestBadGeoJSONIsRefusedAtItsPlace(t *testing.T) {
 		{`{"type":"Feature","id":` + strings.Repeat("[", 20000), "max depth"},
 		{`{"type":"Feature","properties":{` + strings.Join(wide, ",") + `}}`, "limit of 16384 different properties"},
 	} {
-		assert.Contains(t, refusal(t, "a.geojson", c[0]), c[1])
+		assert.Contains(t, format.Refusal(t, c[0]), c[1])
 	}
 }
 
@@ -112,31 +116,31 @@ func TestGeoJSONRoundTrips(t *testing.T) {
 	for delimited, crs := range map[bool]string{false: "EPSG:3857", true: types.CRS84} {
 		var out bytes.Buffer
 		warning := ""
-		writeAll(t, NewGeoJSONWriter(&out, fields, delimited, func(message string) { warning = message }), columns...)
+		texttest.Write(t, NewWriter(&out, fields, delimited, func(message string) { warning = message }), columns...)
 		assert.Contains(t, warning, "stay in EPSG:3857")
 		assert.Equal(t, !delimited, json.Valid(out.Bytes()))
-		got := read(t, "a.geojson", out.String())
-		assert.Equal(t, `a"b varchar, x double, geometry Geometry`, got.fields)
-		assert.Equal(t, crs, got.source.Fields()[2].CRS)
-		assert.Equal(t, []any{"<\n>", 4.0}, []any{got.batch.Columns[0].Value(0), got.batch.Columns[1].Value(0)})
-		assert.Equal(t, []float64{0.1 + 0.2, 1e-20}, types.At[types.Geometry](got.batch.Columns[2], 0).XY())
-		assert.Equal(t, `["","-Infinity",null]`, got.rows[1])
+		got := format.Read(t, out.String())
+		assert.Equal(t, `a"b varchar, x double, geometry Geometry`, got.Fields)
+		assert.Equal(t, crs, got.Source.Fields()[2].CRS)
+		assert.Equal(t, []any{"<\n>", 4.0}, []any{got.Batch.Columns[0].Value(0), got.Batch.Columns[1].Value(0)})
+		assert.Equal(t, []float64{0.1 + 0.2, 1e-20}, types.At[types.Geometry](got.Batch.Columns[2], 0).XY())
+		assert.Equal(t, `["","-Infinity",null]`, got.Rows[1])
 	}
 }
 
 func TestGeoJSONOfNoRowsAndOfInfiniteCoordinates(t *testing.T) {
 	fields := []types.Field{{Name: "g", Type: types.GeometryType}}
 	var out bytes.Buffer
-	require.NoError(t, NewGeoJSONWriter(&out, fields, false, nil).Finish())
+	require.NoError(t, NewWriter(&out, fields, false, nil).Finish())
 	assert.JSONEq(t, collection(), out.String())
 
 	var arena types.Arena
 	column := types.ColumnOf(arena.Point(0, 0), arena.Point(math.Inf(1), 0))
-	err := NewGeoJSONWriter(&out, fields, false, nil).Write(types.Batch{Columns: []*types.Column{column}, Rows: 2})
+	err := NewWriter(&out, fields, false, nil).Write(types.Batch{Columns: []*types.Column{column}, Rows: 2})
 	assert.ErrorContains(t, err, "row 2 cannot be written")
 }
 
 func FuzzGeoJSON(f *testing.F) {
-	fuzzFile(f, "a.geojson", collection(first, second), first+"\n"+point, "["+second+"]",
+	format.Fuzz(f, collection(first, second), first+"\n"+point, "["+second+"]",
 		`{"crs":{"properties":{"name":"urn:ogc:def:crs:EPSG::3857"}},"features":[],"type":"FeatureCollection"}`)
 }

@@ -1,4 +1,4 @@
-package textfile
+package geojson
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -36,7 +38,7 @@ func (p *featureParser) each(b *block, visit func(row int32, f *feature) error) 
 	for row, span := range b.features {
 		p.feature = feature{offset: span.offset, properties: p.feature.properties[:0]}
 		if err := p.parse(b.data[start:span.end]); err != nil {
-			return jsonFault(err, span.offset)
+			return syntaxError(err, span.offset)
 		}
 		if err := visit(int32(row), &p.feature); err != nil {
 			return err
@@ -49,7 +51,7 @@ func (p *featureParser) each(b *block, visit func(row int32, f *feature) error) 
 func (p *featureParser) parse(text []byte) error {
 	f := &p.feature
 	if text[0] != '{' {
-		return faultAt(f.offset, "%s is not a GeoJSON feature", quote(unsafetext.String(text)))
+		return textfile.ErrorAt(f.offset, "%s is not a GeoJSON feature", textfile.Quote(unsafetext.String(text)))
 	}
 	p.text, p.input = text, *bytes.NewBuffer(text)
 	p.json.Reset(&p.input)
@@ -76,7 +78,7 @@ func (p *featureParser) parse(text []byte) error {
 		return err
 	}
 	if oddProperties != "" && oddProperties != "[]" { // PHP writes an empty object as []
-		return faultAt(f.offset, `the feature's "properties" are %s, not an object`, quote(oddProperties))
+		return textfile.ErrorAt(f.offset, `the feature's "properties" are %s, not an object`, textfile.Quote(oddProperties))
 	}
 	return p.checkKind(p.plain(kind))
 }
@@ -89,12 +91,12 @@ func (p *featureParser) checkKind(kind string) error {
 		p.feature.geometry = unsafetext.String(p.text)
 		return nil
 	case "FeatureCollection":
-		return faultAt(p.feature.offset, `a FeatureCollection must stand at the top level and have an array of "features"`)
+		return textfile.ErrorAt(p.feature.offset, `a FeatureCollection must stand at the top level and have an array of "features"`)
 	case "":
-		return faultAt(p.feature.offset, `the object has no "type", so it is not GeoJSON`)
+		return textfile.ErrorAt(p.feature.offset, `the object has no "type", so it is not GeoJSON`)
 	}
-	return faultAt(p.feature.offset, `the "type" is %s; it must be exactly "Feature" or a geometry's, such as "Point"`,
-		quote(kind))
+	return textfile.ErrorAt(p.feature.offset, `the "type" is %s; it must be exactly "Feature" or a geometry's, such as "Point"`,
+		textfile.Quote(kind))
 }
 
 // members reads an object. visit must read the member's value.
@@ -141,17 +143,17 @@ func (p *featureParser) plain(value string) string {
 }
 
 // classifyJSON returns the class of a value that is not null. Arrays and objects are text.
-func classifyJSON(value string) class {
+func classifyJSON(value string) infer.Class {
 	switch value[0] {
 	case 't', 'f':
-		return classBoolean
+		return infer.Boolean
 	case '[', '{':
-		return classText
+		return infer.Text
 	case '"':
 		if value == `"NaN"` || value == `"Infinity"` || value == `"-Infinity"` {
-			return classNonFinite
+			return infer.NonFinite
 		}
-		return classText
+		return infer.Text
 	}
-	return classify(value)
+	return infer.Classify(value)
 }

@@ -1,4 +1,4 @@
-package textfile
+package geojson
 
 import (
 	"bufio"
@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-type geoJSONWriter struct {
+type writer struct {
 	out      *bufio.Writer
 	geometry int      // the column, or -1
 	keys     [][]byte // `"name":` for each column
@@ -25,17 +26,17 @@ type geoJSONWriter struct {
 	line                 []byte
 }
 
-// NewGeoJSONWriter returns a sink that writes a FeatureCollection, or with delimited a feature on each
+// NewWriter returns a sink that writes a FeatureCollection, or with delimited a feature on each
 // line. The first geometry column is the features' geometry, and all others are their properties.
-func NewGeoJSONWriter(w io.Writer, fields []types.Field, delimited bool, warn table.Warn) table.Sink {
-	g := &geoJSONWriter{
-		out: bufio.NewWriterSize(w, writeBufferBytes), geometry: slices.IndexFunc(fields, types.Field.IsSpatial),
+func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.Warn) table.Sink {
+	g := &writer{
+		out: bufio.NewWriterSize(w, textfile.BufferBytes), geometry: slices.IndexFunc(fields, types.Field.IsSpatial),
 		keys: make([][]byte, len(fields)),
 	}
-	taken := names{}
+	taken := textfile.Names{}
 	for i, field := range fields {
 		if i != g.geometry {
-			g.keys[i] = append(render.AppendQuoted(nil, taken.claim(field.Name)), ':')
+			g.keys[i] = append(render.AppendQuoted(nil, taken.Claim(field.Name)), ':')
 		}
 	}
 	crsMember := ""
@@ -62,7 +63,7 @@ func legacyCRS(name string) string {
 	return `"crs":{"type":"name","properties":{"name":` + string(render.AppendQuoted(nil, name)) + `}},`
 }
 
-func (g *geoJSONWriter) Write(batch types.Batch) (err error) {
+func (g *writer) Write(batch types.Batch) (err error) {
 	for row := range int32(batch.Rows) {
 		g.rows++
 		g.line = g.appendProperties(append(g.line[:0], g.before...), batch, row)
@@ -80,7 +81,7 @@ func (g *geoJSONWriter) Write(batch types.Batch) (err error) {
 }
 
 // appendProperties appends a feature up to its geometry.
-func (g *geoJSONWriter) appendProperties(line []byte, batch types.Batch, row int32) []byte {
+func (g *writer) appendProperties(line []byte, batch types.Batch, row int32) []byte {
 	line = append(line, `{"type":"Feature","properties":{`...)
 	for i, column := range batch.Columns {
 		if i != g.geometry {
@@ -123,7 +124,7 @@ func trimComma(line []byte) []byte {
 	return line
 }
 
-func (g *geoJSONWriter) Finish() error {
+func (g *writer) Finish() error {
 	if g.rows == 0 {
 		_, _ = g.out.WriteString(strings.TrimSuffix(g.before, "\n"))
 	}

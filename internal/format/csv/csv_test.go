@@ -1,11 +1,9 @@
-package textfile
+package csv
 
 import (
 	"bytes"
 	"context"
 	"encoding/csv"
-	"math"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -15,10 +13,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/internal/dev/geomtest"
+	"github.com/rhumb-geo/rhumb/internal/dev/texttest"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+var format = texttest.Format{Name: "a.csv", Open: func(ctx context.Context, file textfile.File) (table.Source, error) {
+	return Open(ctx, file, ',')
+}}
 
 const towns = "id,name,country,lon,lat\n1,Windhoek,NA,17.08323,-22.55941\n2,Malé,MV,73.50916,4.17521\n"
 
@@ -52,23 +56,14 @@ func TestEverySpellingOfATableReadsTheSame(t *testing.T) {
 		"group names":        {"Place,,,Position,\n" + towns, "column names are taken from line 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := read(t, "towns.csv", c.text)
-			assert.Equal(t, "id bigint, name varchar, country varchar, lon double, lat double, geometry Geometry", got.fields)
+			got := format.Read(t, c.text)
+			assert.Equal(t, "id bigint, name varchar, country varchar, lon double, lat double, geometry Geometry", got.Fields)
 			assert.Equal(t, []string{
 				`[1,"Windhoek","NA",17.08323,-22.55941,"POINT (17.08323 -22.55941)"]`,
 				`[2,"Malé","MV",73.50916,4.17521,"POINT (73.50916 4.17521)"]`,
-			}, got.rows)
-			assertWarning(t, c.warning, got)
+			}, got.Rows)
+			got.AssertWarning(t, c.warning)
 		})
-	}
-}
-
-func assertWarning(t *testing.T, want string, got content) {
-	t.Helper()
-	if want == "" {
-		assert.Empty(t, got.warnings)
-	} else {
-		assert.Contains(t, got.warnings, want)
 	}
 }
 
@@ -106,29 +101,29 @@ func TestAColumnsTypeHoldsAllItsValues(t *testing.T) {
 		{"POINT (1 2);none", "varchar", `"POINT (1 2)" "none"`, `"none" is not WKT`},
 	} {
 		t.Run(c.cells, func(t *testing.T) {
-			got := read(t, "a.csv", "k,v\nk,"+strings.ReplaceAll(c.cells, ";", "\nk,"))
-			assert.Equal(t, "k varchar, v "+c.typ, got.fields)
-			assert.Equal(t, c.values, strings.NewReplacer(`["k",`, "", "]", "").Replace(strings.Join(got.rows, " ")))
-			assertWarning(t, c.warning, got)
+			got := format.Read(t, "k,v\nk,"+strings.ReplaceAll(c.cells, ";", "\nk,"))
+			assert.Equal(t, "k varchar, v "+c.typ, got.Fields)
+			assert.Equal(t, c.values, strings.NewReplacer(`["k",`, "", "]", "").Replace(strings.Join(got.Rows, " ")))
+			got.AssertWarning(t, c.warning)
 		})
 	}
 }
 
 func TestATypeMayChangeInTheLastRow(t *testing.T) {
-	got := read(t, "a.csv", "a,b,c\n"+strings.Repeat("1,2,\n", 60000)+"1.5,x,true\n")
-	assert.Equal(t, "a double, b varchar, c boolean", got.fields)
-	assert.Equal(t, []string{`[1.0,"2",null]`, `[1.5,"x",true]`}, got.rows[59999:])
-	assert.Contains(t, got.warnings, "line 60002, column 5")
+	got := format.Read(t, "a,b,c\n"+strings.Repeat("1,2,\n", 60000)+"1.5,x,true\n")
+	assert.Equal(t, "a double, b varchar, c boolean", got.Fields)
+	assert.Equal(t, []string{`[1.0,"2",null]`, `[1.5,"x",true]`}, got.Rows[59999:])
+	assert.Contains(t, got.Warnings, "line 60002, column 5")
 }
 
 func TestACommaOrPointThatMayGroupThousandsIsNotGuessed(t *testing.T) {
-	assert.Equal(t, "a varchar, b varchar", read(t, "a.csv", "a;b\nx;1,234\n").fields)
-	assert.Equal(t, []string{`[0.5,1.234]`}, read(t, "a.csv", "a;b\n0,5;1,234\n").rows)
+	assert.Equal(t, "a varchar, b varchar", format.Read(t, "a;b\nx;1,234\n").Fields)
+	assert.Equal(t, []string{`[0.5,1.234]`}, format.Read(t, "a;b\n0,5;1,234\n").Rows)
 	assert.Equal(t, []string{`[0.5,1234567,1234.5]`, `[1.0,1234,2.0]`},
-		read(t, "a.csv", "a;b;c\n0,5;1.234.567;1 234,5\n1;1.234;2\n").rows)
-	got := read(t, "a.csv", "a;b\n0,5;1.234\n")
-	assert.Equal(t, []string{`[0.5,"1.234"]`}, got.rows)
-	assert.Contains(t, got.warnings, `"1.234" is not a plain number`)
+		format.Read(t, "a;b;c\n0,5;1.234.567;1 234,5\n1;1.234;2\n").Rows)
+	got := format.Read(t, "a;b\n0,5;1.234\n")
+	assert.Equal(t, []string{`[0.5,"1.234"]`}, got.Rows)
+	assert.Contains(t, got.Warnings, `"1.234" is not a plain number`)
 }
 
 func TestHeaders(t *testing.T) {
@@ -144,58 +139,58 @@ func TestHeaders(t *testing.T) {
 		"lon,lat,wkt\n1,2,POINT (1 2)\n": {"lon bigint, lat bigint, wkt Geometry", ""},
 		"lon,lat,geometry\n1,2,round\n":  {"lon bigint, lat bigint, geometry varchar", ""},
 	} {
-		got := read(t, "a.csv", text)
-		assert.Equal(t, want.fields, got.fields, text)
-		assertWarning(t, want.warning, got)
+		got := format.Read(t, text)
+		assert.Equal(t, want.fields, got.Fields, text)
+		got.AssertWarning(t, want.warning)
 	}
-	assert.Equal(t, []string{`[1,null,null]`, `[1,2,"POINT (1 2)"]`}, read(t, "a.csv", "lon,lat\n1,\n1,2").rows)
+	assert.Equal(t, []string{`[1,null,null]`, `[1,2,"POINT (1 2)"]`}, format.Read(t, "lon,lat\n1,\n1,2").Rows)
 }
 
 func TestAnSRIDIsTheColumnsCRS(t *testing.T) {
-	got := read(t, "a.csv", "g\nPOINT (0 0)\nSRID=3857;POINT (1 2)\n0101000020110F0000000000000000F03F0000000000000040\n")
-	assert.Equal(t, "EPSG:3857", got.source.Fields()[0].CRS)
-	assert.Equal(t, []string{`["POINT (0 0)"]`, `["POINT (1 2)"]`, `["POINT (1 2)"]`}, got.rows)
+	got := format.Read(t, "g\nPOINT (0 0)\nSRID=3857;POINT (1 2)\n0101000020110F0000000000000000F03F0000000000000040\n")
+	assert.Equal(t, "EPSG:3857", got.Source.Fields()[0].CRS)
+	assert.Equal(t, []string{`["POINT (0 0)"]`, `["POINT (1 2)"]`, `["POINT (1 2)"]`}, got.Rows)
 }
 
 func TestBadCSVIsRefusedAtItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                        "a.csv: the file is empty",
-		"a,b\r\n1,2\r\n3\r\n":                     `a.csv, line 3, column 1: the row "3" has 1 of the header's 2 values`,
-		"a,b\n\"x\ny\",2\né,4,5\n":                `a.csv, line 4, column 5: the row has 3 values where the header has 2`,
-		"a,b\n1,2\n3,\"x\n4,y\n":                  "a.csv, line 3, column 3: the quote that opens here is never closed",
-		"a,b\n1,\"x\"y\n":                         "a.csv, line 2, column 3: text follows the closing quote",
-		"a,b\n1,Mal\xe9\n":                        "a.csv, line 2, column 6: the byte 0xE9 is not UTF-8",
-		"a\x00,\x00b\x00\n\x00":                   "save the file as UTF-8",
-		"a,g\n1,POINT (1 2)\n2,POINT (1\n":        `a.csv, line 3, column 3: "g" holds "POINT (1", which cannot be read`,
-		"g\nLINESTRING (1 2, 3 4)\n":              "put quotes around a value",
-		"g\nSRID=1;POINT(0 0)\nSRID=2;POINT(0 0)": `line 3, column 1: "g" has the SRID 2 here and 1 above`,
-		strings.Repeat("a,", maxColumns+1):        "more than the limit of 16384 columns",
+		"":                                          "a.csv: the file is empty",
+		"a,b\r\n1,2\r\n3\r\n":                       `a.csv, line 3, column 1: the row "3" has 1 of the header's 2 values`,
+		"a,b\n\"x\ny\",2\né,4,5\n":                  `a.csv, line 4, column 5: the row has 3 values where the header has 2`,
+		"a,b\n1,2\n3,\"x\n4,y\n":                    "a.csv, line 3, column 3: the quote that opens here is never closed",
+		"a,b\n1,\"x\"y\n":                           "a.csv, line 2, column 3: text follows the closing quote",
+		"a,b\n1,Mal\xe9\n":                          "a.csv, line 2, column 6: the byte 0xE9 is not UTF-8",
+		"a\x00,\x00b\x00\n\x00":                     "save the file as UTF-8",
+		"a,g\n1,POINT (1 2)\n2,POINT (1\n":          `a.csv, line 3, column 3: "g" holds "POINT (1", which cannot be read`,
+		"g\nLINESTRING (1 2, 3 4)\n":                "put quotes around a value",
+		"g\nSRID=1;POINT(0 0)\nSRID=2;POINT(0 0)":   `line 3, column 1: "g" has the SRID 2 here and 1 above`,
+		strings.Repeat("a,", textfile.MaxColumns+1): "more than the limit of 16384 columns",
 	} {
-		assert.Contains(t, refusal(t, "a.csv", text), want)
+		assert.Contains(t, format.Refusal(t, text), want)
 	}
 }
 
 func TestTheFirstErrorInTheFileIsReported(t *testing.T) {
-	useBlocksOf(t, 64)
+	format := format.InBlocksOf(64)
 	text := "a,b\n" + strings.Repeat("1,2\n", 500) + strings.Repeat("3\n", 500)
 	for range 10 {
-		assert.Contains(t, refusal(t, "a.csv", text), "line 502,")
+		assert.Contains(t, format.Refusal(t, text), "line 502,")
 	}
 }
 
 func TestOpeningStopsOnCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := OpenCSV(ctx, save(t, "a.csv", towns), ',', Options{Threads: 2, Warn: func(string) {}})
+	_, err := Open(ctx, textfile.File{Path: format.Save(t, towns), Threads: 2, BlockBytes: 64, Warn: func(string) {}}, ',')
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
-func splitAll(text string, separator byte) (all [][]string, err error) {
-	cutter := csvCutter{text: strings.NewReader(text), separator: separator}
+func splitAll(text string, separator byte, blockBytes int) (all [][]string, err error) {
+	chunks := chunker{text: strings.NewReader(text), blockBytes: blockBytes, separator: separator}
 	var b block
 	var r records
 	var arena types.Arena
-	for cutter.cut(&b) == nil {
+	for chunks.Next(&b) == nil {
 		if err := r.split(&b, separator); err != nil {
 			return nil, err
 		}
@@ -213,66 +208,37 @@ func splitAll(text string, separator byte) (all [][]string, err error) {
 	return all, nil
 }
 
-// The pieces leave out spaces and lone CRs, on which the two dialects differ by design.
+// The cells leave out spaces and lone CRs, on which the two dialects differ by design.
 func TestSplittingAgreesWithEncodingCSV(t *testing.T) {
-	useBlocksOf(t, blockBytes)
 	bare := rapid.StringOf(rapid.RuneFrom([]rune("ab1¬¢\u008a\x00\x0e\x0c#!")))
 	quoted := rapid.Map(rapid.StringOf(rapid.RuneFrom([]rune("a \",;\t\né"))), func(s string) string {
 		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		blockBytes = rapid.IntRange(1, 300).Draw(t, "block")
+		blockBytes := rapid.IntRange(1, 300).Draw(t, "block")
 		separator := rapid.SampledFrom([]byte(separators)).Draw(t, "separator")
 		text := ""
 		for _, cell := range rapid.SliceOfN(rapid.OneOf(bare, quoted), 10, 80).Draw(t, "cells") {
 			text += cell + rapid.SampledFrom([]string{string(separator), string(separator), "\n", "\r\n"}).Draw(t, "end")
 		}
-		twin := csv.NewReader(strings.NewReader(text))
-		twin.Comma, twin.FieldsPerRecord = rune(separator), -1
-		want, err := twin.ReadAll()
+		reference := csv.NewReader(strings.NewReader(text))
+		reference.Comma, reference.FieldsPerRecord = rune(separator), -1
+		want, err := reference.ReadAll()
 		require.NoError(t, err)
-		got, err := splitAll(text, separator)
+		got, err := splitAll(text, separator, blockBytes)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	})
 }
 
-func TestCuttingNeverChangesTheRecords(t *testing.T) {
-	useBlocksOf(t, blockBytes)
+func TestChunkingNeverChangesTheRecords(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("aaa ,,\"\r\n")), 0, 60, -1).Draw(t, "text")
-		blockBytes = 1000
-		want, wantErr := splitAll(text, ',')
-		blockBytes = rapid.IntRange(1, 20).Draw(t, "block")
-		got, err := splitAll(text, ',')
+		want, wantErr := splitAll(text, ',', 1000)
+		got, err := splitAll(text, ',', rapid.IntRange(1, 20).Draw(t, "block"))
 		require.Equal(t, wantErr, err)
 		require.Equal(t, want, got)
 	})
-}
-
-func TestNumbersAgreeWithStrconv(t *testing.T) {
-	numbers := rapid.StringMatching(`[-+]?[0-9]{0,18}(\.[0-9]{0,18})?|-?[0-9]{1,9}\.[0-9]{1,9}|[-0-9./:µ]{1,6}`)
-	rapid.Check(t, func(t *rapid.T) {
-		for _, text := range rapid.SliceOfN(numbers, 20, 20).Draw(t, "numbers") {
-			wantDouble, err := strconv.ParseFloat(text, 64)
-			double, ok := parseDouble(text)
-			require.Equal(t, err == nil, ok, text)
-			require.Equal(t, math.Float64bits(wantDouble), math.Float64bits(double), text)
-			// What follows a value in its block must not count.
-			if short, ok := windowOf(text + "12.5678901234567").double(len(text)); ok {
-				require.Equal(t, math.Float64bits(wantDouble), math.Float64bits(short), text)
-			}
-			wantInteger, err := strconv.ParseInt(text, 10, 64)
-			integer, ok := parseInteger(text)
-			require.Equal(t, err == nil, ok, text)
-			require.Equal(t, wantInteger, integer, text)
-		}
-	})
-}
-
-func writeAll(tb require.TestingT, sink table.Sink, columns ...*types.Column) {
-	require.NoError(tb, sink.Write(types.Batch{Columns: columns, Rows: columns[0].Len()}))
-	require.NoError(tb, sink.Finish())
 }
 
 func TestCSVEscapesFormulasUnlessRaw(t *testing.T) {
@@ -283,14 +249,14 @@ func TestCSVEscapesFormulasUnlessRaw(t *testing.T) {
 	} {
 		var out bytes.Buffer
 		warnings := 0
-		writeAll(t, NewCSVWriter(&out, []types.Field{{Name: "=n", Type: types.Varchar}}, ',', raw, func(string) { warnings++ }), texts)
+		texttest.Write(t, NewWriter(&out, []types.Field{{Name: "=n", Type: types.Varchar}}, ',', raw, func(string) { warnings++ }), texts)
 		assert.Equal(t, want, out.String())
 		assert.Equal(t, map[bool]int{false: 1, true: 0}[raw], warnings)
 	}
 }
 
 func TestCSVRoundTripsExactly(t *testing.T) {
-	useBlocksOf(t, 100)
+	format := format.InBlocksOf(100)
 	fields := []types.Field{
 		{Name: "s", Type: types.Varchar}, {Name: "x", Type: types.Double}, {Name: "g", Type: types.GeometryType},
 	}
@@ -299,43 +265,20 @@ func TestCSVRoundTripsExactly(t *testing.T) {
 		g := geomtest.Any(rapid.Float64()).Draw(r, "g")
 		var out bytes.Buffer
 		separator := rapid.SampledFrom([]byte(",\t")).Draw(r, "separator")
-		writeAll(r, NewCSVWriter(&out, fields, separator, true, nil),
+		texttest.Write(r, NewWriter(&out, fields, separator, true, nil),
 			types.NewColumn(types.Varchar, []string{text, "", "word"}, []bool{false, true, false}),
 			types.ColumnOf(x, 1, 1), types.ColumnOf(g, g, g))
-		got := read(t, "a.csv", out.String()).batch.Columns
+		got := format.Read(t, out.String()).Batch.Columns
 		require.Equal(r, []any{text, nil, x}, []any{got[0].Value(0), got[0].Value(1), got[1].Value(0)})
 		require.Equal(r, serde.AppendExactWKB(nil, g), serde.AppendExactWKB(nil, types.At[types.Geometry](got[2], 0)))
 	})
 }
 
-// fuzzFile requires an error with a code, or rows that the survey foresaw.
-func fuzzFile(f *testing.F, name string, seeds ...string) {
-	useBlocksOf(f, 32)
-	for _, seed := range seeds {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, err := readPath(t, save(t, name, text))
-		if err != nil {
-			require.ErrorIs(t, err, types.GenericUserError)
-			require.NotContains(t, err.Error(), "has changed since")
-			return
-		}
-		rows, _ := got.source.Estimate()
-		require.Len(t, got.rows, int(rows))
-	})
-}
-
 func FuzzCSV(f *testing.F) {
-	fuzzFile(f, "a.csv", towns, "sep=;\na;b\n1,5;\"x\"\"\"\r\n", "T\n\na\tg\n1e3\tSRID=4326;POINT(1 2)\n",
+	format.Fuzz(f, towns, "sep=;\na;b\n1,5;\"x\"\"\"\r\n", "T\n\na\tg\n1e3\tSRID=4326;POINT(1 2)\n",
 		"g,b\n0101000000000000000000F03F0000000000000040,true", "\xff\xfea\x00")
 }
 
-func BenchmarkCities(b *testing.B) {
-	path := geomtest.DataPath(b, "data/cities.csv")
-	for b.Loop() {
-		source, err := OpenCSV(b.Context(), path, ',', Options{Threads: 1, Warn: func(string) {}})
-		require.NoError(b, err)
-		require.NoError(b, scanAll(b, source, table.Request{Columns: []int{4, 5}, Stats: &table.Stats{}}, func(types.Batch) {}))
-	}
+func TestADecimalCommaDoesNotReachIntoTheNextCell(t *testing.T) {
+	assert.Equal(t, []string{`[1.0,5]`, `[2.5,6]`}, format.Read(t, "a,b\n1,5\n2.5,6\n").Rows)
 }

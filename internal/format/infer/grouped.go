@@ -1,4 +1,4 @@
-package textfile
+package infer
 
 import (
 	"regexp"
@@ -14,29 +14,29 @@ type grouping struct {
 	marks string
 	// form matches those values, which have the class whole or, with decimals, fraction.
 	form            *regexp.Regexp
-	whole, fraction class
+	whole, fraction Class
 	// otherWholes and otherFractions are the classes that may stand beside them.
-	otherWholes, otherFractions classSet
+	otherWholes, otherFractions Set
 }
 
 // groupings holds the way of files with a decimal point, then that of files with a decimal comma.
 var groupings = sync.OnceValue(func() [2]grouping {
 	return [2]grouping{
 		{
-			",", regexp.MustCompile(`^-?[1-9]\d{0,2}(?:,\d{3}){1,5}(\.\d+)?$`), classCommaGroups, classCommaGroupsFraction,
-			1<<classInteger | 1<<classCommaOrGroup, 1<<classDecimal | 1<<classDecimalOrGroup,
+			",", regexp.MustCompile(`^-?[1-9]\d{0,2}(?:,\d{3}){1,5}(\.\d+)?$`), CommaGroups, CommaGroupsFraction,
+			1<<Integer | 1<<CommaOrGroup, 1<<Decimal | 1<<DecimalOrGroup,
 		},
 		{
 			". \u00a0\u202f", regexp.MustCompile(`^-?[1-9]\d{0,2}(?:[. \x{a0}\x{202f}]\d{3}){1,5}(,\d+)?$`),
-			classPointGroups, classPointGroupsFraction, 1<<classInteger | 1<<classDecimalOrGroup, commaClasses,
+			PointGroups, PointGroupsFraction, 1<<Integer | 1<<DecimalOrGroup, Commas,
 		},
 	}
 })
 
 // classifyGrouped is for values that are no plain number.
-func classifyGrouped(value string) (class, bool) {
+func classifyGrouped(value string) (Class, bool) {
 	if last := value[len(value)-1]; last-'0' > 9 || value[0] != '-' && value[0]-'0' > 9 {
-		return classText, false
+		return Text, false
 	}
 	for _, g := range groupings() {
 		if match := g.form.FindStringSubmatch(value); match != nil && match[1] == "" {
@@ -45,18 +45,18 @@ func classifyGrouped(value string) (class, bool) {
 			return g.fraction, true
 		}
 	}
-	return classText, false
+	return Text, false
 }
 
-// decideGrouped returns the type of a column of numbers with their thousands set apart, and the marks
+// DecideGrouped returns the type of a column of numbers with their thousands set apart, and the marks
 // that do so. For any other column the type is nil.
-func (t *tally) decideGrouped(decimalComma bool) (_ *types.Type, marks string) {
+func (t *Tally) DecideGrouped(decimalComma bool) (_ *types.Type, marks string) {
 	g, seen := groupings()[0], t.seen()
 	if decimalComma {
 		g = groupings()[1]
 	}
 	switch wholes := 1<<g.whole | g.otherWholes; {
-	case t.counts[g.whole]+t.counts[g.fraction] == 0:
+	case t.Counts[g.whole]+t.Counts[g.fraction] == 0:
 	case seen.within(wholes):
 		return types.Bigint, g.marks
 	case seen.within(wholes | 1<<g.fraction | g.otherFractions):
@@ -65,8 +65,8 @@ func (t *tally) decideGrouped(decimalComma bool) (_ *types.Type, marks string) {
 	return nil, ""
 }
 
-// ungrouped returns a parser that first removes the marks.
-func ungrouped[T any](parse func(string) (T, bool), marks string) func(string) (T, bool) {
+// Ungrouped returns a parser that first removes the marks.
+func Ungrouped[T any](parse func(string) (T, bool), marks string) func(string) (T, bool) {
 	return func(value string) (T, bool) {
 		return parse(strings.Map(func(r rune) rune {
 			if strings.ContainsRune(marks, r) {

@@ -1,4 +1,4 @@
-package textfile
+package csv
 
 import (
 	"bufio"
@@ -10,16 +10,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-const writeBufferBytes = 64 << 10
-
-// csvWriter is ours because encoding/csv cannot tell NULL from empty text.
-type csvWriter struct {
+// writer is ours because encoding/csv cannot tell NULL from empty text.
+type writer struct {
 	out        *bufio.Writer
 	fields     []types.Field
 	separator  byte
@@ -30,14 +30,14 @@ type csvWriter struct {
 	line, cell []byte
 }
 
-// NewCSVWriter returns a sink that writes a header and a line for each row. NULL is an empty cell,
+// NewWriter returns a sink that writes a header and a line for each row. NULL is an empty cell,
 // empty text is "", and geometry is WKT with every digit. Unless raw is set, text that a spreadsheet
 // would run as a formula gets an apostrophe before it.
-func NewCSVWriter(w io.Writer, fields []types.Field, separator byte, raw bool, warn table.Warn) table.Sink {
-	return &csvWriter{out: bufio.NewWriterSize(w, writeBufferBytes), fields: fields, separator: separator, raw: raw, warn: warn}
+func NewWriter(w io.Writer, fields []types.Field, separator byte, raw bool, warn table.Warn) table.Sink {
+	return &writer{out: bufio.NewWriterSize(w, textfile.BufferBytes), fields: fields, separator: separator, raw: raw, warn: warn}
 }
 
-func (w *csvWriter) Write(batch types.Batch) error {
+func (w *writer) Write(batch types.Batch) error {
 	err := w.start()
 	for row := int32(0); int(row) < batch.Rows && err == nil; row++ {
 		for _, column := range batch.Columns {
@@ -49,14 +49,14 @@ func (w *csvWriter) Write(batch types.Batch) error {
 	return err
 }
 
-func (w *csvWriter) Finish() error {
+func (w *writer) Finish() error {
 	if err := w.start(); err != nil {
 		return err
 	}
 	return w.out.Flush()
 }
 
-func (w *csvWriter) start() error {
+func (w *writer) start() error {
 	if w.started {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (w *csvWriter) start() error {
 	return w.endLine()
 }
 
-func (w *csvWriter) endLine() error {
+func (w *writer) endLine() error {
 	if len(w.line) <= 1 {
 		// Readers skip an empty line, which would lose the row.
 		w.line = append(w.line[:0], '"', '"', w.separator)
@@ -79,7 +79,7 @@ func (w *csvWriter) endLine() error {
 	return err
 }
 
-func (w *csvWriter) addValue(column *types.Column, row int32) {
+func (w *writer) addValue(column *types.Column, row int32) {
 	switch {
 	case column.IsNull(row):
 	case render.IsNumber(column.Type()):
@@ -93,11 +93,11 @@ func (w *csvWriter) addValue(column *types.Column, row int32) {
 	}
 }
 
-func (w *csvWriter) addText(text []byte) {
+func (w *writer) addText(text []byte) {
 	if !w.raw && isFormula(unsafetext.String(text)) {
 		if !w.hasEscaped {
 			w.warn(fmt.Sprintf("text that a spreadsheet would run as a formula, such as %s, is written with ' before it; "+
-				"--raw keeps it as it is", quote(unsafetext.String(text))))
+				"--raw keeps it as it is", textfile.Quote(unsafetext.String(text))))
 		}
 		text, w.hasEscaped = append([]byte{'\''}, text...), true
 	}
@@ -107,8 +107,8 @@ func (w *csvWriter) addText(text []byte) {
 		return
 	}
 	w.line = append(w.line, '"')
-	for piece := range bytes.SplitAfterSeq(text, []byte{'"'}) {
-		w.line = append(append(w.line, piece...), '"')
+	for part := range bytes.SplitAfterSeq(text, []byte{'"'}) {
+		w.line = append(append(w.line, part...), '"')
 	}
 }
 
@@ -124,7 +124,7 @@ func isFormula(text string) bool {
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	first, _ := utf8.DecodeRuneInString(text)
 	if first == '+' || first == '-' {
-		_, isNumber := parseDouble(text)
+		_, isNumber := infer.ParseDouble(text)
 		return !isNumber || strings.Trim(text, "+-.0123456789eE") != ""
 	}
 	return strings.ContainsRune("=@＝＋－＠", first)

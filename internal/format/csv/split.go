@@ -1,7 +1,8 @@
-package textfile
+package csv
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math/bits"
@@ -10,24 +11,28 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// The dialect is RFC 4180 as spreadsheets read it: CR, LF and CRLF all end a record, spaces around a
-// cell do not count, and a quote is special only where it begins a cell. encoding/csv, which
-// allocates for each record and cannot share out a file, is the slow twin in the tests.
-
-// csvCutter cuts a text at record ends. Every block ends with a line break.
-type csvCutter struct {
-	text      io.Reader
-	separator byte
-	skip      int64 // bytes before the first record
-	offset    int64
-	rest      []byte
-	ended     bool
+// block is a run of whole records, the last of which ends with a line break.
+type block struct {
+	data   []byte
+	offset int64 // in the text
 }
 
-func (c *csvCutter) cut(b *block) error {
+// chunker divides a text at record ends.
+type chunker struct {
+	text       io.Reader
+	blockBytes int
+	separator  byte
+	skip       int64 // bytes before the first record
+	offset     int64
+	rest       []byte
+	ended      bool
+}
+
+func (c *chunker) Next(b *block) error {
 	if c.offset < c.skip {
 		if _, err := io.CopyN(io.Discard, c.text, c.skip); err != nil {
 			return err
@@ -38,7 +43,7 @@ func (c *csvCutter) cut(b *block) error {
 	end := 0
 	for end == 0 && !c.ended {
 		if len(b.data) >= limit.ValueBytes {
-			return faultAt(c.offset, "the record is longer than the limit of %d bytes; is a quote left open?", limit.ValueBytes)
+			return textfile.ErrorAt(c.offset, "the record is longer than the limit of %d bytes; is a quote left open?", limit.ValueBytes)
 		}
 		if err := c.readMore(b); err != nil {
 			return err
@@ -59,13 +64,14 @@ func (c *csvCutter) cut(b *block) error {
 }
 
 // readMore doubles a block that holds no whole record, so that a long record is searched in linear time.
-func (c *csvCutter) readMore(b *block) error {
+func (c *chunker) readMore(b *block) error {
 	known := len(b.data)
-	size := min(max(blockBytes, 2*known), limit.ValueBytes)
+	size := min(max(c.blockBytes, 2*known), limit.ValueBytes)
 	b.data = slices.Grow(b.data, size-known)[:size]
 	n, err := io.ReadFull(c.text, b.data[known:])
 	b.data = b.data[:known+n]
-	if c.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); c.ended {
+	c.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if c.ended {
 		return nil
 	}
 	return err
@@ -112,7 +118,8 @@ func closingQuote(data []byte, opening int) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i; at+1 == len(data) || data[at+1] != '"' {
+		at += i
+		if at+1 == len(data) || data[at+1] != '"' {
 			return at
 		}
 	}
@@ -120,7 +127,7 @@ func closingQuote(data []byte, opening int) int {
 
 // records is a block split into cells, none of which has been looked at yet.
 type records struct {
-	data   []byte
+	text   string // a view of the block
 	offset int64
 	// bounds holds -1, then the place of each separator and line break outside quotes.
 	// Cell i lies between bounds[i] and bounds[i+1].
@@ -131,7 +138,6 @@ type records struct {
 
 // split finds the cells of a block. On an error, the records before it remain usable.
 func (r *records) split(b *block, separator byte) error {
-	b.data = slices.Grow(b.data, len(window{})) // room for a window on the last cell
 	data := b.data
 	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
 	firsts, cells := r.firsts[:0], int32(0)
@@ -151,7 +157,7 @@ func (r *records) split(b *block, separator byte) error {
 			i, err = skipQuoted(b, marks, i, separator)
 		}
 	}
-	*r = records{data, b.offset, marks[:cells+1], firsts}
+	*r = records{unsafetext.String(data), b.offset, marks[:cells+1], firsts}
 	return err
 }
 
@@ -160,15 +166,15 @@ func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
 	opening := int(marks[i])
 	closing := closingQuote(b.data, opening)
 	if closing < 0 {
-		return i, faultAt(b.offset+int64(opening), "the quote that opens here is never closed")
+		return i, textfile.ErrorAt(b.offset+int64(opening), "the quote that opens here is never closed")
 	}
 	after := closing + 1
 	for b.data[after] == ' ' {
 		after++
 	}
 	if c := b.data[after]; c != separator && !isLineBreak(c) {
-		return i, faultAt(b.offset+int64(opening), "text follows the closing quote of the value %s; "+
-			`put the whole value in quotes, and write a quote inside it as ""`, quote(unsafetext.String(b.data[opening+1:closing])))
+		return i, textfile.ErrorAt(b.offset+int64(opening), "text follows the closing quote of the value %s; "+
+			`put the whole value in quotes, and write a quote inside it as ""`, textfile.Quote(unsafetext.String(b.data[opening+1:closing])))
 	}
 	for int(marks[i]) < closing {
 		i++
@@ -182,11 +188,11 @@ func appendMarks(marks []int32, data []byte, separator byte) []int32 {
 	separators := ones * uint64(separator)
 	at := 0
 	for ; at+64 <= len(data); at += 64 {
-		first, second := (*window)(data[at:]), (*window)(data[at+32:])
-		found := special(first.word(0), separators) | special(first.word(8), separators)<<8 |
-			special(first.word(16), separators)<<16 | special(first.word(24), separators)<<24 |
-			special(second.word(0), separators)<<32 | special(second.word(8), separators)<<40 |
-			special(second.word(16), separators)<<48 | special(second.word(24), separators)<<56
+		line := (*[64]byte)(data[at:])
+		found := special(line[0:], separators) | special(line[8:], separators)<<8 |
+			special(line[16:], separators)<<16 | special(line[24:], separators)<<24 |
+			special(line[32:], separators)<<32 | special(line[40:], separators)<<40 |
+			special(line[48:], separators)<<48 | special(line[56:], separators)<<56
 		known, count := len(marks), bits.OnesCount64(found)
 		marks = slices.Grow(marks, count)[:known+count]
 		for i := range marks[known:] {
@@ -202,13 +208,22 @@ func appendMarks(marks []int32, data []byte, separator byte) []int32 {
 	return marks
 }
 
-// special returns a bit for each byte that is a separator, a quote or a control character.
-func special(word, separators uint64) uint64 {
+// Words with the same byte in all 8 places.
+const (
+	ones     = 0x0101010101010101
+	lowBits  = 0x7f * ones
+	highBits = 0x80 * ones
+)
+
+// special returns a bit for each of 8 bytes that is a separator, a quote or a control character.
+func special(data []byte, separators uint64) uint64 {
+	word := binary.LittleEndian.Uint64(data)
 	ascii := word & lowBits
 	// Each sum carries into the high bit of the other bytes. Flipping bit 1 makes a quote the
 	// successor of the control characters.
 	others := ((ascii ^ separators) + lowBits) & ((ascii ^ 2*ones) + (0x7f-0x20)*ones)
-	return gather(^(others | word) & highBits)
+	// The factor has every seventh bit, so it moves the high bit of byte i to bit 56+i, and nothing collides.
+	return (^(others | word) & highBits) * 0x0002040810204081 >> 56
 }
 
 func (r *records) count() int { return len(r.firsts) - 1 }
@@ -218,18 +233,17 @@ func (r *records) offsetOf(cell int32) int64 { return r.offset + int64(r.bounds[
 
 // raw returns a cell as it is written.
 func (r *records) raw(cell int32) string {
-	return unsafetext.String(r.data[r.bounds[cell]+1 : r.bounds[cell+1]])
+	return r.text[r.bounds[cell]+1 : r.bounds[cell+1]]
 }
 
-// window returns a cell as it is written, and its length.
-func (r *records) window(cell int32) (*window, int) {
-	start := int(r.bounds[cell]) + 1
-	return (*window)(r.data[start : start+len(window{})]), int(r.bounds[cell+1]) - start
+// span returns where a cell, as it is written, lies in r.text.
+func (r *records) span(cell int32) (start, end int) {
+	return int(r.bounds[cell]) + 1, int(r.bounds[cell+1])
 }
 
 // isBlank reports whether a record holds nothing but spaces and separators.
 func (r *records) isBlank(record int, separator byte) bool {
-	for _, c := range r.data[r.bounds[r.firsts[record]]+1 : r.bounds[r.firsts[record+1]]] {
+	for _, c := range []byte(r.text[r.bounds[r.firsts[record]]+1 : r.bounds[r.firsts[record+1]]]) {
 		if c != separator && c != ' ' && c != '\t' {
 			return false
 		}

@@ -1,4 +1,4 @@
-package textfile
+package geojson
 
 import (
 	"encoding/json"
@@ -10,9 +10,16 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+// block is a run of features, one after the other.
+type block struct {
+	data     []byte
+	features []featureSpan
+}
 
 // featureSpan is where a feature ends in its block, and where it begins in the text.
 type featureSpan struct {
@@ -20,12 +27,12 @@ type featureSpan struct {
 	offset int64
 }
 
-// featureCutter finds the features in a text of any number of feature collections, arrays of
+// chunker finds the features in a text of any number of feature collections, arrays of
 // features, features and bare geometries. So GeoJSON and its line-delimited forms are one format.
-type featureCutter struct {
-	text        *featureText
-	json        *jsontext.Decoder
-	maxFeatures int
+type chunker struct {
+	text                    *featureText
+	json                    *jsontext.Decoder
+	blockBytes, maxFeatures int
 	// object gathers a top-level object but for its features, since its members come in any order.
 	object       []byte
 	objectOffset int64
@@ -36,11 +43,11 @@ type featureCutter struct {
 	started      bool
 }
 
-func newFeatureCutter(text io.Reader, maxFeatures int) *featureCutter {
+func newChunker(text io.Reader, blockBytes, maxFeatures int) *chunker {
 	source := &featureText{text: text}
 	// Duplicate names are left to the goroutines that parse features.
 	decoder := jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true))
-	return &featureCutter{text: source, json: decoder, maxFeatures: maxFeatures}
+	return &chunker{text: source, json: decoder, blockBytes: blockBytes, maxFeatures: maxFeatures}
 }
 
 // featureText blanks RFC 8142's record separators, and bounds what one feature may take.
@@ -48,6 +55,8 @@ type featureText struct {
 	text     io.Reader
 	unparsed int
 }
+
+const recordSeparator = 0x1e
 
 var errFeatureTooLong = errors.New("too long")
 
@@ -60,7 +69,7 @@ func (t *featureText) Read(p []byte) (int, error) {
 		err = nil
 	}
 	for rest := p[:n]; ; {
-		i := strings.IndexByte(unsafetext.String(rest), 0x1e)
+		i := strings.IndexByte(unsafetext.String(rest), recordSeparator)
 		if i < 0 {
 			break
 		}
@@ -70,16 +79,16 @@ func (t *featureText) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (c *featureCutter) cut(b *block) error {
+func (c *chunker) Next(b *block) error {
 	b.data, b.features = b.data[:0], b.features[:0]
-	for len(b.data) < blockBytes && len(b.features) < c.maxFeatures {
+	for len(b.data) < c.blockBytes && len(b.features) < c.maxFeatures {
 		err := c.step(b)
 		switch {
 		case err == nil:
 		case errors.Is(err, errFeatureTooLong):
-			return faultAt(c.json.InputOffset(), "the feature is longer than the limit of %d bytes", limit.ValueBytes)
+			return textfile.ErrorAt(c.json.InputOffset(), "the feature is longer than the limit of %d bytes", limit.ValueBytes)
 		case !errors.Is(err, io.EOF):
-			return jsonFault(err, 0)
+			return syntaxError(err, 0)
 		case !c.started:
 			return errors.New("the file is empty; GeoJSON holds a FeatureCollection, features or a geometry")
 		case len(b.features) == 0:
@@ -92,7 +101,7 @@ func (c *featureCutter) cut(b *block) error {
 }
 
 // step reads one feature, one member of a top-level object, or one bracket.
-func (c *featureCutter) step(b *block) error {
+func (c *chunker) step(b *block) error {
 	switch kind := c.json.PeekKind(); {
 	case c.inArray && kind != ']':
 		feature, err := c.json.ReadValue()
@@ -120,18 +129,18 @@ func (c *featureCutter) step(b *block) error {
 		}
 		c.add(b, c.object, c.objectOffset)
 	default:
-		return faultAt(c.json.InputOffset()-1, "%s is not a GeoJSON object", quote(token.String()))
+		return textfile.ErrorAt(c.json.InputOffset()-1, "%s is not a GeoJSON object", textfile.Quote(token.String()))
 	}
 	return nil
 }
 
-func (c *featureCutter) add(b *block, feature []byte, offset int64) {
+func (c *chunker) add(b *block, feature []byte, offset int64) {
 	b.data = append(b.data, feature...)
 	b.features = append(b.features, featureSpan{len(b.data), offset})
 	c.text.unparsed = 0
 }
 
-func (c *featureCutter) readMember() error {
+func (c *chunker) readMember() error {
 	name, err := c.json.ReadValue()
 	if err != nil {
 		return err
@@ -151,17 +160,17 @@ func (c *featureCutter) readMember() error {
 }
 
 // endCollection reads the "crs" member of GeoJSON before RFC 7946, which GDAL still writes.
-func (c *featureCutter) endCollection() error {
+func (c *chunker) endCollection() error {
 	var collection struct {
 		Type string
 		CRS  *struct{ Properties struct{ Name string } }
 	}
 	if err := json.Unmarshal(c.object, &collection); err != nil {
-		return faultAt(c.objectOffset, `the collection's "type" or "crs" is not as GeoJSON has them`)
+		return textfile.ErrorAt(c.objectOffset, `the collection's "type" or "crs" is not as GeoJSON has them`)
 	}
 	if collection.Type != "FeatureCollection" {
-		return faultAt(c.objectOffset, `an object with "features" has the "type" %s, not "FeatureCollection"`,
-			quote(collection.Type))
+		return textfile.ErrorAt(c.objectOffset, `an object with "features" has the "type" %s, not "FeatureCollection"`,
+			textfile.Quote(collection.Type))
 	}
 	declared := types.CRS84
 	if collection.CRS != nil {
@@ -172,14 +181,14 @@ func (c *featureCutter) endCollection() error {
 		}
 	}
 	if c.hasCRS && !crs.Same(c.crs, declared) {
-		return faultAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", quote(declared), quote(c.crs))
+		return textfile.ErrorAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", textfile.Quote(declared), textfile.Quote(c.crs))
 	}
 	c.crs, c.hasCRS = declared, true
 	return nil
 }
 
 // declaredCRS is known once the text is read. It is empty for a "crs" that gives no name.
-func (c *featureCutter) declaredCRS() string {
+func (c *chunker) declaredCRS() string {
 	if c.hasCRS {
 		return c.crs
 	}
@@ -188,8 +197,8 @@ func (c *featureCutter) declaredCRS() string {
 
 const crsURN = "urn:ogc:def:crs:"
 
-// jsonFault places a syntax error of a text that begins at offset.
-func jsonFault(err error, offset int64) error {
+// syntaxError places a syntax error of a text that begins at offset.
+func syntaxError(err error, offset int64) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
 		return err
@@ -197,11 +206,11 @@ func jsonFault(err error, offset int64) error {
 	offset += syntax.ByteOffset
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return faultAt(offset, "the JSON ends too early; was the file cut short?")
+		return textfile.ErrorAt(offset, "the JSON ends too early; was the file cut short?")
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return faultAt(offset, "an object has two members named %s", quote(syntax.JSONPointer.LastToken()))
+		return textfile.ErrorAt(offset, "an object has two members named %s", textfile.Quote(syntax.JSONPointer.LastToken()))
 	case strings.Contains(syntax.Err.Error(), "UTF-8"):
-		return faultAt(offset, "the text is not UTF-8; save the file as UTF-8")
+		return textfile.ErrorAt(offset, "the text is not UTF-8; save the file as UTF-8")
 	}
-	return faultAt(offset, "this is not JSON: %v", syntax.Err)
+	return textfile.ErrorAt(offset, "this is not JSON: %v", syntax.Err)
 }

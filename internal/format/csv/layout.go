@@ -1,4 +1,4 @@
-package textfile
+package csv
 
 import (
 	"bytes"
@@ -8,11 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+const separators = ",;\t|"
+
+// The layout is judged by so many records, from about so many bytes at the start of the file: enough to
+// outvote a title and some notes, and little beside reading even a small file.
 const (
-	separators    = ",;\t|"
 	sampleRecords = 100
 	sampleBytes   = 32 << 10
 )
@@ -40,8 +45,8 @@ type sampleRecord struct {
 }
 
 // findLayout takes the separator that splits the most records alike, and the usual one on a tie.
-func (f file) findLayout(usual byte) (layout, error) {
-	head, err := f.readHead(usual)
+func findLayout(f textfile.File, usual byte) (layout, error) {
+	head, err := readHead(f, usual)
 	if err != nil {
 		return layout{}, err
 	}
@@ -61,30 +66,30 @@ func (f file) findLayout(usual byte) (layout, error) {
 		if best.err == nil {
 			best.err = errors.New("the file is empty; a CSV file begins with a line of column names")
 		}
-		return layout{}, f.explain(best.err)
+		return layout{}, f.Explain(best.err)
 	}
-	return f.layoutOf(best)
+	return layoutOf(f, best)
 }
 
 // readHead returns some whole records from the start of the file.
-func (f file) readHead(separator byte) (*block, error) {
-	opened, err := f.open()
+func readHead(f textfile.File, separator byte) (*block, error) {
+	opened, err := f.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	cutter, head := csvCutter{text: opened, separator: separator}, &block{}
+	chunks, head := chunker{text: opened, blockBytes: f.BlockBytes, separator: separator}, &block{}
 	var next block
 	for blocks := 0; blocks < 2 && len(head.data) < 2*sampleBytes || len(head.data) < sampleBytes; blocks++ {
-		if err := cutter.cut(&next); errors.Is(err, io.EOF) {
+		if err := chunks.Next(&next); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, f.explain(err)
+			return nil, f.Explain(err)
 		}
 		head.data = append(head.data, next.data...)
 	}
 	if err := checkUTF8(head); err != nil {
-		return nil, f.explain(err)
+		return nil, f.Explain(err)
 	}
 	return head, nil
 }
@@ -105,25 +110,26 @@ func takeSample(head *block, separator byte) sample {
 	for i := 0; i < r.count() && len(s.records) < sampleRecords; i++ {
 		first, end := r.firsts[i], r.firsts[i+1]
 		if r.isBlank(i, separator) {
-			isHalfOfCRLF := r.bounds[first] >= 0 && bytes.HasPrefix(r.data[r.bounds[first]:], []byte("\r\n"))
+			isHalfOfCRLF := r.bounds[first] >= 0 && strings.HasPrefix(r.text[r.bounds[first]:], "\r\n")
 			afterBlank = afterBlank || !isHalfOfCRLF
 			continue
 		}
 		record := sampleRecord{start: r.offsetOf(first), end: r.offsetOf(end), afterBlank: afterBlank}
-		for cell := first; cell < min(end, first+maxColumns+1); cell++ {
+		for cell := first; cell < min(end, first+textfile.MaxColumns+1); cell++ {
 			value, _ := unwrap(r.raw(cell), &arena)
 			record.cells = append(record.cells, strings.TrimSpace(value))
 		}
 		s.records, afterBlank = append(s.records, record), false
 		width := len(record.cells)
-		if widths[width]++; widths[width] > s.agreeing {
+		widths[width]++
+		if widths[width] > s.agreeing {
 			s.width, s.agreeing = width, widths[width]
 		}
 	}
 	return s
 }
 
-// beats reports whether s is the likelier reading. A header that it leaves in one piece speaks
+// beats reports whether s is the likelier reading. A header that it leaves undivided speaks
 // against it: the commas of a file's only column, or its decimal commas, can be regular too.
 func (s sample) beats(other sample) bool {
 	if s.width < 2 || len(s.records[s.headerAt()].cells) < 2 {
@@ -170,29 +176,29 @@ func (r sampleRecord) filled() (n int) {
 // firstValue returns the first cell that is a number or a geometry, and so hardly a name.
 func (r sampleRecord) firstValue() string {
 	for _, cell := range r.cells {
-		if cell != "" && classify(cell).in(numberClasses|commaClasses|1<<classGeometry) {
+		if cell != "" && infer.Classify(cell).In(infer.Numbers|infer.Commas|1<<infer.Geometry) {
 			return cell
 		}
 	}
 	return ""
 }
 
-func (f file) layoutOf(s sample) (layout, error) {
+func layoutOf(f textfile.File, s sample) (layout, error) {
 	at := s.headerAt()
 	header := s.records[at]
 	switch {
-	case len(header.cells) > maxColumns:
-		return layout{}, f.explain(faultAt(header.start, "the header has more than the limit of %d columns", maxColumns))
+	case len(header.cells) > textfile.MaxColumns:
+		return layout{}, f.Explain(textfile.ErrorAt(header.start, "the header has more than the limit of %d columns", textfile.MaxColumns))
 	case strings.ContainsRune(strings.Join(header.cells, ""), 0):
-		return layout{}, f.explain(faultAt(header.start, "the header holds NUL bytes; save the file as UTF-8 text"))
+		return layout{}, f.Explain(textfile.ErrorAt(header.start, "the header holds NUL bytes; save the file as UTF-8 text"))
 	}
 	if at > 0 {
 		f.Warn(fmt.Sprintf("%s: the column names are taken from %s; the text above them, beginning %s, is skipped",
-			f.path, f.places(header.start)[0], quote(strings.TrimSpace(strings.Join(s.records[0].cells, " ")))))
+			f.Path, f.Positions(header.start)[0], textfile.Quote(strings.TrimSpace(strings.Join(s.records[0].cells, " ")))))
 	}
 	if value := header.firstValue(); value != "" {
 		f.Warn(fmt.Sprintf("%s: the first line is taken as column names, though it holds %s; "+
-			"if it is data, add a line of names above it", f.path, quote(value)))
+			"if it is data, add a line of names above it", f.Path, textfile.Quote(value)))
 	}
 	return layout{s.separator, header.cells, header.end}, nil
 }

@@ -1,0 +1,165 @@
+package csv
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// source is a CSV file and where its fields come from.
+type source struct {
+	textfile.Source[block]
+	layout
+	// cells gives each field's cell in a record. A last field beyond it is the point of two cells.
+	cells               []int32
+	longitude, latitude int32
+	// groupMarks gives, by cell, the characters that set thousands apart, which most columns lack.
+	groupMarks []string
+}
+
+// Open surveys a file of separated values. usualSeparator is the one that its name suggests.
+func Open(ctx context.Context, file textfile.File, usualSeparator byte) (table.Source, error) {
+	layout, err := findLayout(file, usualSeparator)
+	if err != nil {
+		return nil, err
+	}
+	t := &source{layout: layout}
+	t.File, t.NewDecoder = file, t.newDecoder
+	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
+		return &chunker{text: text, blockBytes: t.BlockBytes, separator: t.separator, skip: t.body}
+	}
+	found, err := textfile.Survey(ctx, &t.Source, func() *survey {
+		return &survey{rowSplitter: rowSplitter{layout: &t.layout}, tallies: make([]columnTally, len(t.header))}
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Rows, t.Bytes = found.rowCount, found.size
+	t.warnOfRows(found)
+	if err := t.chooseFields(found.tallies); err != nil {
+		return nil, t.Explain(err)
+	}
+	return t, nil
+}
+
+func (t *source) warnOfRows(found *survey) {
+	if found.valueless > 0 {
+		t.Warn(fmt.Sprintf("%s: rows of bare separators are skipped (%d)", t.Path, found.valueless))
+	}
+	switch strings.ToLower(strings.Trim(found.last.Value, `":`)) {
+	case "total", "totals", "grand total", "sum":
+		t.Warn(fmt.Sprintf("%s, %s: the last row begins with %s and is read as data; remove it if it holds totals",
+			t.Path, t.Positions(found.last.Offset)[0], found.last.Value))
+	}
+}
+
+func (t *source) chooseFields(tallies []columnTally) error {
+	decimalComma := t.usesDecimalCommas(tallies)
+	taken := textfile.Names{}
+	var conflicts []infer.Conflict
+	t.groupMarks = make([]string, len(t.header))
+	for cell, name := range t.header {
+		fieldType, conflict := tallies[cell].Decide(decimalComma)
+		if grouped, marks := tallies[cell].DecideGrouped(decimalComma); grouped != nil {
+			fieldType, conflict, t.groupMarks[cell] = grouped, nil, marks
+			t.Warn(fmt.Sprintf("%s: values of %s such as %s are read as numbers with their thousands set apart",
+				t.Path, textfile.Quote(name), tallies[cell].First(infer.Grouped).Value))
+		}
+		if name == "" && fieldType == types.Unknown {
+			continue // a separator at the end of each line
+		}
+		if name == "" {
+			name = fmt.Sprintf("_col%d", cell)
+		}
+		field := types.Field{Name: t.Claim(taken, name), Type: fieldType}
+		if fieldType == types.GeometryType {
+			var err error
+			if field.CRS, err = tallies[cell].srids.crs(field.Name); err != nil {
+				return err
+			}
+		}
+		if conflict != nil {
+			conflict.Column = field.Name
+			conflicts = append(conflicts, *conflict)
+		}
+		t.Columns, t.cells = append(t.Columns, field), append(t.cells, int32(cell))
+	}
+	infer.WarnOfConflicts(t.File, conflicts)
+	t.addPoint(taken)
+	return nil
+}
+
+// The names of columns of coordinates, by preference.
+var longitudeNames, latitudeNames = []string{"longitude", "lon", "lng", "long"}, []string{"latitude", "lat"}
+
+// usesDecimalCommas reports whether some column can only be numbers with decimal commas. "1,234" may
+// be thousands, and where commas separate cells a quoted "1,5" may be a list; a pair of coordinates is neither.
+func (t *source) usesDecimalCommas(tallies []columnTally) bool {
+	var longitude, latitude, proof *columnTally
+	for i := range tallies {
+		column := &tallies[i]
+		if commaType, _ := column.Decide(true); commaType != types.Double || column.Count(infer.Commas) == 0 {
+			continue
+		}
+		switch name := strings.ToLower(t.header[i]); {
+		case slices.Contains(longitudeNames, name):
+			longitude = column
+		case slices.Contains(latitudeNames, name):
+			latitude = column
+		}
+		if proof == nil && t.separator != ',' && column.Counts[infer.Comma] > 0 {
+			proof = column
+		}
+	}
+	if proof == nil && longitude != nil {
+		proof = latitude
+	}
+	if proof != nil && t.separator != ';' {
+		t.Warn(fmt.Sprintf("%s: the comma in values such as %s is read as a decimal mark", t.Path, proof.First(infer.Commas).Value))
+	}
+	return proof != nil
+}
+
+// addPoint offers longitude and latitude as a geometry too, if the file has no other.
+func (t *source) addPoint(taken textfile.Names) {
+	hasGeometry := slices.ContainsFunc(t.Columns, func(f types.Field) bool { return f.Type == types.GeometryType })
+	if hasGeometry || taken.Has("geometry") {
+		return
+	}
+	t.longitude, t.latitude = t.numberCell(longitudeNames), t.numberCell(latitudeNames)
+	if t.longitude >= 0 && t.latitude >= 0 {
+		t.Columns = append(t.Columns, types.Field{Name: "geometry", Type: types.GeometryType, CRS: types.CRS84})
+	}
+}
+
+// ReadAsText makes a field of numbers or booleans text, before any scan, and reports whether it did.
+// Coordinates stay numbers, since the points depend on them.
+func (t *source) ReadAsText(field int) bool {
+	if !slices.Contains([]*types.Type{types.Bigint, types.Double, types.Boolean}, t.Columns[field].Type) {
+		return false
+	}
+	if hasPoint := len(t.Columns) > len(t.cells); hasPoint && (t.cells[field] == t.longitude || t.cells[field] == t.latitude) {
+		return false
+	}
+	t.Columns[field].Type = types.Varchar
+	return true
+}
+
+// numberCell returns the cell of the first of the names that a column of numbers has, or -1.
+func (t *source) numberCell(spellings []string) int32 {
+	for _, name := range spellings {
+		for i, field := range t.Columns {
+			if strings.EqualFold(field.Name, name) && field.Type != types.Varchar && field.Type != types.Boolean {
+				return t.cells[i]
+			}
+		}
+	}
+	return -1
+}

@@ -1,0 +1,86 @@
+package geojson
+
+import (
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// decoder fills the wanted columns. One column serves a field that is wanted twice.
+type decoder struct {
+	*source
+	parser   featureParser
+	geometry serde.Decoder
+	byField  []*types.Column // nil where the field is not wanted
+	columns  []*types.Column
+}
+
+func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
+	d := &decoder{source: t, byField: make([]*types.Column, len(t.Columns))}
+	for _, field := range wanted {
+		if d.byField[field] == nil {
+			d.byField[field] = types.NewBuffer(t.Columns[field].Type)
+		}
+		d.columns = append(d.columns, d.byField[field])
+	}
+	return d
+}
+
+func (d *decoder) Decode(b *block) (types.Batch, error) {
+	batch := types.Batch{Columns: d.columns, Rows: len(b.features)}
+	if len(d.columns) == 0 {
+		return batch, nil
+	}
+	for _, column := range d.columns {
+		column.Reset(batch.Rows)
+		for row := range int32(batch.Rows) {
+			column.SetNull(row)
+		}
+	}
+	return batch, d.parser.each(b, d.decodeFeature)
+}
+
+func (d *decoder) decodeFeature(row int32, f *feature) error {
+	if d.hasID && !d.set(d.byField[0], row, f.id) {
+		return textfile.ChangedAt(f.offset)
+	}
+	for _, p := range f.properties {
+		if field, ok := d.properties[p.name]; !ok || !d.set(d.byField[field], row, p.value) {
+			return textfile.ChangedAt(f.offset)
+		}
+	}
+	column := d.byField[len(d.byField)-1]
+	if column == nil || f.geometry == "" {
+		return nil
+	}
+	g, err := d.geometry.ReadGeoJSON(&d.parser.arena, f.geometry)
+	if d.geometry.DroppedZM {
+		d.WarnOfDroppedZM()
+	}
+	if err != nil {
+		return textfile.ErrorAt(f.offset, "the feature's geometry cannot be read: %v", err)
+	}
+	types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
+	return nil
+}
+
+// set reports whether the value fits the column, which may be nil.
+func (d *decoder) set(column *types.Column, row int32, value string) (ok bool) {
+	if column == nil || value == "" {
+		return true
+	}
+	column.Nulls()[row] = false
+	value = d.parser.plain(value)
+	switch column.Type() {
+	case types.Bigint:
+		types.Values[int64](column)[row], ok = infer.ParseInteger(value)
+	case types.Double:
+		types.Values[float64](column)[row], ok = infer.ParseDouble(value)
+	case types.Boolean:
+		types.Values[bool](column)[row], ok = infer.ParseBoolean(value)
+	case types.Varchar:
+		types.Values[string](column)[row], ok = value, true
+	}
+	return ok
+}

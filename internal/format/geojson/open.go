@@ -1,0 +1,143 @@
+// Package geojson reads and writes tables as GeoJSON, whole or line-delimited, by the two passes of
+// package textfile. Package serde reads and writes each geometry.
+package geojson
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/format/infer"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// blockCells bounds a block's rows times columns, for files whose features share few properties.
+// A value takes at most 16 bytes, so a goroutine's columns stay near 16 MB.
+const blockCells = 1 << 20
+
+// source has the features' id if any has one, then their properties, then their geometry.
+type source struct {
+	textfile.Source[block]
+	hasID bool
+	// properties gives each property's field.
+	properties map[string]int
+}
+
+// Open surveys a file of GeoJSON, line-delimited or not.
+func Open(ctx context.Context, file textfile.File) (table.Source, error) {
+	t := &source{properties: map[string]int{}}
+	t.File = file
+	var surveyed *chunker
+	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
+		surveyed = newChunker(text, t.BlockBytes, table.BatchRows)
+		return surveyed
+	}
+	found, err := textfile.Survey(ctx, &t.Source, func() *survey { return &survey{properties: map[string]*propertyTally{}} })
+	if err != nil {
+		return nil, err
+	}
+	if len(found.properties) > textfile.MaxColumns {
+		return nil, t.Explain(errTooManyProperties)
+	}
+	t.Rows, t.Bytes = found.rowCount, found.size
+	t.chooseFields(found, surveyed.declaredCRS())
+	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
+		return newChunker(text, t.BlockBytes, min(table.BatchRows, blockCells/len(t.Columns)))
+	}
+	t.NewDecoder = t.newDecoder
+	return t, nil
+}
+
+var errTooManyProperties = fmt.Errorf("the features have more than the limit of %d different properties", textfile.MaxColumns)
+
+// survey is what one goroutine has found.
+type survey struct {
+	parser         featureParser
+	id             infer.Tally
+	properties     map[string]*propertyTally
+	rowCount, size int64
+}
+
+type propertyTally struct {
+	infer.Tally
+	name string
+	// order sorts properties as they first appear: their feature's offset plus their place in it.
+	order int64
+}
+
+func (s *survey) Add(b *block) error {
+	s.rowCount += int64(len(b.features))
+	s.size += int64(len(b.data))
+	return s.parser.each(b, func(_ int32, f *feature) error {
+		addValue(&s.id, f.id, f.offset)
+		for i, p := range f.properties {
+			found := s.properties[p.name]
+			if found == nil {
+				if len(s.properties) == textfile.MaxColumns {
+					return errTooManyProperties
+				}
+				found = &propertyTally{name: strings.Clone(p.name), order: f.offset + int64(i)}
+				s.properties[found.name] = found
+			}
+			addValue(&found.Tally, p.value, f.offset)
+		}
+		return nil
+	})
+}
+
+func addValue(t *infer.Tally, value string, offset int64) {
+	if value != "" {
+		t.Add(classifyJSON(value), offset, strings.Trim(value, `"`))
+	}
+}
+
+func (s *survey) Merge(other *survey) {
+	s.rowCount += other.rowCount
+	s.size += other.size
+	s.id.Merge(&other.id)
+	for name, found := range other.properties {
+		if known := s.properties[name]; known == nil {
+			s.properties[name] = found
+		} else {
+			known.Merge(&found.Tally)
+			known.order = min(known.order, found.order)
+		}
+	}
+}
+
+func (t *source) chooseFields(found *survey, crs string) {
+	taken := textfile.Names{}
+	geometry := types.Field{Name: taken.Claim("geometry"), Type: types.GeometryType, CRS: crs}
+	var conflicts []infer.Conflict
+	add := func(name string, values *infer.Tally) {
+		fieldType, conflict := values.Decide(false)
+		t.Columns = append(t.Columns, types.Field{Name: t.Claim(taken, name), Type: fieldType})
+		if conflict != nil {
+			conflict.Column, conflict.Reason = name, "is not a JSON number; mend it, or use try(CAST(… AS double))"
+			conflicts = append(conflicts, *conflict)
+		}
+	}
+	properties := slices.SortedFunc(maps.Values(found.properties), func(a, b *propertyTally) int {
+		return cmp.Compare(a.order, b.order)
+	})
+	t.hasID = found.id.Count(infer.All) > 0
+	if t.hasID {
+		name := "id"
+		if slices.ContainsFunc(properties, func(p *propertyTally) bool { return strings.EqualFold(p.name, name) }) {
+			name = "feature_id"
+		}
+		add(name, &found.id)
+	}
+	for _, p := range properties {
+		t.properties[p.name] = len(t.Columns)
+		add(cmp.Or(p.name, fmt.Sprintf("_col%d", len(t.Columns))), &p.Tally)
+	}
+	t.Columns = append(t.Columns, geometry)
+	infer.WarnOfConflicts(t.File, conflicts)
+}
