@@ -32,7 +32,8 @@ func conformanceCommand(functions *registry.Registry) *cobra.Command {
 		Use:   "conformance [DIR]",
 		Short: "Check rhumb's answers against Presto's",
 		Long: `Run the cases recorded from Presto Java, or the .jsonl and .sql files in DIR (or one such file),
-and report by family. The exit status is 1 if any case fails.
+and report by family. An open case accepts any answer, and is counted apart from those that
+passed. The exit status is 1 if any case fails.
 
 With --server, each statement also runs on that Presto, and rhumb is held to its answer.
 With two, the second server is held to the first. Only queries are ever run on a server.`,

@@ -13,7 +13,7 @@ type Report []Outcome
 // Failed counts the outcomes with a problem.
 func (r Report) Failed() int { return r.count().failed }
 
-type counts struct{ passed, failed, known int }
+type counts struct{ passed, failed, known, open int }
 
 func (r Report) count() (n counts) {
 	for _, outcome := range r {
@@ -22,6 +22,8 @@ func (r Report) count() (n counts) {
 			n.failed++
 		case outcome.Known != "":
 			n.known++
+		case outcome.Case.Match == Open:
+			n.open++
 		default:
 			n.passed++
 		}
@@ -30,6 +32,7 @@ func (r Report) count() (n counts) {
 }
 
 // Text shows at most so many failures of each family and the known differences, and then a table by family.
+// An [Open] case that does not fail has had no answer checked, so it counts as open and not as passed.
 func (r Report) Text(failuresShown int) string {
 	var families []string
 	byFamily, width := map[string]Report{}, len("family")
@@ -41,12 +44,12 @@ func (r Report) Text(failuresShown int) string {
 		byFamily[family] = append(byFamily[family], outcome)
 	}
 	var details, table strings.Builder
-	const format = "%-*s  %6v  %6v  %6v  %6v\n"
+	const format = "%-*s  %6v  %6v  %6v  %6v  %6v\n"
 	addRow := func(name string, outcomes Report) {
 		n := outcomes.count()
-		fmt.Fprintf(&table, format, width, name, len(outcomes), n.passed, n.failed, n.known)
+		fmt.Fprintf(&table, format, width, name, len(outcomes), n.passed, n.failed, n.known, n.open)
 	}
-	fmt.Fprintf(&table, format, width, "family", "cases", "passed", "failed", "known")
+	fmt.Fprintf(&table, format, width, "family", "cases", "passed", "failed", "known", "open")
 	slices.Sort(families)
 	for _, family := range families {
 		byFamily[family].writeDetails(&details, failuresShown)

@@ -30,6 +30,15 @@ func TestTheReportShowsFailuresAndCounts(t *testing.T) {
 	assert.NotContains(t, text, "\x1b")
 }
 
+func TestOpenCasesAreCountedApart(t *testing.T) {
+	report, err := Run(t.Context(), casesOf(t, `{"sql": "SELECT 1", "rows": [[1]]}
+		{"sql": "SELECT 2", "match": "open"}
+		{"sql": "SELECT ST_GeometryFromText('POINT (')", "match": "open"}
+		{"sql": "SELECT nothing", "match": "open"}`), Local(functions.Registry(), Options{}))
+	require.NoError(t, err)
+	assert.Regexp(t, `cases +passed +failed +known +open\n.*\ntotal +4 +1 +1 +0 +2\n`, report.Text(0))
+}
+
 func TestAKnownDifferenceFailsOnceItPasses(t *testing.T) {
 	knownDifferences["SELECT 7"] = "a reason"
 	t.Cleanup(func() { delete(knownDifferences, "SELECT 7") })
