@@ -23,7 +23,8 @@ import (
 )
 
 // gracePeriod is how long a command may take to stop by itself after Ctrl-C. Some GEOS calls never
-// check for an interrupt, and a read of standard input cannot be ended.
+// check for an interrupt, and a read of standard input cannot be ended. Half a second is about what rhumb's own
+// loops need at most; see docs/limits.md.
 const gracePeriod = 500 * time.Millisecond
 
 // Main runs the command line on the process's arguments, and exits with its status: 0, 1 after an
@@ -60,7 +61,7 @@ func supervise(signals <-chan os.Signal, work func(context.Context) int) int {
 			files.DiscardUnfinished()
 		}
 		number, _ := received.(syscall.Signal)
-		return 128 + int(number)
+		return 128 + int(number) // as a shell reports a process that a signal has ended
 	}
 }
 

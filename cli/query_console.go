@@ -18,7 +18,7 @@ import (
 const (
 	// maxWarnings keeps a folder of a thousand files with one flaw from flooding the screen.
 	maxWarnings = 50
-	// Work that ends within progressDelay shows no bar.
+	// Work that ends within progressDelay shows no bar, which would only flicker. Ten updates a second look smooth.
 	progressDelay    = 700 * time.Millisecond
 	progressInterval = 100 * time.Millisecond
 )
@@ -117,5 +117,5 @@ func terminalWidth(w io.Writer) int {
 		return 0
 	}
 	width, _, _ := term.GetSize(int(file.Fd()))
-	return cmp.Or(max(width, 0), 80)
+	return cmp.Or(max(width, 0), 80) // the customary width, for a terminal that gives none
 }

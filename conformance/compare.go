@@ -17,7 +17,11 @@ import (
 )
 
 const (
+	// relativeTolerance lets two engines add in different orders: a sum of n terms of one sign errs by at most
+	// n × 2^-53 of itself, which reaches 1e-9 at about ten million terms.
 	relativeTolerance = 1e-9
+	// absoluteTolerance is for a result that should be 0, where no relative error will do. Ordinates up to 180
+	// are rounded to 2.8e-14, so this leaves room for some thirty such roundings.
 	absoluteTolerance = 1e-12
 )
 
@@ -150,16 +154,16 @@ func inAnyOrder[T any](ctx context.Context, noun string, got, want []T, same fun
 	return nil
 }
 
-// lacking returns, sorted by their text, the items that are left when each of others removes its twin.
+// lacking returns, sorted by their text, the items that are left when each of others removes one equal item.
 func lacking[T any](items, others []T) []T {
-	twins := map[string]int{}
+	unmatched := map[string]int{}
 	for _, other := range others {
-		twins[encodeJSON(other)]++
+		unmatched[encodeJSON(other)]++
 	}
 	left := map[string][]T{}
 	for _, item := range items {
 		text := encodeJSON(item)
-		if twins[text]--; twins[text] < 0 {
+		if unmatched[text]--; unmatched[text] < 0 {
 			left[text] = append(left[text], item)
 		}
 	}

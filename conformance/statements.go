@@ -14,15 +14,15 @@ func readStatements(text []byte, family string) ([]Case, error) {
 	}
 	var cases []Case
 	line, counted, offset := 1, 0, 0
-	for piece := range strings.SplitSeq(code, ";") {
-		if statement := strings.TrimSpace(piece); statement != "" {
-			start := offset + strings.Index(piece, statement)
+	for part := range strings.SplitSeq(code, ";") {
+		if statement := strings.TrimSpace(part); statement != "" {
+			start := offset + strings.Index(part, statement)
 			line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
 			cases = append(cases, Case{
 				ID: fmt.Sprintf("%s:%d", family, line), Family: family, SQL: string(text[start : start+len(statement)]),
 			})
 		}
-		offset += len(piece) + 1
+		offset += len(part) + 1
 	}
 	return cases, nil
 }

@@ -25,7 +25,7 @@ type ArrowEvaluator struct {
 	writer    *serde.ArrowWriter
 	columns   []*types.Column
 	failures  []RowError
-	sound     []int32
+	succeeded []int32
 }
 
 // NewArrowEvaluator returns an evaluator whose results have geometry in the given encoding, in memory
@@ -33,7 +33,7 @@ type ArrowEvaluator struct {
 func NewArrowEvaluator(
 	encoding serde.GeometryEncoding, allocator memory.Allocator, expressions ...*Expr,
 ) *ArrowEvaluator {
-	e := &ArrowEvaluator{evaluator: NewEvaluator(expressions...), sound: []int32{}}
+	e := &ArrowEvaluator{evaluator: NewEvaluator(expressions...), succeeded: []int32{}}
 	var inputs, results []types.Field
 	var findColumns func(*Expr)
 	findColumns = func(expression *Expr) {
@@ -112,13 +112,13 @@ func (e *ArrowEvaluator) withoutFailures(rows []int32) []int32 {
 	slices.SortStableFunc(e.failures, func(a, b RowError) int { return cmp.Compare(a.Row, b.Row) })
 	e.failures = slices.CompactFunc(e.failures, func(a, b RowError) bool { return a.Row == b.Row })
 	failed := e.failures
-	e.sound = slices.DeleteFunc(append(e.sound[:0], rows...), func(row int32) bool {
+	e.succeeded = slices.DeleteFunc(append(e.succeeded[:0], rows...), func(row int32) bool {
 		for len(failed) > 0 && failed[0].Row < row {
 			failed = failed[1:]
 		}
 		return len(failed) > 0 && failed[0].Row == row
 	})
-	return e.sound
+	return e.succeeded
 }
 
 // Failures returns the first error of each row that failed in the last call, in order of row.

@@ -17,10 +17,11 @@ type Env struct {
 	ctx      context.Context
 	unwatch  func() bool
 	canceled *atomic.Bool
-	// attention is set when a row needs more than storing. It is canceled, unless rows are being measured.
-	attention *atomic.Bool
-	function  *Function
-	failures  []RowError
+	// slowPath is the one flag that each row tests. It points to canceled, or to alwaysSet while the size of
+	// each result has to be counted.
+	slowPath *atomic.Bool
+	function *Function
+	failures []RowError
 	meter
 }
 
@@ -68,13 +69,13 @@ func (e *Env) Fail(out *types.Column, row int32, err error) {
 	}
 }
 
-// settle records a row's outcome, and reports whether to go on to the next row.
-func (e *Env) settle(out *types.Column, row int32, err error) bool {
+// finishRow records a row's outcome, and reports whether to go on to the next row.
+func (e *Env) finishRow(out *types.Column, row int32, err error) bool {
 	// Written to stay within the compiler's budget for inlining.
-	return err == nil && !e.attention.Load() || e.settleSlowly(out, row, err)
+	return err == nil && !e.slowPath.Load() || e.finishRowSlowly(out, row, err)
 }
 
-func (e *Env) settleSlowly(out *types.Column, row int32, err error) bool {
+func (e *Env) finishRowSlowly(out *types.Column, row int32, err error) bool {
 	if err != nil {
 		e.Fail(out, row, err)
 	} else {
@@ -93,7 +94,7 @@ func (e *Env) begin(ctx context.Context) {
 		canceled := new(atomic.Bool)
 		e.canceled, e.unwatch = canceled, context.AfterFunc(ctx, func() { canceled.Store(true) })
 	}
-	e.ctx, e.attention = ctx, e.canceled
+	e.ctx, e.slowPath = ctx, e.canceled
 }
 
 func (e *Env) stopWatching() {

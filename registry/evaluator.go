@@ -43,7 +43,7 @@ func NewEvaluator(expressions ...*Expr) *Evaluator {
 // If rows fail, the error is the first one's [RowError]. The result is then still complete, with
 // NULL or an arbitrary value in those rows, and Failures lists them. After any other error it is nil.
 func (e *Evaluator) Evaluate(ctx context.Context, batch types.Batch, rows []int32) (_ []*types.Column, err error) {
-	e.env.shed()
+	e.env.dropLargeArena()
 	e.env.begin(ctx)
 	defer e.env.guard(&err)
 	for i, root := range e.roots {

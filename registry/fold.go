@@ -3,8 +3,8 @@ package registry
 import (
 	"errors"
 	"sync/atomic"
-	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -41,7 +41,7 @@ func (f *folder[S, In, Partial, Out]) Grow(groups int) {
 }
 
 func (f *folder[S, In, Partial, Out]) Size() int64 {
-	return int64(cap(f.states))*int64(unsafe.Sizeof(*new(S))) + f.held.Load()
+	return reuse.Bytes(f.states) + f.held.Load()
 }
 
 func (f *folder[S, In, Partial, Out]) Add(env *Env, groups []int32, args []*types.Column, rows []int32) error {

@@ -19,7 +19,7 @@ type meter struct {
 // elementBytes is right for tiles and cells, which make the long arrays. Coordinates are in the arena.
 const elementBytes = 8
 
-var always = func() *atomic.Bool {
+var alwaysSet = func() *atomic.Bool {
 	set := new(atomic.Bool)
 	set.Store(true)
 	return set
@@ -47,8 +47,9 @@ func (m *meter) tooLarge() error {
 		"the results for one batch of rows need more than the limit of %s", limit.Size(m.mostBytes()))
 }
 
-// shed lets go of an arena that has grown large, or it would count against every later batch.
-func (e *Env) shed() {
+// dropLargeArena lets go of an arena that has grown large, or it would count against every later batch.
+// What it keeps leaves a batch three quarters of the default limit.
+func (e *Env) dropLargeArena() {
 	if e.arena.Size() > limit.BatchBytes/4 {
 		e.arena = types.Arena{}
 		tuning.WatchArena(&e.arena, e.checkRoom)
@@ -57,9 +58,9 @@ func (e *Env) shed() {
 
 // beginResults spares the functions that return no array, since the arena reports for itself.
 func (e *Env) beginResults(t *types.Type) {
-	e.attention = e.canceled
+	e.slowPath = e.canceled
 	if t.Element() != nil {
-		e.attention = always
+		e.slowPath = alwaysSet
 	}
 }
 

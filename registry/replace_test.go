@@ -8,7 +8,7 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-func TestReplacementTakesThePlaceOfItsTwin(t *testing.T) {
+func TestReplacementTakesThePlaceOfTheEarlierOverload(t *testing.T) {
 	ofDouble := registry.Unary(func(_ *registry.Env, x float64) (float64, error) { return x, nil })
 	ofText := registry.Unary(func(_ *registry.Env, x string) (string, error) { return x, nil })
 	base := registry.New([]registry.Function{{Name: "f", Description: "old", Impl: ofDouble}, {Name: "f", Impl: ofText}})

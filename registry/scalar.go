@@ -19,7 +19,7 @@ func Nullary[R any](f func(*Env) (R, error)) Implementation {
 		for _, row := range rows {
 			result, err := f(env)
 			results[row] = result
-			if !env.settle(out, row, err) {
+			if !env.finishRow(out, row, err) {
 				return
 			}
 		}
@@ -39,7 +39,7 @@ func Unary[A, R any](f func(*Env, A) (R, error)) Implementation {
 		for _, row := range rows {
 			result, err := f(env, a[aAt[row]])
 			results[row] = result
-			if !env.settle(out, row, err) {
+			if !env.finishRow(out, row, err) {
 				return
 			}
 		}
@@ -55,7 +55,7 @@ func Binary[A, B, R any](f func(*Env, A, B) (R, error)) Implementation {
 		for _, row := range rows {
 			result, err := f(env, a[aAt[row]], b[bAt[row]])
 			results[row] = result
-			if !env.settle(out, row, err) {
+			if !env.finishRow(out, row, err) {
 				return
 			}
 		}
@@ -72,7 +72,7 @@ func Ternary[A, B, C, R any](f func(*Env, A, B, C) (R, error)) Implementation {
 		for _, row := range rows {
 			result, err := f(env, a[aAt[row]], b[bAt[row]], c[cAt[row]])
 			results[row] = result
-			if !env.settle(out, row, err) {
+			if !env.finishRow(out, row, err) {
 				return
 			}
 		}
@@ -90,7 +90,7 @@ func Quaternary[A, B, C, D, R any](f func(*Env, A, B, C, D) (R, error)) Implemen
 		for _, row := range rows {
 			result, err := f(env, a[aAt[row]], b[bAt[row]], c[cAt[row]], d[dAt[row]])
 			results[row] = result
-			if !env.settle(out, row, err) {
+			if !env.finishRow(out, row, err) {
 				return
 			}
 		}

@@ -54,7 +54,8 @@ func (a *Arena) Size() int64 {
 	return a.floats.size + a.ints.size + a.bytes.size + a.bools.size + a.geometries.size + a.details.size
 }
 
-// Chunks start small, since many arenas hold one constant, and stop doubling before waste matters.
+// Chunks start small, since many arenas hold one constant, and stop doubling at a megabyte, which is then
+// the most that the last one leaves unused.
 const (
 	firstChunkBytes = 256
 	maxChunkBytes   = 1 << 20

@@ -29,6 +29,7 @@ var kindNames = [...]string{
 func (k Kind) String() string { return kindNames[k] }
 
 // envelopeTag marks a polygon that Presto would hold as a bare box, which some functions can observe.
+// It is the number after the kinds', as in Presto's serialized form.
 const envelopeTag = 7
 
 // Geometry is a read-only view of a two-dimensional geometry. The zero value is POINT EMPTY.

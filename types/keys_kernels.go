@@ -117,7 +117,7 @@ func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []
 	if b.constant && len(bRows) > 0 {
 		y := k.convert(b, bRows[:1], &k.b)[0]
 		for i, x := range left {
-			x >>= shift & 63
+			x >>= shift & 63 // the mask spares the compiler's test for a shift of 64 or more
 			out[i] = oneIf(x > y) - oneIf(x < y)
 		}
 		return
@@ -126,7 +126,7 @@ func (k *ordinalKernel[T]) compare(a *Column, aRows []int32, b *Column, bRows []
 	order.Compare(left, right, shift, out)
 }
 
-// hashBigint is Presto Java's hash of an integer of any width: one round of xxHash64.
+// hashBigint is Presto Java's hash of an integer of any width: one round of xxHash64, with its primes 2 and 1.
 func hashBigint(value int64) uint64 {
 	return bits.RotateLeft64(uint64(value)*0xC2B2AE3D27D4EB4F, 31) * 0x9E3779B185EBCA87
 }

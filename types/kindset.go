@@ -6,7 +6,7 @@ import "strings"
 type KindSet uint8
 
 // NestedCollections is in a set when a collection may be a member of another.
-const NestedCollections KindSet = 1 << 7
+const NestedCollections KindSet = 1 << 7 // the bit after the seven kinds'
 
 // KindsOf returns the set of the kinds.
 func KindsOf(kinds ...Kind) KindSet {

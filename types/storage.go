@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 )
 
 // storage is what can be done to a slice of values without knowing their Go type.
@@ -90,5 +92,5 @@ func (s sliceStorage[T]) keep(b *Builder, start int, source *Column, rows []int3
 
 func (sliceStorage[T]) size(values any) int64 {
 	typed, _ := values.([]T)
-	return int64(cap(typed)) * int64(unsafe.Sizeof(*new(T)))
+	return reuse.Bytes(typed)
 }

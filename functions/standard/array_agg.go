@@ -1,6 +1,7 @@
 package standard
 
 import (
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -31,7 +32,7 @@ type chain struct{ last, length int32 }
 func (g *gatherer) Grow(groups int) { g.chains = grown(g.chains, groups) }
 
 func (g *gatherer) Size() int64 {
-	return g.values.builder.Size() + 4*int64(cap(g.previous)) + 8*int64(cap(g.chains))
+	return g.values.builder.Size() + reuse.Bytes(g.previous) + reuse.Bytes(g.chains)
 }
 
 func (g *gatherer) link(group int32) {

@@ -25,7 +25,8 @@ func newSequenceKernel() registry.Kernel {
 				env.Fail(out, row, err)
 				continue
 			}
-			env.Reserve(8 * int64(length))
+			const bigintBytes = 8
+			env.Reserve(bigintBytes * int64(length))
 			first := elements.Len()
 			elements.Reset(first + length)
 			values := types.Values[int64](elements)[first:]

@@ -17,7 +17,7 @@ type collector struct {
 func newCollector(t *types.Type) *collector { return &collector{builder: types.NewBuilder(t)} }
 
 func (c *collector) add(source *types.Column, rows []int32) {
-	const mostPending = 1 << 16
+	const mostPending = 1 << 16 // 256 KB of row numbers, beside which the cost of one more Append vanishes
 	if source != c.source || len(c.pending) > mostPending {
 		c.flush()
 		c.source = source

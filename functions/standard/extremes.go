@@ -3,6 +3,7 @@ package standard
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rows/keys"
@@ -100,7 +101,7 @@ type choice struct {
 }
 
 func (c *chooser) Grow(groups int) { c.choices = grown(c.choices, groups) }
-func (c *chooser) Size() int64     { return c.kept.Size() + 16*int64(cap(c.choices)) }
+func (c *chooser) Size() int64     { return c.kept.Size() + reuse.Bytes(c.choices) }
 
 func (c *chooser) Add(_ *env, groups []int32, args []*types.Column, rows []int32) error {
 	key := args[len(args)-1]
@@ -235,8 +236,10 @@ func (c *chooser) compareRivals(key, held *types.Column) []int8 {
 
 // compact drops the replaced rows once they may be most of kept, so that memory follows the groups.
 func (c *chooser) compact() {
-	const slack = 64 << 10
-	if c.kept.Size() < 3*c.compactedSize+16*int64(len(c.choices))+slack {
+	// A builder's doubling alone can make it twice its compacted size, so only a third shows garbage. The
+	// other terms make the garbage pay for the pass over the choices, and for a new builder.
+	const choiceBytes, slack = int64(unsafe.Sizeof(choice{})), 64 << 10
+	if c.kept.Size() < 3*c.compactedSize+choiceBytes*int64(len(c.choices))+slack {
 		return
 	}
 	live := c.winners[:0]

@@ -58,8 +58,8 @@ func compileLike(pattern, escape string) (matches func(string) bool, err error) 
 		return nil, fmt.Errorf("the escape %.100q is not one character", escape)
 	}
 	if !strings.Contains(pattern, "_") && (escape == "" || !strings.Contains(pattern, escape)) {
-		pieces := strings.Split(pattern, "%")
-		return func(text string) bool { return hasPieces(text, pieces) }, nil
+		literals := strings.Split(pattern, "%")
+		return func(text string) bool { return hasLiterals(text, literals) }, nil
 	}
 	expression, err := likeRegexp(pattern, escape)
 	if err != nil {
@@ -68,16 +68,16 @@ func compileLike(pattern, escape string) (matches func(string) bool, err error) 
 	return expression.MatchString, nil
 }
 
-// hasPieces reports whether text is the pieces in order, with anything between them.
-func hasPieces(text string, pieces []string) bool {
-	text, ok := strings.CutPrefix(text, pieces[0])
-	if len(pieces) == 1 {
+// hasLiterals reports whether text is the literals in order, with anything between them.
+func hasLiterals(text string, literals []string) bool {
+	text, ok := strings.CutPrefix(text, literals[0])
+	if len(literals) == 1 {
 		return ok && text == ""
 	}
-	for i := 1; ok && i < len(pieces)-1; i++ {
-		_, text, ok = strings.Cut(text, pieces[i])
+	for i := 1; ok && i < len(literals)-1; i++ {
+		_, text, ok = strings.Cut(text, literals[i])
 	}
-	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
+	return ok && strings.HasSuffix(text, literals[len(literals)-1])
 }
 
 func likeRegexp(pattern, escape string) (*regexp.Regexp, error) {

@@ -99,6 +99,7 @@ func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 // log10 is exact at the powers of ten, as Java's is. Go's is not, and floor(log10(x)) would show it.
 func log10(x float64) float64 {
 	logarithm := math.Log10(x)
+	// The tolerance only saves calls of Pow10. A logarithm is below 324, where a double's last place is 6e-14.
 	if whole := math.Round(logarithm); math.Abs(whole-logarithm) < 1e-12 && math.Pow10(int(whole)) == x {
 		return whole
 	}
@@ -115,7 +116,7 @@ func roundTo(args []*types.Type) (implementation, error) {
 
 //nolint:unparam // registry.Binary wants an error
 func roundFloat[T float](_ *env, x T, decimals int64) (T, error) {
-	const beyondAnyDouble = 400
+	const beyondAnyDouble = 400 // doubles lie between 1e-324 and 1e309
 	decimals = min(max(decimals, -beyondAnyDouble), beyondAnyDouble)
 	factor := math.Pow10(int(max(decimals, -decimals)))
 	switch scaled := float64(x) * factor; {
@@ -125,7 +126,7 @@ func roundFloat[T float](_ *env, x T, decimals int64) (T, error) {
 		return 0, nil
 	case decimals < 0:
 		return T(math.Round(float64(x)/factor) * factor), nil
-	case math.Abs(scaled) < 1<<52:
+	case math.Abs(scaled) < 1<<52: // from there on, every double is a whole number
 		return T(math.Round(scaled) / factor), nil
 	}
 	return x, nil // it has no digit at that place

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -56,7 +57,7 @@ type counter struct {
 }
 
 func (c *counter) Grow(groups int) { c.counts = grown(c.counts, groups) }
-func (c *counter) Size() int64     { return 8 * int64(cap(c.counts)) }
+func (c *counter) Size() int64     { return reuse.Bytes(c.counts) }
 
 func (c *counter) Add(_ *env, groups []int32, args []*types.Column, rows []int32) error {
 	switch counts := c.counts; {

@@ -22,7 +22,7 @@ func AppendDouble(dst []byte, f float64) []byte {
 		return append(dst, "0.0"...)
 	case math.IsInf(f, 0):
 		return append(dst, "Infinity"...)
-	case f >= 1e-3 && f < 1e7:
+	case f >= 1e-3 && f < 1e7: // where Java uses no exponent
 		dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
 		if f == math.Trunc(f) {
 			dst = append(dst, ".0"...)
@@ -86,7 +86,7 @@ func digitsWithinMargin(buffer []byte, f float64) (digits []byte, exponent int) 
 // spacing returns the value of f's last bit.
 func spacing(f float64) float64 {
 	_, exponent := math.Frexp(f)
-	return math.Ldexp(1, max(exponent-53, -1074))
+	return math.Ldexp(1, max(exponent-53, -1074)) // 53 bits of mantissa, and the least subnormal
 }
 
 // splitScientific takes text such as 1.25e+07 apart, in place.

@@ -27,7 +27,7 @@ func TestRecordedDigits(t *testing.T) {
 	}
 }
 
-func TestEverydayOrdinatesAgreeWithStrconv(t *testing.T) {
+func TestFixedPointOrdinatesAgreeWithStrconv(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 500_000 {
 		f := math.Ldexp(1+random.Float64(), random.IntN(64)-10)

@@ -19,8 +19,9 @@ var powersOfTen = [...]uint64{
 // AppendOrdinate appends f as Presto does in WKT: the digits of [AppendDouble] without an exponent,
 // rounded to at most 16 decimals, or one of NaN, Inf and -Inf.
 func AppendOrdinate(dst []byte, f float64) []byte {
+	// The 53 bits of a number in [2^e, 2^(e+1)) have 52-e after the point: 60 for e = -8, and 1 for e = 51.
 	if magnitude := math.Abs(f); magnitude >= 0x1p-8 && magnitude < 0x1p52 {
-		return appendEveryday(dst, f)
+		return appendFixedPoint(dst, f)
 	}
 	return appendAny(dst, f)
 }
@@ -55,11 +56,12 @@ func appendAny(dst []byte, f float64) []byte {
 	return dst
 }
 
-// appendEveryday is appendAny for a number with 1 to 60 bits after the binary point, for which
-// 128-bit integers are exact.
-func appendEveryday(dst []byte, f float64) []byte {
+// appendFixedPoint is appendAny for a number with 1 to 60 bits after the binary point, for which
+// 128-bit integers are exact. With 60 bits, ten times a fraction still fits a word.
+func appendFixedPoint(dst []byte, f float64) []byte {
 	const longest = len("-4503599627370496.") + maxDecimals
 	raw := math.Float64bits(f)
+	// |f| is mantissa / 2^shift. 1075 is the exponent's bias, 1023, and the 52 stored bits.
 	mantissa, shift := raw&(1<<52-1)|1<<52, uint(1075-raw>>52&0x7ff)&63
 	dst = slices.Grow(dst, longest)
 	text := dst[len(dst):][:longest]
@@ -114,7 +116,9 @@ func shortestDecimals(fraction uint64, shift uint) uint64 {
 const asciiZeros = 0x3030303030303030
 
 // eightDigits spreads n < 10^8 over the bytes of a word, the first digit in the lowest. It divides
-// all lanes at once, by multiplying with 2^20/100 and then 2^10/10.
+// all lanes at once, by multiplying with 2^20/100 and then 2^10/10. Rounding those up to 10486
+// and 103 adds less than 0.003 to a quotient of up to 9999/100, and 0.06 to one of up to 99/10, so neither
+// reaches the next whole number.
 func eightDigits(n uint64) uint64 {
 	fours := n/1e4 | n%1e4<<32
 	hundreds := fours * 10486 >> 20 & 0x0000007f0000007f

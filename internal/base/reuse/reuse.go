@@ -1,7 +1,10 @@
 // Package reuse lets a loop over batches keep its scratch memory.
 package reuse
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Sized makes *buffer hold n elements with arbitrary contents, in its own memory if it has room, and returns it.
 func Sized[T any](buffer *[]T, n int) []T {
@@ -11,3 +14,6 @@ func Sized[T any](buffer *[]T, n int) []T {
 	*buffer = (*buffer)[:n]
 	return *buffer
 }
+
+// Bytes returns the memory that a buffer holds, used or not, without what its elements point to.
+func Bytes[T any](buffer []T) int64 { return int64(cap(buffer)) * int64(unsafe.Sizeof(*new(T))) }

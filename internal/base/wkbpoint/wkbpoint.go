@@ -7,8 +7,8 @@ import (
 	"math"
 )
 
-// Size is the length of a two-dimensional point in WKB.
-const Size = 21
+// Size is the length of a two-dimensional point in WKB: the byte order, the type, x and y.
+const Size = 1 + 4 + 8 + 8
 
 // Is reports whether wkb is a little-endian point of two dimensions, with no SRID.
 func Is(wkb []byte) bool {

@@ -120,7 +120,9 @@ func (x *execution) finishGroups(ctx context.Context, g *grouping, out sink) err
 	}
 	all := types.Batch{Columns: partials[0].table.Keys(), Rows: partials[0].table.Len()}
 	// Runs are short when groups are few, since one group's result may be most of the work.
-	runs := runs{groups: all.Rows, length: min(max(all.Rows/(128*x.Threads), 1), table.BatchRows)}
+	// With 128 runs each, a thread that ends on an ordinary run is under 1% behind the others.
+	const runsPerThread = 128
+	runs := runs{groups: all.Rows, length: min(max(all.Rows/(runsPerThread*x.Threads), 1), table.BatchRows)}
 	for i := range g.calls {
 		for j, p := range partials {
 			p.states[i].divide(numbers[j], runs)

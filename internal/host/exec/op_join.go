@@ -103,7 +103,7 @@ func (t *placeTracker) reach(_ context.Context, thread int, place table.Place) e
 
 // within puts a place of this pass after those of all earlier ones.
 func (t *placeTracker) within(place table.Place) table.Place {
-	const partBits = 40
+	const partBits = 40 // no table has 2^40 parts, and the 23 bits above count far more passes than a plan has nodes
 	return table.Place{Part: t.pass<<partBits + place.Part, Row: place.Row}
 }
 

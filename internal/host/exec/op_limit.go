@@ -30,7 +30,7 @@ func (x *execution) limit(ctx context.Context, n *plan.Node, op *plan.Limit, out
 		if left -= rows; left == 0 {
 			return enough
 		}
-		if gathered.Len() >= 4*x.Threads*table.BatchRows || gathered.Size() >= backlogBytes {
+		if gathered.Len() >= morselsPerThread*x.Threads*table.BatchRows || gathered.Size() >= backlogBytes {
 			return flush()
 		}
 		return nil

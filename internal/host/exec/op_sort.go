@@ -41,7 +41,7 @@ func (x *execution) sort(ctx context.Context, n *plan.Node, op *plan.Sort, out s
 		if err := s.add(ctx, batch); err != nil {
 			return err
 		}
-		const sorterBytesPerRow = 24
+		const sorterBytesPerRow = 24 // a 16-byte rank and two 4-byte row numbers; the spare ranks of the radix sort are not counted
 		return held.resize(s.rows.Size() + sorterBytesPerRow*int64(s.rows.Len()))
 	})
 	if op.Limit == plan.NoLimit {
@@ -100,9 +100,11 @@ func (s *sorting) screening(threads int, out sink) sink {
 
 func (s *sorting) add(ctx context.Context, batch types.Batch) error {
 	s.rows.Append(batch, types.AllRows(batch.Rows))
-	// Waiting for twice the limit keeps the total work at n log limit.
+	// Waiting for twice the limit keeps the total work at n log limit. Under a small limit it waits for a
+	// batch or a megabyte as well, so as not to sort every few rows.
+	const fewBytes = 1 << 20
 	if surplus := int64(s.rows.Len()) - s.limit; surplus < s.limit ||
-		surplus < table.BatchRows && s.rows.Size() < backlogBytes/16 {
+		surplus < table.BatchRows && s.rows.Size() < fewBytes {
 		return nil
 	}
 	rows, err := s.sorted(ctx)

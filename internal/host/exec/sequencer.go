@@ -10,6 +10,7 @@ import (
 )
 
 // backlogBytes is how far a thread may run ahead of the others, in results that wait for their turn.
+// It is a batch of rows of 4 KB each, so that even with large geometries a thread seldom stands still.
 const backlogBytes = 16 << 20
 
 // sequencer restores the source's order to the batches of all threads.
@@ -48,6 +49,7 @@ func isBefore(a, b table.Place) bool { return a.Part < b.Part || a.Part == b.Par
 func (x *execution) inOrder(fields []types.Field, emit func(types.Batch) error) sink {
 	s := &sequencer{fields: fields, emit: emit, backlog: backlogBytes}
 	if x.MemoryLimit > 0 {
+		// Backlogs are outside the budget, so all together get only an eighth of the limit.
 		s.backlog = min(s.backlog, x.MemoryLimit/int64(8*x.Threads))
 	}
 	s.changed.L = &s.mutex

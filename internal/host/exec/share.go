@@ -8,6 +8,10 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+// morselsPerThread is how finely rows in memory are cut. Threads end within one morsel of each other,
+// which is then at most a quarter of a thread's share.
+const morselsPerThread = 4
+
 // share hands morsels of work, numbered from 0, to whichever thread is free. What they push into out
 // is ordered by morsel.
 func (x *execution) share(ctx context.Context, morsels int, out sink, work func(ctx context.Context, thread, morsel int) error) error {
@@ -32,7 +36,7 @@ func (x *execution) share(ctx context.Context, morsels int, out sink, work func(
 // replay pushes the given rows of a table in memory, cut up so that the threads share what follows.
 func (x *execution) replay(ctx context.Context, all types.Batch, rows []int32, out sink) error {
 	const fewestRows = 64 // a handful of rows keeps its order even through an aggregation
-	morsels := cut(all, rows, min(max(len(rows)/(4*x.Threads), fewestRows), table.BatchRows))
+	morsels := cut(all, rows, min(max(len(rows)/(morselsPerThread*x.Threads), fewestRows), table.BatchRows))
 	arenas := make([]types.Arena, x.Threads)
 	return x.share(ctx, len(morsels), out, func(ctx context.Context, thread, morsel int) error {
 		arenas[thread].Reset()

@@ -111,7 +111,15 @@ func (g *joinGraph) largest() int {
 	return best
 }
 
-// next returns the first of the inputs with the most telling condition.
+// The ranks of an input as the next to join. One that no condition ties to those before it has 0.
+const (
+	alreadyJoined = -2
+	notReady      = -1 // ST_KNN searches it, for rows of an input that is not joined yet
+	filtering     = 1
+	indexable     = 2
+)
+
+// next returns the first of the inputs with the highest rank.
 func (g *joinGraph) next() int {
 	ranks := make([]int, len(g.inputs))
 	for _, c := range g.conditions {
@@ -121,22 +129,22 @@ func (g *joinGraph) next() int {
 	}
 	for i, input := range g.inputs {
 		if input == nil {
-			ranks[i] = -2
+			ranks[i] = alreadyJoined
 		} else if g.nearest[i] != nil && !g.nearest[i].waitsOnlyFor(i) {
-			ranks[i] = -1
+			ranks[i] = notReady
 		}
 	}
 	return slices.Index(ranks, slices.Max(ranks))
 }
 
-// selectivityRank is 2 for a condition that an index can probably serve, and otherwise 1.
+// selectivityRank tells from its form whether an index can probably serve a condition.
 func selectivityRank(condition *registry.Expr) int {
 	isSpatial := func(e *registry.Expr) bool {
 		return e.Op == registry.OpCall && e.Function.Spatial != registry.NotSpatial
 	}
 	if condition.Op == registry.OpCall && condition.Function.Name != "not" &&
 		(condition.Function.Name == "=" || isSpatial(condition) || slices.ContainsFunc(condition.Args, isSpatial)) {
-		return 2
+		return indexable
 	}
-	return 1
+	return filtering
 }

@@ -125,7 +125,7 @@ func (p *parser) connect(kind ExprKind, left, right *Expr) *Expr {
 	return left
 }
 
-// minus makes the sign part of a number, since the least bigint has no positive twin.
+// minus makes the sign part of a number, since the least bigint has no positive counterpart.
 func (p *parser) minus(at Position, e *Expr) *Expr {
 	if e.Kind == Number && e.Text[0] != '-' {
 		return p.node(at, Number, "-"+e.Text)

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rhumb-geo/rhumb/internal/base/order"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -78,10 +79,11 @@ func inBatches(work func(start, end int)) {
 	}
 }
 
+// Both sides run the same comparison, in AVX2 where the processor has it, so the ratio is the path's own cost.
 func BenchmarkCompare(b *testing.B) {
 	left, right, out := newSample(1000, 1), newSample(1000, 2), make([]int8, table.BatchRows)
 	race(b, left, func() {
-		inBatches(func(start, _ int) { compareAlone(left.numbersAt(start), right.numbersAt(start), out) })
+		inBatches(func(start, _ int) { order.Compare(left.numbersAt(start), right.numbersAt(start), 0, out) })
 	}, func(column *types.Column) {
 		keys, other := types.NewKeys(column.Type()), right.bigints
 		if column == left.zoned {
@@ -92,21 +94,6 @@ func BenchmarkCompare(b *testing.B) {
 			keys.Compare(left.batch(column, start)[0], rows, right.batch(other, start)[0], rows, types.NullsLast, out)
 		})
 	})
-}
-
-//go:noinline
-func compareAlone(a, b []int64, out []int8) {
-	b, out = b[:len(a)], out[:len(a)]
-	for i, x := range a {
-		var less, greater int8
-		if x < b[i] {
-			less = 1
-		}
-		if x > b[i] {
-			greater = 1
-		}
-		out[i] = greater - less
-	}
 }
 
 func BenchmarkHash(b *testing.B) {

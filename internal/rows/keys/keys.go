@@ -25,10 +25,10 @@ func CheckOrder(t *types.Type, use string) error {
 }
 
 func refuse(t *types.Type, lacks, use string) error {
-	return types.Errorf(types.SyntaxError, "%s has no %s, so it cannot be used in %s%s", t, lacks, use, hint(t))
+	return types.Errorf(types.SyntaxError, "%s has no %s, so it cannot be used in %s%s", t, lacks, use, alternative(t))
 }
 
-func hint(t *types.Type) string {
+func alternative(t *types.Type) string {
 	switch {
 	case t == types.GeometryType:
 		return "; compare shapes with ST_Equals(a, b), or use ST_AsBinary(g) as the key"
@@ -37,10 +37,10 @@ func hint(t *types.Type) string {
 	case t == types.BingTileType:
 		return "; use bing_tile_quadkey(tile) as the key"
 	case t.Element() != nil:
-		return hint(t.Element())
+		return alternative(t.Element())
 	}
 	for _, field := range t.Fields() {
-		if text := hint(field.Type); text != "" {
+		if text := alternative(field.Type); text != "" {
 			return text
 		}
 	}
@@ -80,7 +80,7 @@ func (h *Hasher) hash(columns []*types.Column, rows []int32, ofNull uint64) []ui
 		part := reuse.Sized(&h.column, len(rows))
 		hashColumn(h.keys[c], columns[c], rows, ofNull, part)
 		for i, hash := range part {
-			hashes[i] = 31*hashes[i] + hash
+			hashes[i] = 31*hashes[i] + hash // as Presto Java combines the hashes of columns
 		}
 	}
 	return hashes
@@ -98,6 +98,7 @@ func hashColumn(keys *types.Keys, column *types.Column, rows []int32, ofNull uin
 }
 
 // Partition sets partitions[row], for each of rows, to a number below count that equal keys share.
+// The hash is folded to 32 bits, and read as a fraction of count, which needs no division.
 func (h *Hasher) Partition(columns []*types.Column, rows []int32, count int, partitions []int32) {
 	for i, hash := range h.Hash(columns, rows) {
 		partitions[rows[i]] = int32(uint64(uint32(hash^hash>>32)) * uint64(count) >> 32)

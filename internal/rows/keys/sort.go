@@ -151,7 +151,7 @@ type ranked struct {
 }
 
 func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.Column, rows []int32) {
-	flip := uint64(1) << 63
+	flip := uint64(1) << 63 // turning the sign bit orders signed numbers as unsigned ones
 	if s.orders[key].Descending {
 		flip = ^flip
 	}
@@ -181,7 +181,7 @@ func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.C
 
 // radixSort is stable. It splits on the top 8 bits of the range that the ranks span, and recurses.
 func radixSort(ctx context.Context, ranks, spare []ranked) {
-	const insertionSortUpTo = 48
+	const insertionSortUpTo = 48 // it moves n²/4 = 576 ranks on average, about the 512 steps of two loops over the buckets
 	if len(ranks) <= insertionSortUpTo {
 		insertionSort(ranks)
 		return

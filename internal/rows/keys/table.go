@@ -26,9 +26,9 @@ type Table struct {
 }
 
 const (
-	// hashOfNull is not Presto's 0, which is also the hash of the number 0.
+	// hashOfNull is not Presto's 0, which is also the hash of the number 0. Its bits are arbitrary.
 	hashOfNull = 0x2545F4914F6CDD1D
-	// collisionStep is odd, so a key's words never repeat.
+	// collisionStep is odd, so a key's words never repeat. Its other bits are arbitrary.
 	collisionStep = 0x5851F42D4C957F2D
 )
 

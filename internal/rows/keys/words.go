@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/bits"
 	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 )
 
 // Absent is the group of a key that a table does not hold.
@@ -23,11 +25,11 @@ type slot struct {
 }
 
 const (
-	firstSlots = 16
-	// Up to sparseSlots the map fits the processor's cache, and is kept so empty that few words leave
-	// their home slot. A larger one is filled to half.
+	firstSlots = 16 // the least power of two in which two words stay sparse
+	// Below sparseSlots, which take 512 KB, the map fits a second-level cache. It is then filled to an eighth, so
+	// that only one word in 16 leaves its home slot. A larger one is filled to half.
 	sparseSlots = 1 << 15
-	// stride is how many words are probed together: few enough that their slots stay in the cache.
+	// stride is how many words are probed together: their slots' 64-byte lines fill a first-level cache of 32 KB.
 	stride = 512
 	// pageSlots is how many slots the smallest page of memory holds.
 	pageSlots = 4096 / int(unsafe.Sizeof(slot{}))
@@ -40,7 +42,8 @@ func newWordMap() wordMap {
 }
 
 // home returns a word's first slot. It comes from the top bits, so resizing moves through both
-// arrays in order.
+// arrays in order. The first multiplier is 2^64 over the golden ratio, as in Fibonacci hashing. Folding the
+// product and multiplying by a second odd number also spreads keys that are evenly spaced.
 func home(word int64, shift uint8) uint64 {
 	high, low := bits.Mul64(uint64(word), 0x9E3779B97F4A7C15)
 	return (high ^ low) * 0xD6E8FEB86659FD93 >> (shift & 63)
@@ -144,7 +147,7 @@ func (m *wordMap) isFull() bool {
 }
 
 // resize keeps a large map as it is once the context is done, for as long as it has room: moving
-// millions of words takes a second or more.
+// millions of words takes a second or more. At three quarters full, linear probing still ends in about 8 steps.
 func (m *wordMap) resize(slots int) {
 	old, oldShift := m.slots, m.shift
 	canWait := len(old) >= sparseSlots && int(m.groups) < len(old)/4*3
@@ -167,4 +170,4 @@ func (m *wordMap) resize(slots int) {
 	}
 }
 
-func (m *wordMap) size() int64 { return int64(len(m.slots)) * int64(unsafe.Sizeof(slot{})) }
+func (m *wordMap) size() int64 { return reuse.Bytes(m.slots) }
