@@ -13,6 +13,7 @@ typedef const char const_char;
 typedef const rhumb_options const_options;
 typedef const rhumb_batch const_batch;
 typedef const rhumb_column const_column;
+typedef const rhumb_constants const_constants;
 typedef const int32_t const_int32;
 typedef const char *const const_text;
 

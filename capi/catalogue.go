@@ -20,8 +20,10 @@ func rhumb_catalogue(format C.int32_t, json **C.char) *C.rhumb_error {
 		case C.RHUMB_CATALOGUE_JSON:
 		case C.RHUMB_CATALOGUE_SIDECAR:
 			write = listing.WriteSidecar
+		case C.RHUMB_CATALOGUE_ENGINE:
+			write = listing.WriteForEngine
 		default:
-			return misuse("format is %d: use RHUMB_CATALOGUE_JSON or RHUMB_CATALOGUE_SIDECAR", format)
+			return misuse("format is %d: use RHUMB_CATALOGUE_JSON, RHUMB_CATALOGUE_SIDECAR or RHUMB_CATALOGUE_ENGINE", format)
 		}
 		var text strings.Builder
 		if err := write(&text, listing.Entries(s.functions, listing.Geospatial)); err != nil {

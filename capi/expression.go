@@ -6,11 +6,13 @@ import "C"
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -58,6 +60,13 @@ func rhumb_bind_function(name *C.const_char, typeNames *C.const_text, count C.in
 
 //export rhumb_bind_expression
 func rhumb_bind_expression(text *C.const_char, columns *C.const_column, count C.int32_t, out *C.rhumb_handle) *C.rhumb_error {
+	return rhumb_bind_expression_with(text, columns, count, nil, out)
+}
+
+//export rhumb_bind_expression_with
+func rhumb_bind_expression_with(
+	text *C.const_char, columns *C.const_column, count C.int32_t, constants *C.const_constants, out *C.rhumb_handle,
+) *C.rhumb_error {
 	return withSettings(func(s *settings) error {
 		if text == nil || out == nil {
 			return missing("sql or expression")
@@ -66,12 +75,45 @@ func rhumb_bind_expression(text *C.const_char, columns *C.const_column, count C.
 		if err != nil {
 			return err
 		}
-		bound, err := host.BindExpression(C.GoString(text), s.functions, fields)
+		bound, err := bindSQL(C.GoString(text), s.functions, fields, constants)
 		if err == nil {
 			*out = open(&expression{columns: fields, scalar: bound})
 		}
 		return err
 	})
+}
+
+// bindSQL binds text over the columns and the constants, which may be nil. The result has the constants as literals.
+func bindSQL(text string, functions *registry.Registry, columns []types.Field, constants *C.const_constants) (*registry.Expr, error) {
+	if constants == nil {
+		return host.BindExpression(text, functions, columns)
+	}
+	fields, err := importColumns(functions, constants.columns, constants.count)
+	if err != nil {
+		return nil, err
+	}
+	b, err := new(inlet).read(&constants.values, len(fields))
+	if err != nil {
+		return nil, err
+	}
+	defer b.Release()
+	if b.NumRows() != 1 {
+		return nil, misuse("the batch of constants has %d rows, and must have one", b.NumRows())
+	}
+	values, err := serde.NewArrowReader(fields).Read(b.RecordBatch, nil)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := host.BindExpression(text, functions, slices.Concat(columns, fields))
+	if err != nil {
+		return nil, err
+	}
+	return bound.Replace(func(part *registry.Expr) *registry.Expr {
+		if part.Op != registry.OpColumn || part.Column < len(columns) {
+			return nil
+		}
+		return registry.Literal(values.Columns[part.Column-len(columns)])
+	}), nil
 }
 
 //export rhumb_result_type

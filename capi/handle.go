@@ -184,6 +184,20 @@ func rhumb_memory(id C.rhumb_handle, bytes *C.int64_t) *C.rhumb_error {
 	})
 }
 
+//export rhumb_count_handles
+func rhumb_count_handles(count *C.int64_t) *C.rhumb_error {
+	return call(func() error {
+		if count == nil {
+			return missing("count")
+		}
+		*count = 0
+		for range handles.Range {
+			*count++
+		}
+		return nil
+	})
+}
+
 //export rhumb_set_budget
 func rhumb_set_budget(id C.rhumb_handle, bytes C.int64_t) *C.rhumb_error {
 	return call(func() error {

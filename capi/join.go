@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/join"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -32,6 +31,14 @@ func rhumb_bind_join(
 	condition *C.const_char, probe *C.const_column, probeCount C.int32_t, build *C.const_column, buildCount C.int32_t,
 	out *C.rhumb_handle,
 ) *C.rhumb_error {
+	return rhumb_bind_join_with(condition, probe, probeCount, build, buildCount, nil, out)
+}
+
+//export rhumb_bind_join_with
+func rhumb_bind_join_with(
+	condition *C.const_char, probe *C.const_column, probeCount C.int32_t, build *C.const_column, buildCount C.int32_t,
+	constants *C.const_constants, out *C.rhumb_handle,
+) *C.rhumb_error {
 	return withSettings(func(s *settings) (err error) {
 		if condition == nil || out == nil {
 			return missing("condition or join")
@@ -43,7 +50,7 @@ func rhumb_bind_join(
 		if spec.Right, err = importColumns(s.functions, build, buildCount); err != nil {
 			return err
 		}
-		bound, err := host.BindExpression(C.GoString(condition), s.functions, slices.Concat(spec.Left, spec.Right))
+		bound, err := bindSQL(C.GoString(condition), s.functions, slices.Concat(spec.Left, spec.Right), constants)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@
 
 /* The version of this interface. A later minor version only adds to it. */
 #define RHUMB_VERSION_MAJOR 1
-#define RHUMB_VERSION_MINOR 0
+#define RHUMB_VERSION_MINOR 1
 #define RHUMB_VERSION (RHUMB_VERSION_MAJOR * 1000 + RHUMB_VERSION_MINOR)
 
 #ifdef __cplusplus
@@ -70,8 +70,14 @@ rhumb_error *rhumb_start(const rhumb_options *options);
 /* Values of rhumb_catalogue's format. */
 #define RHUMB_CATALOGUE_JSON 0    /* an array of signatures, as `rhumb functions --format json` gives */
 #define RHUMB_CATALOGUE_SIDECAR 1 /* the document that a native worker's sidecar serves at /v1/functions */
+#define RHUMB_CATALOGUE_ENGINE 2  /* what an engine needs to register the functions; since 1.1 */
 
-/* Describes the geospatial functions in JSON. Shared. */
+/* Describes the geospatial functions in JSON. Shared.
+ *
+ * RHUMB_CATALOGUE_ENGINE is an object. Its "functions" are those of RHUMB_CATALOGUE_JSON whose types are
+ * fixed, each with "called_on_null", which is false if a NULL argument makes the result NULL, and with
+ * "join", which is "predicate", "distance" or "nearest" if a join on it can use an index, and else empty.
+ * Its "types" gives, for each logical type in their signatures, the SQL type that stores it in a batch. */
 rhumb_error *rhumb_catalogue(int32_t format, char **json);
 
 /* ---- Handles ---- */
@@ -90,6 +96,9 @@ rhumb_error *rhumb_cancel(rhumb_handle handle);
 /* Gives roughly the bytes that the handle held when its last call ended, or for handle 0 those of all
  * handles. Shared, also with any other call on the handle. */
 rhumb_error *rhumb_memory(rhumb_handle handle, int64_t *bytes);
+
+/* Gives how many handles are open, for a host that looks for leaks. Shared. Since 1.1. */
+rhumb_error *rhumb_count_handles(int64_t *count);
 
 /* Sets the bytes that the handle may hold, with 0 for no limit. A call that leaves it with more fails
  * with EXCEEDED_LOCAL_MEMORY_LIMIT, and so does every later one. Shared, also with any other call on
@@ -120,6 +129,14 @@ typedef struct rhumb_column {
   const char *type;
 } rhumb_column;
 
+/* Values that SQL text can name like columns, and that are not in the batches. They count as literals,
+ * so a geometry among them is decoded and prepared once. Since 1.1. */
+typedef struct rhumb_constants {
+  const rhumb_column *columns;
+  int32_t count;
+  rhumb_batch values; /* one row, which is copied */
+} rhumb_constants;
+
 /* ---- Expressions ---- */
 
 /* Binds a call of a scalar or aggregate function, whose arguments are the columns of a batch and have
@@ -130,6 +147,10 @@ rhumb_error *rhumb_bind_function(const char *name, const char *const *types, int
 /* Binds a scalar SQL expression over the columns. Nothing is serialized between its nested calls, and
  * its constant parts are computed and prepared once for each evaluator. Shared. */
 rhumb_error *rhumb_bind_expression(const char *sql, const rhumb_column *columns, int32_t count, rhumb_handle *expression);
+
+/* Is rhumb_bind_expression with constants, which may be NULL. Shared. Since 1.1. */
+rhumb_error *rhumb_bind_expression_with(const char *sql, const rhumb_column *columns, int32_t count,
+                                        const rhumb_constants *constants, rhumb_handle *expression);
 
 /* Gives the SQL type of an expression's result. Shared. */
 rhumb_error *rhumb_result_type(rhumb_handle expression, char **type);
@@ -183,6 +204,11 @@ rhumb_error *rhumb_aggregate_final(rhumb_handle aggregation, int32_t first, int3
  * for it. A join never changes, and what was opened from it may outlive it. Shared. */
 rhumb_error *rhumb_bind_join(const char *condition, const rhumb_column *probe, int32_t probe_count,
                              const rhumb_column *build, int32_t build_count, rhumb_handle *join);
+
+/* Is rhumb_bind_join with constants, which may be NULL. Shared. Since 1.1. */
+rhumb_error *rhumb_bind_join_with(const char *condition, const rhumb_column *probe, int32_t probe_count,
+                                  const rhumb_column *build, int32_t build_count, const rhumb_constants *constants,
+                                  rhumb_handle *join);
 
 /* Opens an empty index of the build side. kdb_tree is NULL, unless this is one partition of a shuffle
  * by that tree: the index then gives only the pairs that the partition owns, so that no pair comes

@@ -133,6 +133,9 @@ func (i Implementation) CalledOnNull() Implementation {
 	return i
 }
 
+// IsCalledOnNull reports whether the implementation is from [Implementation.CalledOnNull].
+func (i Implementation) IsCalledOnNull() bool { return i.seesNulls }
+
 // Kernel computes a function for the given rows, which ascend. It writes each row's result to
 // types.Values(out)[row], or calls out.SetNull or env.Fail. No argument is NULL in those rows.
 type Kernel func(env *Env, args []*types.Column, rows []int32, out *types.Column)

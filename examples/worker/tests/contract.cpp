@@ -58,6 +58,12 @@ int64_t memory(rhumb_handle handle) {
   return bytes;
 }
 
+int64_t open_handles() {
+  int64_t count;
+  check(rhumb_count_handles(&count));
+  return count;
+}
+
 Column squares(int count) {
   return geometries(std::vector<std::string>(count, "POLYGON ((0 0, 0 2, 2 2, 2 0, 0 0))"));
 }
@@ -102,6 +108,7 @@ void stale_handles() {
   rhumb_handle stale;
   { stale = over_geometry("ST_Area(g)"); }
   const Handle later = over_geometry("ST_Area(g)");
+  expect(open_handles(), 1);
   expect(attempt(stale, squares(1)), kMisuse);
   expect(outcome(rhumb_close(stale)), kMisuse);
   expect(outcome(rhumb_cancel(stale)), kMisuse);
@@ -288,6 +295,36 @@ void joins() {
   expect(pairs(failing), kInvalid + " 3");
 }
 
+void constants() {
+  const rhumb_column g{"g", "Geometry"}, other{"other", "Geometry"}, named[] = {{"zone", "Geometry"}, {"r", "double"}};
+  const auto values = [](const Column& zones) { return Column::record({zones, Column::numbers<double>("g", {1.5, 0})}, zones.size()); };
+  const Column points = geometries({"POINT (1 1)", "POINT (3 1)", "POINT (4 1)"});
+  const auto bind = [&](auto function, auto... arguments) {
+    // The values are copied, so they may go at once.
+    const Column record = values(squares(1));
+    const rhumb_constants given{named, 2, record.batch()};
+    return Handle::from(function, arguments..., &given);
+  };
+  expect(attempt(open_evaluator(bind(rhumb_bind_expression_with, "ST_Distance(zone, g) < r", &g, 1)), points), "true true false");
+
+  const Handle join = bind(rhumb_bind_join_with, "ST_Distance(g, other) < r AND ST_Disjoint(zone, g)", &g, 1, &other, 1);
+  const Handle index = Handle::from(rhumb_open_index, join, nullptr, 0);
+  expect(feed(rhumb_index_add, index, record_of(points)), "ok");
+  check(rhumb_index_seal(index));
+  const Handle prober = Handle::from(rhumb_open_prober, index);
+  const Column probe = record_of(points.slice(0, 2));
+  expect(feed(rhumb_probe, prober, probe), "ok");
+  const std::string found = pairs(prober);
+  expect(found == "1:1 1:2 " || found == "1:2 1:1 ", true);
+
+  for (const auto& [zones, want] : {std::pair{squares(2), kMisuse}, {Column::strings("z", {"?"}), kInvalid + " 0"}}) {
+    const Column record = values(zones);
+    const rhumb_constants given{named, 2, record.batch()};
+    rhumb_handle handle;
+    expect(outcome(rhumb_bind_expression_with("r", nullptr, 0, &given, &handle)), want);
+  }
+}
+
 void partitions() {
   const Handle join = bind_join("ST_Intersects(p, b)"), partitioner = Handle::from(rhumb_open_partitioner, join);
   const Column points = geometries({"POINT (0 0)", "POINT (1 0)", "POINT (8 0)", "POINT (9 0)"}), record = record_of(points), lists;
@@ -300,6 +337,27 @@ void partitions() {
   const rhumb_batch batch = record.batch(&all_but_second);
   check(rhumb_partition(partitioner, tree.c_str(), RHUMB_PROBE_SIDE, &batch, lists.schema(), lists.array()));
   expect(json(lists), "[0] [] [1] [1]");
+
+  char* sampled;
+  int32_t count;
+  const rhumb_batch whole = record.batch();
+  check(rhumb_sample(partitioner, RHUMB_BUILD_SIDE, &whole));
+  check(rhumb_make_tree(partitioner, 2, &sampled, &count));
+  const std::string own_tree = take_text(sampled);
+  expect(count, 2);
+  // A line through both partitions meets itself in just one of them.
+  const Column line = record_of(geometries({"LINESTRING (0 0, 9 0)"}));
+  std::string found;
+  for (int32_t partition = 0; partition < count; partition++) {
+    const Handle index = Handle::from(rhumb_open_index, join, own_tree.c_str(), partition);
+    expect(feed(rhumb_index_add, index, line), "ok");
+    check(rhumb_index_seal(index));
+    const Handle prober = Handle::from(rhumb_open_prober, index);
+    expect(feed(rhumb_probe, prober, line), "ok");
+    found += pairs(prober);
+  }
+  expect(found, "0:0 ");
+
   rhumb_handle handle;
   expect(outcome(rhumb_partition(partitioner, "{", RHUMB_PROBE_SIDE, &batch, nullptr, Column().array())), kInvalid);
   expect(outcome(rhumb_open_index(join, tree.c_str(), 2, &handle)), kInvalid);
@@ -382,12 +440,13 @@ void prestos_bytes(const char* path) {
 
 int main(int argc, char** argv) {
   for (auto test : {starting, binding, stale_handles, errors_of_rows, encodings, reused_buffers, bad_batches,
-                    faults, additions, aggregates, joins, partitions, budgets}) {
+                    faults, additions, aggregates, joins, constants, partitions, budgets}) {
     test();
   }
   interrupt(rhumb_cancel);
   interrupt(rhumb_close);
   prestos_bytes(argv[argc - 1]);
   expect(memory(0), 0);
+  expect(open_handles(), 0);
   return failures > 0;
 }
