@@ -16,7 +16,7 @@ const internalError = string(types.GenericInternalError)
 
 // Server describes a Presto coordinator.
 type Server struct {
-	// URL is http or https, and may hold a user and password for basic authentication.
+	// URL is http or https. An https one may hold a user and password for basic authentication.
 	URL                   string
 	User, Catalog, Schema string
 	// Session lists session properties, each NAME=VALUE.

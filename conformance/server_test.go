@@ -97,8 +97,15 @@ func TestTwoServersAreCompared(t *testing.T) {
 func TestAServerThatIsNotPrestoIsRefused(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
-	_, err := Server{URL: strings.Replace(server.URL, "//", "//ada:secret@", 1)}.Connect(t.Context())
+	_, err := Server{URL: server.URL}.Connect(t.Context())
 	require.ErrorContains(t, err, "404")
+}
+
+func TestAPasswordIsNotSentOverPlainHTTP(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the server was asked") }))
+	defer server.Close()
+	_, err := Server{URL: strings.Replace(server.URL, "//", "//ada:secret@", 1)}.Connect(t.Context())
+	require.ErrorContains(t, err, "use https")
 	assert.NotContains(t, err.Error(), "secret")
 }
 

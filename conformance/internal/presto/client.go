@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
@@ -57,14 +58,19 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Code + ": " + f.Message }
 
 // New returns a client of the server at an http or https URL. A password in the URL is sent by
-// basic authentication. The session's time zone is UTC, as rhumb's is.
+// basic authentication, and needs https. The session's time zone is UTC, as rhumb's is.
 func New(address string, session Session) (*Client, error) {
 	server, err := url.Parse(address)
 	if err != nil || (server.Scheme != "http" && server.Scheme != "https") || server.Host == "" {
 		// The address is not repeated, since it may hold a password.
 		return nil, errors.New("the server must be a URL such as http://localhost:8080")
 	}
+	if _, hasPassword := server.User.Password(); hasPassword && server.Scheme != "https" {
+		return nil, fmt.Errorf("%s would send its password in the clear: use https, or leave the password out", server.Redacted())
+	}
 	c := &Client{server: server, header: http.Header{}, pause: firstPause}
+	// This is not sent. It lets net/http repeat a POST that met a connection which the server had closed as idle.
+	c.header["Idempotency-Key"] = nil
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	for name, value := range map[string]string{
 		"User": session.User, "Catalog": session.Catalog, "Schema": session.Schema, "Source": "rhumb", "Time-Zone": "UTC",
@@ -157,21 +163,23 @@ func (r *Result) add(p page) error {
 	return nil
 }
 
-// fetch gets one page, and asks again while the server or a proxy before it is busy.
+// fetch gets one page. It asks again if the connection drops, or while the server or a proxy before it is busy.
+// Both requests can be repeated: a statement starts only once it is polled, and the last page is kept.
 func (c *Client) fetch(ctx context.Context, method, address, body string) (page, error) {
 	for attempt, pause := 1, c.pause; ; attempt, pause = attempt+1, 2*pause {
 		status, reply, err := c.send(ctx, method, address, body)
-		if err != nil {
-			return page{}, err
-		}
-		if status == http.StatusOK {
+		switch {
+		case err != nil:
+			if !isDropped(err) || attempt == attempts {
+				return page{}, err
+			}
+		case status == http.StatusOK:
 			var p page
 			if err := decode(reply, &p); err != nil || p.ID == "" {
 				return page{}, fmt.Errorf("%s does not answer as Presto does: %.100q", c, reply)
 			}
 			return p, nil
-		}
-		if status < http.StatusBadGateway || status > http.StatusGatewayTimeout || attempt == attempts {
+		case status < http.StatusBadGateway || status > http.StatusGatewayTimeout || attempt == attempts:
 			return page{}, fmt.Errorf("%s answered %d %s: %.200q", c, status, http.StatusText(status), reply)
 		}
 		select {
@@ -180,6 +188,11 @@ func (c *Client) fetch(ctx context.Context, method, address, body string) (page,
 		case <-time.After(pause):
 		}
 	}
+}
+
+// isDropped tells a connection that was made and then lost from one that cannot be made, as to a mistyped address.
+func isDropped(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }
 
 func (c *Client) send(ctx context.Context, method, address, body string) (status int, reply []byte, err error) {

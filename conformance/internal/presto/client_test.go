@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// mock plays back its replies in turn: a status code, "hang", or a page in which SELF is its own URL.
+// mock plays back its replies in turn: a status code, "hang", "drop", "cut", or a page in which SELF is its own URL.
 type mock struct {
 	*httptest.Server
 	mutex    sync.Mutex
@@ -27,7 +27,7 @@ type mock struct {
 
 func serve(t *testing.T, replies ...string) (*mock, *Client) {
 	m := &mock{hanging: make(chan struct{})}
-	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	m.Server = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m.mutex.Lock()
 		reply := replies[min(len(m.calls), len(replies)-1)]
@@ -39,15 +39,20 @@ func serve(t *testing.T, replies ...string) (*mock, *Client) {
 		} else if reply == "hang" {
 			close(m.hanging)
 			<-r.Context().Done()
+		} else if reply == "drop" {
+			panic(http.ErrAbortHandler)
+		} else if reply == "cut" {
+			w.Header().Set("Content-Length", "100")
+			_, _ = io.WriteString(w, `{"id": `)
 		} else {
-			_, _ = io.WriteString(w, strings.ReplaceAll(reply, "SELF", "http://"+r.Host))
+			_, _ = io.WriteString(w, strings.ReplaceAll(reply, "SELF", "https://"+r.Host))
 		}
 	}))
 	t.Cleanup(m.Close)
 	client, err := New(strings.Replace(m.URL, "//", "//ada:secret@", 1),
 		Session{User: "ada", Catalog: "hive", Schema: "geo", Properties: []string{"a=b,c"}})
 	require.NoError(t, err)
-	client.pause = time.Microsecond
+	client.pause, client.http.Transport = time.Microsecond, m.Client().Transport
 	return m, client
 }
 
@@ -71,6 +76,22 @@ func TestPagesAreFollowedThroughEmptyOnesAndRetries(t *testing.T) {
 	}
 }
 
+func TestADroppedConnectionIsRetried(t *testing.T) {
+	m, client := serve(t, "drop", `{"id": "q", "nextUri": "SELF/1"}`, "cut", "drop", `{"id": "q", "columns": [{"type": "bigint"}], "data": [[1]]}`)
+	result, err := client.Query(t.Context(), "SELECT x")
+	require.NoError(t, err)
+	assert.Equal(t, [][]any{{json.Number("1")}}, result.Rows)
+	assert.Equal(t, []string{"POST /v1/statement SELECT x", "POST /v1/statement SELECT x", "GET /1", "GET /1", "GET /1"}, m.calls)
+}
+
+func TestAServerThatCannotBeReachedIsNotWaitedFor(t *testing.T) {
+	m, client := serve(t, "503")
+	client.pause, client.http.Transport = time.Hour, nil // which does not trust the mock's certificate
+	_, err := client.Query(t.Context(), "SELECT 1")
+	require.ErrorContains(t, err, "certificate")
+	assert.Empty(t, m.calls)
+}
+
 func TestAFailureAfterSomeRowsIsTheAnswer(t *testing.T) {
 	_, client := serve(t, `{"id": "q", "nextUri": "SELF/1", "columns": [{"type": "bigint"}], "data": [[1]]}`,
 		`{"id": "q", "error": {"errorName": "DIVISION_BY_ZERO", "errorType": "USER_ERROR", "message": "/ by zero"}}`)
@@ -84,6 +105,7 @@ func TestBadRepliesAreErrors(t *testing.T) {
 		calls          int
 	}{
 		{"503", "answered 503", attempts},
+		{"drop", "EOF", attempts},
 		{"500", "answered 500", 1},
 		{"401", "answered 401", 1},
 		{"307", "answered 307", 1},
