@@ -1,4 +1,6 @@
-PRESTO_PORT ?= 18080
+PRESTO_VERSION ?= 0.284
+PRESTO_PORT ?= $(if $(filter 0.296,$(PRESTO_VERSION)),18296,18080)
+WITH_PRESTO = PRESTO_VERSION=$(PRESTO_VERSION) PRESTO_PORT=$(PRESTO_PORT) scripts/presto.sh with
 FRESH_SEED ?= 1
 FRESH_STATEMENTS ?= 20000
 FRESH_CASES = .cache/fresh-$(FRESH_SEED)
@@ -11,10 +13,10 @@ conformance: build
 	bin/rhumb conformance
 
 conformance-live: build
-	PRESTO_PORT=$(PRESTO_PORT) scripts/presto.sh with \
+	$(WITH_PRESTO) \
 	  bin/rhumb conformance --server http://127.0.0.1:$(PRESTO_PORT) --only '$(LIVE_FAMILIES)'
 
 conformance-fresh: build
-	PRESTO_PORT=$(PRESTO_PORT) scripts/presto.sh with $(GO) run ./conformance/fresh \
+	$(WITH_PRESTO) $(GO) run ./conformance/fresh \
 	  -server http://127.0.0.1:$(PRESTO_PORT) -seed $(FRESH_SEED) -statements $(FRESH_STATEMENTS) $(FRESH_CASES)
 	bin/rhumb conformance $(FRESH_CASES)
