@@ -54,15 +54,15 @@ func examine(engine *geos.Context, g types.Geometry, tolerance float64) (s shape
 		return s, err
 	}
 	if s.valid, _, err = s.points.IsValid(); err == nil && !s.valid {
-		s.points, err = s.points.MakeValid()
+		s.points, err = s.points.Apply(geos.MakeValid, 0)
 	}
 	if err != nil {
 		return s, err
 	}
-	if s.surroundings, err = s.points.Buffer(tolerance); err != nil {
+	if s.surroundings, err = s.points.Apply(geos.Buffer, tolerance); err != nil {
 		return s, err
 	}
-	union, err := s.points.UnaryUnion()
+	union, err := s.points.Apply(geos.UnaryUnion, 0)
 	if err != nil {
 		return s, err
 	}

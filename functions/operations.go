@@ -80,14 +80,7 @@ func simplifyGeometry(env *registry.Env, g types.Geometry, tolerance float64) (t
 	if err := requireNonNegative("tolerance", tolerance); err != nil || tolerance == 0 || g.IsEmpty() {
 		return g, err
 	}
-	scope, err := geosenv.Open(env)
-	if err != nil {
-		return g, err
-	}
-	defer scope.Close()
-	geom, err := scope.Import(env.Arena().Oriented(g))
-	if err != nil {
-		return g, err
-	}
-	return scope.Export(geom.Simplify(min(tolerance, geos.MaxOrdinate)))
+	return geosenv.Compute(env, geosenv.Call{
+		Operation: geos.Simplify, A: env.Arena().Oriented(g), Parameter: min(tolerance, geos.MaxOrdinate),
+	})
 }

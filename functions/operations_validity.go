@@ -79,16 +79,7 @@ func inspect(
 	if reason := malformation(g); reason != "" {
 		return false, geos.Flaw{Reason: reason}, nil
 	}
-	scope, err := geosenv.Open(env)
-	if err != nil {
-		return false, geos.Flaw{}, err
-	}
-	defer scope.Close()
-	geom, err := scope.Import(env.Arena().Oriented(g))
-	if err != nil {
-		return false, geos.Flaw{}, err
-	}
-	return test(geom)
+	return geosenv.Inspect(env, env.Arena().Oriented(g), test)
 }
 
 // malformation returns Presto's reason why GEOS cannot hold g, or "" if there is none.

@@ -47,12 +47,8 @@ enum {
 };
 char rg_holds(rg_context *c, int predicate, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared,
 	const GEOSGeometry *b);
-char rg_relate(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared, const GEOSGeometry *b,
-	char *matrix);
 char rg_relate_pattern(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared,
 	const GEOSGeometry *b, const char *pattern);
-char rg_distance(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared, const GEOSGeometry *b,
-	double *distance);
 char rg_nearest_points(rg_context *c, const GEOSGeometry *a, const GEOSGeometry *b, double *xy);
 
 // validity.c. Each returns 1 for a sound geometry, 0 with the flaw's place in xy, and 2 on failure.
@@ -62,8 +58,10 @@ char rg_simple(rg_context *c, const GEOSGeometry *g, double *xy);
 
 // operations.c. It returns NULL on failure.
 enum {
-	RG_INTERSECTION, RG_DIFFERENCE, RG_SYM_DIFFERENCE, RG_UNION,
-	RG_UNARY_UNION, RG_LINE_MERGE, RG_MAKE_VALID, RG_CONVEX_HULL, RG_BUFFER, RG_SIMPLIFY
+	RG_INTERSECTION, RG_DIFFERENCE, RG_SYM_DIFFERENCE,
+	RG_UNARY_UNION, RG_LINE_MERGE, RG_POLYGONIZE, RG_BUILD_AREA, RG_MAKE_VALID, RG_MAKE_VALID_AREA, RG_NORMALIZE,
+	RG_POINT_ON_SURFACE, RG_ORIENTED_ENVELOPE, RG_BUFFER, RG_SIMPLIFY, RG_REDUCE_PRECISION, RG_VORONOI,
+	RG_CONCAVE_HULL, RG_HULL_OF_POLYGONS, RG_HULL_OF_POLYGONS_WITH_HOLES
 };
 GEOSGeometry *rg_operate(rg_context *c, int operation, const GEOSGeometry *a, const GEOSGeometry *b, double parameter);
 

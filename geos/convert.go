@@ -22,7 +22,8 @@ import (
 )
 
 // MaxOrdinate bounds the size of the ordinates and distances that reach GEOS. Its arithmetic
-// multiplies up to three of them, and after an overflow it answers wrongly or never.
+// multiplies up to three of them, and after an overflow it answers wrongly or never. 1e300 leaves
+// room below the largest double, 1.8e308, to add millions of such products.
 const MaxOrdinate = 1e100
 
 var geosTypes = [...]C.int{
@@ -38,14 +39,20 @@ var geosTypes = [...]C.int{
 // Import copies g into GEOS, without its empty members and with long runs of one vertex cut short.
 // It refuses an ordinate that is NaN or beyond [MaxOrdinate],
 // a line of one vertex, and a ring that is open or has under three.
-func (c *Context) Import(g types.Geometry) (Geom, error) {
+func (c *Context) Import(g types.Geometry) (Geom, error) { return c.importGeometry(g, false) }
+
+// ImportWithRepeats is [Context.Import] for an operation whose result should have every vertex.
+// A predicate of such a geometry takes time by the square of a run's length.
+func (c *Context) ImportWithRepeats(g types.Geometry) (Geom, error) { return c.importGeometry(g, true) }
+
+func (c *Context) importGeometry(g types.Geometry, keepRepeats bool) (Geom, error) {
 	if err := c.ready(); err != nil {
 		return Geom{}, err
 	}
 	if err := CheckOrdinates(g); err != nil {
 		return Geom{}, err
 	}
-	return c.adopt(c.build(g))
+	return c.adopt(c.build(g, keepRepeats))
 }
 
 // CheckOrdinates returns the error that [Context.Import] gives for an ordinate of g, if any.
@@ -65,12 +72,12 @@ func CheckOrdinates(g types.Geometry) error {
 	return nil
 }
 
-func (c *Context) build(g types.Geometry) *C.GEOSGeometry {
+func (c *Context) build(g types.Geometry, keepRepeats bool) *C.GEOSGeometry {
 	if g.Kind() == types.GeometryCollection {
-		return c.buildCollection(g.Members())
+		return c.buildCollection(g.Members(), keepRepeats)
 	}
 	xy, pathEnds, polygonEnds := g.XY(), g.PathEnds(), g.PolygonEnds()
-	if len(pathEnds) > 0 && mayRepeatLong(xy) {
+	if !keepRepeats && len(pathEnds) > 0 && mayRepeatLong(xy) {
 		xy, pathEnds = withShortRepeats(g)
 	}
 	return C.rg_import(c.c, geosTypes[g.Kind()], (*C.double)(unsafe.SliceData(xy)), C.int(len(xy)/2),
@@ -78,7 +85,8 @@ func (c *Context) build(g types.Geometry) *C.GEOSGeometry {
 		(*C.int32_t)(unsafe.SliceData(polygonEnds)), C.int(len(polygonEnds)))
 }
 
-// mostRepeats is how often in a row a vertex reaches GEOS, which would relate each copy to each.
+// mostRepeats is how often in a row a vertex reaches GEOS, which would relate each copy to each. That
+// is at most 64 pairs, and more copies than the 4 that a ring needs to be one.
 const mostRepeats = 8
 
 // mayRepeatLong is true if a vertex comes twice mostRepeats times in a row, and seldom otherwise.
@@ -108,13 +116,13 @@ func withShortRepeats(g types.Geometry) (xy []float64, pathEnds []int32) {
 	return xy, pathEnds
 }
 
-func (c *Context) buildCollection(members []types.Geometry) *C.GEOSGeometry {
+func (c *Context) buildCollection(members []types.Geometry, keepRepeats bool) *C.GEOSGeometry {
 	built := make([]*C.GEOSGeometry, 0, 16)
 	for _, member := range members {
 		if member.IsEmpty() {
 			continue
 		}
-		geometry := c.build(member)
+		geometry := c.build(member, keepRepeats)
 		if geometry == nil {
 			for _, geometry := range built {
 				C.rg_free(c.c, geometry, nil)

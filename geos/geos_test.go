@@ -93,15 +93,10 @@ func TestAnswersPlainAndPrepared(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, [2]bool{want, want}, [2]bool{got, converse}, p)
 		}
-		matrix, err := area.Relate(line)
-		require.NoError(t, err)
-		assert.Equal(t, "FF2101FF2", matrix)
 		matches, err := area.RelatePattern(line, "F*2T*****")
 		assert.True(t, matches && err == nil)
 		_, err = area.RelatePattern(line, "F*2X*****")
 		require.ErrorContains(t, err, "F*2X")
-		distance, err := area.Distance(far)
-		assert.True(t, distance == 5 && err == nil)
 		xy, err := area.NearestPoints(far)
 		require.NoError(t, err)
 		assert.Equal(t, [4]float64{4, 4, 7, 8}, xy)
@@ -117,7 +112,7 @@ func TestFlawsAndFailuresCarryGEOSsWords(t *testing.T) {
 	simple, flaw, err := load(t, c, "MULTIPOINT ((1 2), (1 2))").IsSimple()
 	assert.False(t, simple || err != nil)
 	assert.Equal(t, geos.Flaw{X: 1, Y: 2}, flaw)
-	_, err = load(t, c, bowTie).Union(load(t, c, square))
+	_, err = load(t, c, bowTie).Overlay(geos.Difference, load(t, c, square))
 	require.ErrorAs(t, err, new(geos.Error))
 	assert.ErrorContains(t, err, "TopologyException")
 }
@@ -132,7 +127,7 @@ func TestHandlesOutliveTheirGeometriesSafely(t *testing.T) {
 	require.NoError(t, kept.Prepare())
 	stale.Free()
 	assert.Equal(t, [2]int{1, before + 2}, [2]int{c.Live(), geos.Live()})
-	_, err = stale.Buffer(1)
+	_, err = stale.Apply(geos.Buffer, 1)
 	require.ErrorIs(t, err, geos.ErrFreed)
 	c.Close()
 	c.Close()
@@ -141,7 +136,7 @@ func TestHandlesOutliveTheirGeometriesSafely(t *testing.T) {
 	require.ErrorIs(t, err, geos.ErrFreed)
 	_, err = c.Import(types.Geometry{})
 	require.ErrorIs(t, err, geos.ErrFreed)
-	_, err = load(t, geostest.Context(t), square).Union(load(t, geostest.Context(t), square))
+	_, err = load(t, geostest.Context(t), square).Overlay(geos.Difference, load(t, geostest.Context(t), square))
 	require.ErrorIs(t, err, geos.ErrFreed)
 }
 
@@ -159,7 +154,7 @@ func TestCancellationStopsARunningOperation(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	c.Watch(ctx)
-	_, err = tangle.UnaryUnion()
+	_, err = tangle.Apply(geos.UnaryUnion, 0)
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 	c.Watch(t.Context())
 	assert.Equal(t, square, text(t, load(t, c, square)))
@@ -172,7 +167,7 @@ func TestInputsThatOnceCrashedOrHung(t *testing.T) {
 	xy, err := line.NearestPoints(load(t, c, "LINESTRING (0 0, 0 0)"))
 	require.NoError(t, err)
 	assert.Equal(t, [4]float64{1, 1, 0, 0}, xy)
-	_, err = load(t, c, "LINESTRING (0 0, 1 1, 2 0, 1e-200 0)").Simplify(3)
+	_, err = load(t, c, "LINESTRING (0 0, 1 1, 2 0, 1e-200 0)").Apply(geos.Simplify, 3)
 	assert.ErrorContains(t, err, "1e-200 is too small")
 }
 
@@ -208,16 +203,13 @@ func TestNoOperationCrashes(t *testing.T) {
 		require.NoError(t, err)
 		defer b.Free()
 		distance := rapid.OneOf(wild, rapid.SampledFrom([]float64{math.NaN(), math.Inf(1)})).Draw(t, "distance")
-		for _, operate := range []func(a, b geos.Geom) (geos.Geom, error){
-			geos.Geom.Intersection, geos.Geom.Difference, geos.Geom.SymDifference, geos.Geom.Union,
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.UnaryUnion() },
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.LineMerge() },
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.MakeValid() },
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.ConvexHull() },
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.Buffer(distance) },
-			func(a, _ geos.Geom) (geos.Geom, error) { return a.Simplify(distance) },
-		} {
-			if result, err := operate(a, b); err == nil {
+		for op := range geos.HullOfPolygonsWithHoles + 1 {
+			result, err := a.Apply(op, distance)
+			if op.IsOverlay() {
+				require.ErrorContains(t, err, "takes two")
+				result, err = a.Overlay(op, b)
+			}
+			if err == nil {
 				require.NotEmpty(t, text(t, result))
 				result.Free()
 			}
@@ -234,13 +226,8 @@ func askEverything(a, b geos.Geom) (answers []string) {
 	for p := range geos.Equals + 1 {
 		note(a.Holds(p, b))
 	}
-	note(a.Relate(b))
 	note(a.RelatePattern(b, "T********"))
-	nearest, err := a.NearestPoints(b)
-	note(nearest, err)
-	if distance, failure := a.Distance(b); err == nil { // a distance to nothing has no meaning
-		note(float32(distance), failure)
-	}
+	note(a.NearestPoints(b))
 	note(a.IsValid())
 	note(a.IsSimple())
 	return answers

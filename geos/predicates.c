@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "binding.h"
 
 // GEOS has no prepared equality, but a prepared relate is as good.
@@ -30,25 +28,10 @@ char rg_holds(rg_context *c, int predicate, const GEOSGeometry *a, const GEOSPre
 	return predicates[predicate].plain(c->handle, a, b);
 }
 
-char rg_relate(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared, const GEOSGeometry *b,
-	char *matrix) {
-	char *text = prepared ? GEOSPreparedRelate_r(c->handle, prepared, b) : GEOSRelate_r(c->handle, a, b);
-	if (!text) return 2;
-	memcpy(matrix, text, 9);
-	GEOSFree_r(c->handle, text);
-	return 1;
-}
-
 char rg_relate_pattern(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared,
 	const GEOSGeometry *b, const char *pattern) {
 	if (prepared) return GEOSPreparedRelatePattern_r(c->handle, prepared, b, pattern);
 	return GEOSRelatePattern_r(c->handle, a, b, pattern);
-}
-
-char rg_distance(rg_context *c, const GEOSGeometry *a, const GEOSPreparedGeometry *prepared, const GEOSGeometry *b,
-	double *distance) {
-	if (prepared) return GEOSPreparedDistance_r(c->handle, prepared, b, distance) ? 1 : 2;
-	return GEOSDistance_r(c->handle, a, b, distance) ? 1 : 2;
 }
 
 // The prepared form is of no use: in 3.14 it crashes on a line of no length.

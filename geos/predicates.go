@@ -3,12 +3,8 @@ package geos
 /*
 #cgo noescape rg_holds
 #cgo nocallback rg_holds
-#cgo noescape rg_relate
-#cgo nocallback rg_relate
 #cgo noescape rg_relate_pattern
 #cgo nocallback rg_relate_pattern
-#cgo noescape rg_distance
-#cgo nocallback rg_distance
 #cgo noescape rg_nearest_points
 #cgo nocallback rg_nearest_points
 #include "binding.h"
@@ -54,8 +50,8 @@ func (p Predicate) Converse() Predicate {
 	}
 }
 
-// Prepare makes g keep the indexes that it builds as the receiver of [Geom.Holds], [Geom.Relate],
-// [Geom.RelatePattern] and [Geom.Distance]. They are freed with g.
+// Prepare makes g keep the indexes that it builds as the receiver of [Geom.Holds] and
+// [Geom.RelatePattern]. They are freed with g.
 func (g Geom) Prepare() error {
 	s, _, err := g.operands(g)
 	if err != nil || s.prepared != nil {
@@ -79,24 +75,9 @@ func (g Geom) Holds(p Predicate, other Geom) (bool, error) {
 	return g.context.answer(C.rg_holds(g.context.c, C.int(p), a.geometry, a.prepared, b.geometry))
 }
 
-const matrixCells = 9
-
-// Relate returns the DE-9IM matrix of g and other, such as "212101212".
-func (g Geom) Relate(other Geom) (string, error) {
-	a, b, err := g.operands(other)
-	if err != nil {
-		return "", err
-	}
-	var matrix [matrixCells]byte
-	result := C.rg_relate(g.context.c, a.geometry, a.prepared, b.geometry, (*C.char)(unsafe.Pointer(&matrix)))
-	if _, err := g.context.answer(result); err != nil {
-		return "", err
-	}
-	return string(matrix[:]), nil
-}
-
 // RelatePattern reports whether the DE-9IM matrix of g and other matches nine of T, F, *, 0, 1 and 2.
 func (g Geom) RelatePattern(other Geom, pattern string) (bool, error) {
+	const matrixCells = 9
 	a, b, err := g.operands(other)
 	if err != nil {
 		return false, err
@@ -108,17 +89,6 @@ func (g Geom) RelatePattern(other Geom, pattern string) (bool, error) {
 	copy(terminated[:], pattern)
 	text := (*C.char)(unsafe.Pointer(&terminated))
 	return g.context.answer(C.rg_relate_pattern(g.context.c, a.geometry, a.prepared, b.geometry, text))
-}
-
-// Distance returns the least distance between g and other. It means nothing if either is empty.
-func (g Geom) Distance(other Geom) (float64, error) {
-	a, b, err := g.operands(other)
-	if err != nil {
-		return 0, err
-	}
-	var distance C.double
-	_, err = g.context.answer(C.rg_distance(g.context.c, a.geometry, a.prepared, b.geometry, &distance))
-	return float64(distance), err
 }
 
 // NearestPoints returns x and y of the point of g nearest to other, and then of the point of other

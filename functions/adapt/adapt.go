@@ -4,8 +4,7 @@
 //		Name: "ST_Node", Impl: adapt.Func((*geos.Geom).Node),
 //	})
 //
-// Here geos is github.com/twpayne/go-geos. A program links it only by importing this package or
-// package extra.
+// Here geos is github.com/twpayne/go-geos. A program links it only by importing this package.
 package adapt
 
 import (
@@ -37,7 +36,8 @@ import (
 // f gets copies that it may change, with shells clockwise and without empty members, so that its
 // answer does not depend on how a geometry was stored. go-geos arguments and results are destroyed
 // after the call: f must keep none, and must return a Clone of a geometry that it keeps. What else it
-// makes, it destroys itself. f must be deterministic, and several goroutines call it at once.
+// makes, it destroys itself, and returning what it has destroyed crashes the process. f must be
+// deterministic, and several goroutines call it at once.
 //
 // Each call is made by reflection. Where that matters, use [registry.Unary] and its siblings.
 func Func(f any) registry.Implementation {

@@ -131,8 +131,6 @@ func TestAFailureBelongsToItsRow(t *testing.T) {
 		{func(geom.T) *geom.Point { return nil }, point, "is nil"},
 		{identity[*geom.Point], line, "argument 1: a LineString is not a Point"},
 		{identity[*geos.Geom], "ST_Point(infinity(), 0)", "must be finite"},
-		{func(g *geos.Geom) *geos.Geom { defer g.Destroy(); return g }, point, "destroyed"},
-		{func(g *geos.Geom) *geos.Geom { defer g.Destroy(); return g.ExteriorRing() }, bowTie, "destroyed"},
 	} {
 		got := ask(t, c.f, "SELECT f("+c.argument+")")
 		assert.Contains(t, got, "INVALID_FUNCTION_ARGUMENT: ")
@@ -158,8 +156,10 @@ func TestArgumentsAndResultsAreDestroyed(t *testing.T) {
 		}, "SELECT f("+line+", ARRAY["+point+"])")
 		require.NotEmpty(t, seen)
 		for _, g := range seen {
-			_, err := adapt.FromGEOS(new(types.Arena), g)
-			assert.ErrorContains(t, err, "destroyed")
+			// go-geos cannot be asked, but destroying a geometry changes it only the first time.
+			before := *g
+			g.Destroy()
+			assert.True(t, before == *g, "it was not destroyed")
 		}
 	}
 }
@@ -233,7 +233,7 @@ func TestConversionsKeepEveryVertex(t *testing.T) {
 	require.ErrorContains(t, err, "vertex 2")
 }
 
-func TestAWorkerOfPrestosFunctionsDoesNotLinkGoGEOS(t *testing.T) {
+func TestOnlyUsersFunctionsLinkGoGEOS(t *testing.T) {
 	dependencies := func(packages ...string) []string {
 		list := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, packages...)...)
 		list.Dir = "../.."
@@ -242,7 +242,8 @@ func TestAWorkerOfPrestosFunctionsDoesNotLinkGoGEOS(t *testing.T) {
 		return strings.Fields(string(output))
 	}
 	const goGEOS = "github.com/twpayne/go-geos"
-	require.Contains(t, dependencies("./functions/extra"), goGEOS)
+	require.Contains(t, dependencies("./functions/adapt"), goGEOS)
+	assert.NotContains(t, dependencies("./cmd/..."), goGEOS)
 	worker := dependencies(".", "./functions", "./join", "./columnar", "./conformance", "./capi", "./cli")
 	assert.NotContains(t, worker, goGEOS)
 	assert.NotContains(t, worker, "github.com/rhumb-geo/rhumb/functions/extra")

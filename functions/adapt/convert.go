@@ -2,7 +2,6 @@ package adapt
 
 import (
 	"errors"
-	"reflect"
 
 	"github.com/twpayne/go-geos"
 
@@ -24,35 +23,11 @@ func ToGEOS(context *geos.Context, g types.Geometry) (*geos.Geom, error) {
 }
 
 // FromGEOS copies g into the arena, without its Z, M and SRID, and leaves g to the caller. A LinearRing
-// becomes a LineString, and a multi-geometry loses its empty members. It refuses nil, a curve and a
-// geometry that has been destroyed.
+// becomes a LineString, and a multi-geometry loses its empty members. It refuses nil and a curve.
+// g must not have been destroyed: go-geos cannot tell, and GEOS would crash the process.
 func FromGEOS(arena *types.Arena, g *geos.Geom) (types.Geometry, error) {
-	switch {
-	case g == nil:
+	if g == nil {
 		return types.Geometry{}, errors.New("the go-geos geometry is nil, as it is after GEOS has failed")
-	case isDestroyed(g):
-		return types.Geometry{}, errors.New("the go-geos geometry, or the one that it is part of, has been destroyed")
 	}
 	return serde.ReadWKB(arena, g.ToWKB())
-}
-
-// isDestroyed reads go-geos's private fields, since it has no method for this and GEOS would crash
-// the process. A version of go-geos without those fields goes unchecked.
-func isDestroyed(g *geos.Geom) bool {
-	if handleField == nil || ownerField == nil {
-		return false
-	}
-	for part := reflect.ValueOf(g); !part.IsNil(); part = part.Elem().FieldByIndex(ownerField) {
-		if part.Elem().FieldByIndex(handleField).IsZero() {
-			return true
-		}
-	}
-	return false
-}
-
-var handleField, ownerField = geomField("cGeom"), geomField("owner")
-
-func geomField(name string) []int {
-	field, _ := reflect.TypeFor[geos.Geom]().FieldByName(name)
-	return field.Index
 }

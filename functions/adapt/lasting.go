@@ -1,37 +1,26 @@
 package adapt
 
 // go-geos's contexts live as long as the process, and only Go's heap points to them. The leak sanitizer
-// does not search that heap, so in a worker that runs under it they have to be declared.
+// does not search that heap, so in a worker that runs under it they have to be declared. The default context,
+// which go-geos makes as it starts, is beyond reach; docs/extending.md gives the suppression for that one.
 
 /*
-#include <stdint.h>
-
 #ifdef __ELF__
-__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void), __lsan_ignore_object(const void *);
+__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
 static void pause_leak_check(void) { if (__lsan_disable) __lsan_disable(); }
 static void resume_leak_check(void) { if (__lsan_enable) __lsan_enable(); }
-static void never_a_leak(uintptr_t address) { if (__lsan_ignore_object) __lsan_ignore_object((const void *)address); }
 #else
 static void pause_leak_check(void) {}
 static void resume_leak_check(void) {}
-static void never_a_leak(uintptr_t address) {}
 #endif
 */
 import "C"
 
 import (
-	"reflect"
 	"runtime"
 
 	"github.com/twpayne/go-geos"
 )
-
-// Importing go-geos is enough to make its default context.
-func init() {
-	if handle := reflect.ValueOf(geos.DefaultContext).Elem().FieldByName("cHandle"); handle.Kind() == reflect.Pointer {
-		C.never_a_leak(C.uintptr_t(handle.Pointer()))
-	}
-}
 
 // newLastingContext returns a context that already has the WKB reader and writer that it keeps.
 func newLastingContext() *geos.Context {

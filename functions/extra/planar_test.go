@@ -238,3 +238,20 @@ func TestAConcaveHullSurvivesATangledTriangulation(t *testing.T) {
 			"FROM (VALUES ST_GeometryFromText('"+wkt+"')) AS t(g)"))
 	}
 }
+
+// GEOS 3.14.1 gives an invalid hull for the first, and fails on the second.
+func TestAConcaveHullOfPartsThatTouchIsValidAndHoldsThem(t *testing.T) {
+	for _, wkt := range []string{
+		"MULTIPOLYGON (((0 7, 4 7, 0 8, 8 4, 0 7)), ((3 0, 6 8, 6 2, 1 1, 3 0)))",
+		"POLYGON ((2 0.7, 0.3 3, 12 3.6999999999999997, 6 1.9, 1 0.4, 5 1.6, 8 2.5, 11 3.4, 9 2.8, 0 0.1, 4 1.3, 2 0.7))",
+	} {
+		assert.Equal(t, "[[true,true],[true,true]]", outcome(t, "SELECT ST_IsValid(hull), ST_Area(ST_Difference(g, hull)) < 1e-9 "+
+			"FROM (SELECT g, ST_ConcaveHull(g, ratio) AS hull FROM (VALUES ST_GeometryFromText('"+wkt+"')) AS t(g), "+
+			"(VALUES 0.3, 1.0) AS r(ratio)) AS hulls"), wkt)
+	}
+}
+
+func TestLongRunsOfOneVertexSurviveGEOS(t *testing.T) {
+	line := "ST_GeometryFromText('LINESTRING (" + strings.Repeat("0 0, ", 40) + "1 1)')"
+	assert.Equal(t, "[[41,41]]", outcome(t, "SELECT ST_NumPoints(ST_Normalize("+line+")), ST_NumPoints(ST_MakeValid("+line+"))"))
+}

@@ -37,9 +37,8 @@ func (t *Tree) link(start, end int32) int32 {
 	}
 	middle := (start + end) / 2
 	left, right := t.link(start, middle), t.link(middle, end)
-	nodes := *t
-	*t = append(nodes, Node{Box: nodes[left].Box.Union(nodes[right].Box), First: left, Last: right, Path: -1})
-	return int32(len(nodes))
+	*t = append(*t, Node{Box: (*t)[left].Box.Union((*t)[right].Box), First: left, Last: right, Path: -1})
+	return int32(len(*t) - 1)
 }
 
 // Root returns the node over all leaves.

@@ -1,4 +1,5 @@
-// Package geosenv gives SQL functions the GEOS context of their evaluator:
+// Package geosenv gives SQL functions the GEOS context of their evaluator. [Compute] makes a geometry, and
+// [Inspect] tests one. For other questions, open a scope:
 //
 //	scope, err := geosenv.Open(env)
 //	if err != nil { … }
@@ -41,7 +42,6 @@ func (s *state) Close() error {
 // Scope owns the GEOS geometries of one call. Scopes nest, and close in reverse order.
 type Scope struct {
 	*state
-	arena *types.Arena
 	start int
 }
 
@@ -56,7 +56,7 @@ func Open(env *registry.Env) (Scope, error) {
 	}
 	s.context.Watch(env.Context())
 	s.open++
-	return Scope{s, env.Arena(), len(s.temporaries)}, nil
+	return Scope{s, len(s.temporaries)}, nil
 }
 
 // Close frees the scope's geometries.
@@ -72,23 +72,14 @@ func (s Scope) Close() {
 }
 
 // Import copies g into GEOS for the life of the scope.
-func (s Scope) Import(g types.Geometry) (geos.Geom, error) { return s.Keep(s.context.Import(g)) }
+func (s Scope) Import(g types.Geometry) (geos.Geom, error) { return s.keep(s.context.Import(g)) }
 
-// Keep puts an operation's result in the scope's charge, as in scope.Keep(a.Union(b)).
-func (s Scope) Keep(geom geos.Geom, err error) (geos.Geom, error) {
+// keep puts a new geometry in the scope's charge.
+func (s Scope) keep(geom geos.Geom, err error) (geos.Geom, error) {
 	if err == nil {
 		s.temporaries = append(s.temporaries, geom)
 	}
 	return geom, err
-}
-
-// Export moves an operation's result into the env's arena, as in scope.Export(a.Union(b)).
-func (s Scope) Export(geom geos.Geom, err error) (types.Geometry, error) {
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	defer geom.Free()
-	return geom.Export(s.arena)
 }
 
 // Prepared returns g prepared, from the env's cache if it is there. memo is what tuning.Reuse returned;

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -67,8 +68,7 @@ func tracedBuffer(env *registry.Env, g types.Geometry, distance float64) (types.
 }
 
 func bufferByGEOS(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
-	g = withLoopsOpened(env, g, distance)
-	return apply(env, g, func(geom geos.Geom) (geos.Geom, error) { return geom.Buffer(distance) })
+	return geosenv.Compute(env, geosenv.Call{Operation: geos.Buffer, A: withLoopsOpened(env, g, distance), Parameter: distance})
 }
 
 // withLoopsOpened works around GEOS 3.14, which leaves out the inner side of a closed line that is

@@ -41,7 +41,7 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 		return types.Geometry{}, err
 	}
 	points, lines := uncovered(env, gather(arena, all, 0), slices.Concat(areas, others)), gather(arena, all, 1)
-	union, err := apply(env, arena.Collection(append(others[:0], points, lines, area)), geos.Geom.UnaryUnion)
+	union, err := apply(env, geos.UnaryUnion, arena.Collection(append(others[:0], points, lines, area)))
 	if err != nil {
 		return types.Geometry{}, err
 	}
@@ -96,10 +96,10 @@ func dissolveAreas(env *registry.Env, areas []types.Geometry) (types.Geometry, e
 		if !isCandidate {
 			return union, nil
 		}
-		if valid, err := isValid(env, union); valid || err != nil {
+		if valid, err := IsValid(env, union); valid || err != nil {
 			return union, err
 		}
 	}
-	union, err := apply(env, env.Arena().Collection(areas), geos.Geom.UnaryUnion)
+	union, err := apply(env, geos.UnaryUnion, env.Arena().Collection(areas))
 	return gather(env.Arena(), union, 2), err
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-type geosFunc func(a, b geos.Geom) (geos.Geom, error)
-
 // byGEOS overlays any two geometries.
 func byGEOS(env *registry.Env, a, b types.Geometry, op *operation) (result types.Geometry, err error) {
 	if a, err = repaired(env, a); err != nil {
@@ -22,48 +20,18 @@ func byGEOS(env *registry.Env, a, b types.Geometry, op *operation) (result types
 	if isCollection(a) || isCollection(b) {
 		return byLayers(env, a, b, op)
 	}
-	if result, err = applyToPair(env, a, b, op.plain); err != nil {
+	if result, err = applyToPair(env, op.plain, a, b); err != nil {
 		return result, err
 	}
 	return regrouped(env, result)
 }
 
-func applyToPair(env *registry.Env, a, b types.Geometry, operate geosFunc) (types.Geometry, error) {
-	scope, err := geosenv.Open(env)
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	defer scope.Close()
-	left, err := scope.Import(a)
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	right, err := scope.Import(b)
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	return scope.Export(operate(left, right))
+func applyToPair(env *registry.Env, op geos.Operation, a, b types.Geometry) (types.Geometry, error) {
+	return geosenv.Compute(env, geosenv.Call{Operation: op, A: a, B: b})
 }
 
-// apply takes g through GEOS operations of one operand, in order.
-func apply(
-	env *registry.Env, g types.Geometry, operations ...func(geos.Geom) (geos.Geom, error),
-) (types.Geometry, error) {
-	scope, err := geosenv.Open(env)
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	defer scope.Close()
-	geom, err := scope.Import(g)
-	for _, operate := range operations {
-		if err == nil {
-			geom, err = scope.Keep(operate(geom))
-		}
-	}
-	if err != nil {
-		return types.Geometry{}, err
-	}
-	return geom.Export(env.Arena())
+func apply(env *registry.Env, op geos.Operation, g types.Geometry) (types.Geometry, error) {
+	return geosenv.Compute(env, geosenv.Call{Operation: op, A: g})
 }
 
 // repaired returns g made valid. Waiting for GEOS to fail would not do: it overlays overlapping
@@ -79,28 +47,19 @@ func repaired(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 		}
 		return env.Arena().Collection(members), nil
 	}
-	if valid, err := isValid(env, g); valid || err != nil {
+	if valid, err := IsValid(env, g); valid || err != nil {
 		return g, err
 	}
-	valid, err := apply(env, g, geos.Geom.MakeValid)
+	valid, err := apply(env, geos.MakeValid, g)
 	return env.Arena().Oriented(valid), err
 }
 
-// isValid is for a geometry that is no collection.
-func isValid(env *registry.Env, g types.Geometry) (bool, error) {
+// IsValid reports whether g, which is no collection, is valid as the OGC defines it.
+func IsValid(env *registry.Env, g types.Geometry) (bool, error) {
 	if g.Dimension() == 0 || g.IsEmpty() || IsPlainlyValid(env, g) {
 		return true, nil
 	}
-	scope, err := geosenv.Open(env)
-	if err != nil {
-		return false, err
-	}
-	defer scope.Close()
-	geom, err := scope.Import(g)
-	if err != nil {
-		return false, err
-	}
-	valid, _, err := geom.IsValid()
+	valid, _, err := geosenv.Inspect(env, g, geos.Geom.IsValid)
 	return valid, err
 }
 
@@ -113,8 +72,11 @@ func regrouped(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 		groups[dimension] = gather(arena, g, dimension)
 	}
 	if groups[1].NumParts() > 1 {
-		var err error
-		if groups[1], err = apply(env, groups[1], geos.Geom.UnaryUnion, geos.Geom.LineMerge); err != nil {
+		noded, err := apply(env, geos.UnaryUnion, groups[1])
+		if err != nil {
+			return types.Geometry{}, err
+		}
+		if groups[1], err = apply(env, geos.LineMerge, noded); err != nil {
 			return types.Geometry{}, err
 		}
 	}

@@ -41,9 +41,9 @@ func (o *layeredOverlay) split(g types.Geometry) (l layers) {
 	return l
 }
 
-func (o *layeredOverlay) overlay(a, b types.Geometry, operate geosFunc) (result types.Geometry) {
+func (o *layeredOverlay) overlay(a, b types.Geometry, op geos.Operation) (result types.Geometry) {
 	if o.err == nil {
-		result, o.err = applyToPair(o.env, a, b, operate)
+		result, o.err = applyToPair(o.env, op, a, b)
 	}
 	return result
 }
@@ -52,7 +52,7 @@ func (o *layeredOverlay) addIntersection(a, b layers) {
 	for _, left := range a {
 		for _, right := range b {
 			if left.Box().Intersects(right.Box()) {
-				o.parts = append(o.parts, o.overlay(left, right, geos.Geom.Intersection))
+				o.parts = append(o.parts, o.overlay(left, right, geos.Intersection))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func (o *layeredOverlay) addDifference(a, b layers) {
 		// Lines go before areas, which would cut left at rounded points and so move it off those lines.
 		for _, right := range b[dimension:] {
 			if left.Box().Intersects(right.Box()) {
-				left = o.overlay(left, right, geos.Geom.Difference)
+				left = o.overlay(left, right, geos.Difference)
 			}
 		}
 		o.parts = append(o.parts, left)
@@ -78,7 +78,7 @@ func (o *layeredOverlay) addSymDifference(a, b layers) {
 // addSymDifferenceOfGEOS has the fault that [SymDifference] describes.
 func (o *layeredOverlay) addSymDifferenceOfGEOS(a, b layers) {
 	left, right := a.joined(o.env.Arena()), b.joined(o.env.Arena())
-	o.parts = append(o.parts, o.overlay(left, right, geos.Geom.SymDifference))
+	o.parts = append(o.parts, o.overlay(left, right, geos.SymDifference))
 }
 
 // joined returns the layers as one geometry, which is a collection only if it has several dimensions.

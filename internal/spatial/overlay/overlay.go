@@ -16,7 +16,7 @@ import (
 type operation struct {
 	trace traceFunc // nil if its outlines always touch themselves
 	// plain is for operands of one dimension each, and layered for collections.
-	plain   geosFunc
+	plain   geos.Operation
 	layered func(o *layeredOverlay, a, b layers)
 	// clips says for each operand whether only its part near the other one matters.
 	clips [2]bool
@@ -24,15 +24,15 @@ type operation struct {
 
 var (
 	intersection = &operation{
-		trace: (*tracer.Tracer).Intersection, plain: geos.Geom.Intersection, layered: (*layeredOverlay).addIntersection,
+		trace: (*tracer.Tracer).Intersection, plain: geos.Intersection, layered: (*layeredOverlay).addIntersection,
 		clips: [2]bool{true, true},
 	}
 	difference = &operation{
-		trace: (*tracer.Tracer).Difference, plain: geos.Geom.Difference, layered: (*layeredOverlay).addDifference,
+		trace: (*tracer.Tracer).Difference, plain: geos.Difference, layered: (*layeredOverlay).addDifference,
 		clips: [2]bool{false, true},
 	}
-	symDifference           = &operation{plain: geos.Geom.SymDifference, layered: (*layeredOverlay).addSymDifference}
-	collectionSymDifference = &operation{plain: geos.Geom.SymDifference, layered: (*layeredOverlay).addSymDifferenceOfGEOS}
+	symDifference           = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifference}
+	collectionSymDifference = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifferenceOfGEOS}
 )
 
 // Intersection returns the points in both a and b.

@@ -85,13 +85,17 @@ func requireSameShape(t require.TestingT, env *registry.Env, want, got types.Geo
 			for xy := range slices.Chunk(leaf.XY(), 2) {
 				vertex, err := scope.Import(types.PointAt(xy))
 				require.NoError(t, err)
-				distance, err := vertex.Distance(to)
-				require.NoError(t, err)
-				require.Less(t, distance, 1e-9, about)
+				require.Less(t, distanceInGEOS(t, vertex, to), 1e-9, about)
 			}
 		}
 	}
 	require.InDelta(t, areaSize(want), areaSize(got), 1e-9, about)
+}
+
+func distanceInGEOS(t require.TestingT, a, b geos.Geom) float64 {
+	xy, err := a.NearestPoints(b)
+	require.NoError(t, err)
+	return math.Hypot(xy[2]-xy[0], xy[3]-xy[1])
 }
 
 func areaSize(g types.Geometry) (size float64) {
@@ -243,7 +247,7 @@ func TestDissolveAgreesWithGEOS(t *testing.T) {
 				areas = append(areas, area)
 			}
 		}
-		want, err := apply(env, env.Arena().Collection(areas), geos.Geom.UnaryUnion)
+		want, err := apply(env, geos.UnaryUnion, env.Arena().Collection(areas))
 		require.NoError(t, err)
 		got, err := dissolveAreas(env, areas)
 		require.NoError(t, err)
@@ -283,9 +287,7 @@ func TestOverlaysMeetTheirDefinitions(t *testing.T) {
 		require.NoError(t, err)
 		probe, err := scope.Import(types.PointAt(xy))
 		require.NoError(t, err)
-		distance, err := geom.Distance(probe)
-		require.NoError(t, err)
-		return !g.IsEmpty() && distance < 1e-9
+		return !g.IsEmpty() && distanceInGEOS(t, geom, probe) < 1e-9
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := geomtest.Any(geomtest.Grid()).Draw(t, "a"), geomtest.Any(geomtest.Grid()).Draw(t, "b")

@@ -10,7 +10,7 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-type scratch [2]planar.Prepared
+type slots [2]planar.Prepared
 
 // Of prepares g, which is no collection. The result is valid until the next call with env.
 func Of(env *registry.Env, g types.Geometry) *planar.Prepared {
@@ -19,17 +19,21 @@ func Of(env *registry.Env, g types.Geometry) *planar.Prepared {
 
 // InSlot is [Of] for a caller that has g's memo already. There are two scratch slots, 0 and 1.
 func InSlot(env *registry.Env, slot int, g types.Geometry, memo *derived.Memo) *planar.Prepared {
+	return SharedOr(&registry.Local[slots](env)[slot], g, memo)
+}
+
+// SharedOr returns the prepared geometry that g's memo keeps or, if that is nil, prepares g in scratch.
+func SharedOr(scratch *planar.Prepared, g types.Geometry, memo *derived.Memo) *planar.Prepared {
 	if memo != nil {
 		return derived.Value(memo, g, New)
 	}
-	return Fill(&registry.Local[scratch](env)[slot], g)
+	return fill(scratch, g)
 }
 
 // New prepares g, which is no collection. The result is valid while g is.
-func New(g types.Geometry) *planar.Prepared { return Fill(new(planar.Prepared), g) }
+func New(g types.Geometry) *planar.Prepared { return fill(new(planar.Prepared), g) }
 
-// Fill prepares g, which is no collection, in the given memory, and returns that.
-func Fill(p *planar.Prepared, g types.Geometry) *planar.Prepared {
+func fill(p *planar.Prepared, g types.Geometry) *planar.Prepared {
 	p.Reset(g.XY(), g.PathEnds(), g.NumPolygons() > 0, g.Box())
 	return p
 }

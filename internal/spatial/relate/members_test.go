@@ -24,9 +24,7 @@ func TestOutlinesAgreeWithGEOS(t *testing.T) {
 		defer first.Free()
 		second, _ := oracle.Import(b)
 		defer second.Free()
-		distance, err := first.Distance(second)
-		require.NoError(t, err)
-		return distance
+		return inGoGEOS(t, first).Distance(inGoGEOS(t, second))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {

@@ -35,8 +35,8 @@ type probeBatch struct {
 
 var probeBatches = sync.Pool{New: func() any { return new(probeBatch) }}
 
-// knownAreas has, by position in a column, the shared prepared geometry of each area that has one yet. It spares
-// a join the three cache misses that lead there from the geometry.
+// knownAreas has, by position in a column, the shared prepared geometry of each area that has one yet.
+// It spares a join the three cache misses that lead there from the geometry.
 type knownAreas []atomic.Pointer[planar.Prepared]
 
 // knownAreasOf returns those of an argument that has a memo and, by its first row, areas. It may be nil.
@@ -125,14 +125,15 @@ func (s *pointsInAreas) addAny(known knownAreas, knownArgument uint8, args []*ty
 			s.others = append(s.others, row)
 		} else if !area.Box().ContainsPoint(x, y) {
 			results[row] = s.holds[areaArgument][planar.Outside]
-		} else if memo := tuning.Reuse(area); memo == nil {
-			results[row] = s.holds[areaArgument][prepared.Fill(&s.scratch, area).Locate(planar.Point{X: x, Y: y})]
+		} else if indexed := prepared.SharedOr(&s.scratch, area, tuning.Reuse(area)); indexed == &s.scratch {
+			// The next row would overwrite it, so it cannot wait for the others.
+			results[row] = s.holds[areaArgument][indexed.Locate(planar.Point{X: x, Y: y})]
 		} else {
-			shared, n := derived.Value(memo, area, prepared.New), s.probes
+			n := s.probes
 			if known != nil && areaArgument == knownArgument {
-				known[position].Store(shared)
+				known[position].Store(indexed)
 			}
-			s.locator.Areas[n], s.locator.Points[n] = shared, planar.Point{X: x, Y: y}
+			s.locator.Areas[n], s.locator.Points[n] = indexed, planar.Point{X: x, Y: y}
 			s.rows[n], s.areaArguments[n], s.probes = row, areaArgument, n+1
 		}
 	}
@@ -140,12 +141,7 @@ func (s *pointsInAreas) addAny(known knownAreas, knownArgument uint8, args []*ty
 
 // decideInOne is for a constant area, whose index stays in the cache.
 func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, rows []int32, results []bool, holds [3]bool) {
-	shared, box := &s.scratch, area.Box()
-	if memo := tuning.Reuse(area); memo != nil {
-		shared = derived.Value(memo, area, prepared.New)
-	} else {
-		prepared.Fill(shared, area)
-	}
+	indexed, box := prepared.SharedOr(&s.scratch, area, tuning.Reuse(area)), area.Box()
 	values, at := types.Values[types.Geometry](points), points.Positions()
 	for rows := range slices.Chunk(rows, planar.ProbesAtOnce) {
 		// Which points are in the box would seldom be predicted, so they are gathered without a branch.
@@ -160,7 +156,7 @@ func (s *pointsInAreas) decideInOne(area types.Geometry, points *types.Column, r
 			n += branchless.Bit(box.ContainsPoint(x, y))
 		}
 		for i, row := range s.rows[:n] {
-			s.locator.Areas[i], s.locator.Points[i] = shared, pointOf(values[at[row]])
+			s.locator.Areas[i], s.locator.Points[i] = indexed, pointOf(values[at[row]])
 		}
 		for i, location := range s.locator.Locate(int(n)) {
 			results[s.rows[i]] = holds[location]

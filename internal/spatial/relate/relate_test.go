@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	gogeos "github.com/twpayne/go-geos"
 	"pgregory.net/rapid"
 
 	"github.com/rhumb-geo/rhumb/geos"
@@ -33,6 +34,15 @@ func disc(arena *types.Arena, x, y, radius float64) types.Geometry {
 		xy = append(xy, x+math.Round(2*radius*cos)/2, y+math.Round(2*radius*sin)/2)
 	}
 	return arena.Polygon(xy, []int32{vertices + 1})
+}
+
+// inGoGEOS starts from an imported geometry, since that has no empty members for GEOS to crash on.
+func inGoGEOS(t *rapid.T, geom geos.Geom) *gogeos.Geom {
+	g, err := geom.Export(new(types.Arena))
+	require.NoError(t, err)
+	converted, err := gogeos.NewGeomFromWKB(serde.AppendExactWKB(nil, g))
+	require.NoError(t, err)
+	return converted
 }
 
 func TestAgreesWithUnpreparedGEOS(t *testing.T) {
@@ -63,16 +73,15 @@ func TestAgreesWithUnpreparedGEOS(t *testing.T) {
 							serde.AppendWKT(nil, a), serde.AppendWKT(nil, b), got, err)
 					}
 				}
-				if matrix, err := aGeom.Relate(bGeom); err == nil {
-					matches, err := Matches(env, a, b, matrix)
+				aOracle, bOracle := inGoGEOS(t, aGeom), inGoGEOS(t, bGeom)
+				if _, err := aGeom.RelatePattern(bGeom, "*********"); err == nil {
+					matches, err := Matches(env, a, b, aOracle.Relate(bOracle))
 					require.NoError(t, err)
 					require.True(t, matches, "%s and %s", serde.AppendWKT(nil, a), serde.AppendWKT(nil, b))
 				}
-				want, err := aGeom.Distance(bGeom)
-				require.NoError(t, err)
 				got, err := Distance(env, a, b)
 				require.NoError(t, err)
-				require.InDelta(t, want, got, 1e-12)
+				require.InDelta(t, aOracle.Distance(bOracle), got, 1e-12)
 			}
 		}
 	})
