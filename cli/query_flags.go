@@ -112,7 +112,8 @@ type sizeFlag int64
 func (s *sizeFlag) Set(value string) error {
 	size, err := humanize.ParseBytes(value)
 	hasUnit := strings.TrimRight(value, "0123456789") == value
-	if err != nil || size == 0 || size > math.MaxInt64 || !hasUnit && size < 1<<20 {
+	const leastWithoutUnit = 1 << 20 // a smaller bare number, such as 512, was not meant as bytes
+	if err != nil || size == 0 || size > math.MaxInt64 || !hasUnit && size < leastWithoutUnit {
 		return errors.New("write a size with its unit, such as 512MB or 2GiB")
 	}
 	*s = sizeFlag(size)
