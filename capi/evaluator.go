@@ -89,7 +89,8 @@ func rhumb_row_error(id C.rhumb_handle, n C.int64_t, out **C.rhumb_error) *C.rhu
 		if n < 0 {
 			return misuse("n is %d: failed rows are counted from 0", n)
 		}
-		if blank(out); int(n) < len(e.failures) {
+		blank(out)
+		if int(n) < len(e.failures) {
 			*out = exportError(e.failures[n])
 		}
 		return nil

@@ -76,7 +76,8 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 		}
 		switch {
 		case len(g.XY()) == 0 && g.IsEmpty():
-			if boxes[i] = types.EmptyBox(); s.emptiesMatch {
+			boxes[i] = types.EmptyBox()
+			if s.emptiesMatch {
 				boxes[i] = emptyPlace
 			}
 		case s.coordinates == spherical:

@@ -113,7 +113,8 @@ func (c *Client) Query(ctx context.Context, sql string) (Result, error) {
 		if err = c.checkNext(next); err != nil {
 			break
 		}
-		if err = result.add(current); next == "" {
+		err = result.add(current)
+		if next == "" {
 			return result, err
 		}
 		if err == nil {
