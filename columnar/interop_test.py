@@ -27,7 +27,7 @@ ROOT = Path(__file__).parent.parent
 COUNTRIES = ROOT / "examples/countries_small.geojson"
 WAYS = {"1.1": [], "1.0": ["--geoparquet=1.0"], "2.0": ["--geoparquet=2.0"], "native": ["--encoding=native"]}
 WKB_WAYS = ["1.1", "1.0", "2.0"]
-WINDOW = "POLYGON ((2 44, 9 44, 9 49, 2 49, 2 44))"
+REGION = "POLYGON ((2 44, 9 44, 9 49, 2 49, 2 44))"
 
 
 def rhumb(*args):
@@ -69,8 +69,8 @@ def duck():
     return connection
 
 
-def in_window(countries):
-    return sorted(countries["name"][countries.intersects(shapely.from_wkt(WINDOW))])
+def in_region(countries):
+    return sorted(countries["name"][countries.intersects(shapely.from_wkt(REGION))])
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -81,17 +81,17 @@ def test_geopandas_reads(way, written, countries):
 
 
 def test_geopandas_filters_by_the_covering(written, countries):
-    window = shapely.from_wkt(WINDOW)
-    read = geopandas.read_parquet(written["1.1"], bbox=window.bounds)
-    assert sorted(read["name"]) == sorted(countries["name"][countries.envelope.intersects(window)])
+    region = shapely.from_wkt(REGION)
+    read = geopandas.read_parquet(written["1.1"], bbox=region.bounds)
+    assert sorted(read["name"]) == sorted(countries["name"][countries.envelope.intersects(region)])
 
 
 @pytest.mark.parametrize("way", WKB_WAYS)
 def test_duckdb_reads(way, written, countries, duck):
     rows = duck.sql(f"SELECT name, ST_AsWKB(geometry) FROM '{written[way]}'").fetchall()
     assert {name: shapely.from_wkb(wkb) for name, wkb in rows} == shapes_of(countries)
-    near = duck.sql(f"SELECT name FROM '{written[way]}' WHERE ST_Intersects(geometry, ST_GeomFromText('{WINDOW}'))")
-    assert sorted(name for (name,) in near.fetchall()) == in_window(countries)
+    near = duck.sql(f"SELECT name FROM '{written[way]}' WHERE ST_Intersects(geometry, ST_GeomFromText('{REGION}'))")
+    assert sorted(name for (name,) in near.fetchall()) == in_region(countries)
 
 
 @pytest.mark.parametrize("way", WKB_WAYS)
@@ -99,8 +99,8 @@ def test_sedonadb_reads(way, written, countries):
     sedona = sedonadb.connect()
     sedona.read_parquet(str(written[way])).to_view("t")
     assert shapes_of(sedona.sql("SELECT name, geometry FROM t").to_pandas()) == shapes_of(countries)
-    near = sedona.sql(f"SELECT name FROM t WHERE ST_Intersects(geometry, ST_GeomFromText('{WINDOW}', 4326))")
-    assert sorted(near.to_pandas()["name"]) == in_window(countries)
+    near = sedona.sql(f"SELECT name FROM t WHERE ST_Intersects(geometry, ST_GeomFromText('{REGION}', 4326))")
+    assert sorted(near.to_pandas()["name"]) == in_region(countries)
 
 
 @pytest.mark.parametrize("way", WKB_WAYS)

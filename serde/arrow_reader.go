@@ -6,11 +6,22 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+// TypeLookup returns the type of a name, or nil. A registry's Type method is one.
+type TypeLookup func(name string) *types.Type
+
+// FieldsFromArrow returns the SQL fields that an Arrow schema is read as. lookup, which may be nil,
+// finds users' logical types; a column of a type that nobody knows is read as its physical type.
+//
+// Unsigned integers widen, decimals are doubles, maps are arrays of row(key, value), and what has
+// no counterpart in SQL, such as a time of day or a UUID, is read as text.
+func FieldsFromArrow(schema *arrow.Schema, lookup TypeLookup) ([]types.Field, error) {
+	return arrowbridge.ImportFields(schema.Fields(), lookup, importGeometryField)
+}
 
 // ArrowReader turns Arrow arrays into columns. It belongs to one goroutine.
 //
@@ -21,10 +32,16 @@ type ArrowReader struct {
 	// Warn, if set, is told once for each field that Z and M were dropped or that integers wrapped.
 	Warn func(message string)
 
-	fields   []types.Field
-	decoders []*decoder
+	fields   []*fieldReader
 	columns  []*types.Column
 	failures []ArrowRowError
+}
+
+type fieldReader struct {
+	name     string
+	arrays   *arrowbridge.Decoder
+	geometry geoArrowReader
+	warned   bool
 }
 
 // ArrowRowError says which row held a value that could not be read.
@@ -40,9 +57,11 @@ func (e ArrowRowError) Unwrap() error { return e.Err }
 // from what a function takes. A logical type is read from an array of its physical type, and
 // geometry from binary values with no GeoArrow extension is read as Presto's serialized bytes.
 func NewArrowReader(fields []types.Field) *ArrowReader {
-	r := &ArrowReader{fields: fields, columns: make([]*types.Column, len(fields))}
+	r := &ArrowReader{columns: make([]*types.Column, len(fields))}
 	for _, field := range fields {
-		r.decoders = append(r.decoders, newDecoder(field.Type, &fieldState{verbatim: provenance.Of(&field).Raw != nil}))
+		f := &fieldReader{name: field.Name}
+		f.arrays = arrowbridge.NewDecoder(field, f.geometry.open)
+		r.fields = append(r.fields, f)
 	}
 	return r
 }
@@ -59,8 +78,8 @@ func (r *ArrowReader) Read(record arrow.RecordBatch, rows []int32) (types.Batch,
 	}
 	r.failures = r.failures[:0]
 	for i := range r.fields {
-		s := spanOf(record.Column(i).Data())
-		s.length = min(s.length, int(record.NumRows()))
+		s := arrowbridge.SpanOf(record.Column(i).Data())
+		s.Length = min(s.Length, int(record.NumRows()))
 		if err := r.read(i, record.Schema().Field(i), s, rows); err != nil {
 			return types.Batch{}, err
 		}
@@ -71,7 +90,7 @@ func (r *ArrowReader) Read(record arrow.RecordBatch, rows []int32) (types.Batch,
 // ReadColumn is Read for field i alone. field gives the array's metadata.
 func (r *ArrowReader) ReadColumn(i int, field arrow.Field, values arrow.Array, rows []int32) (*types.Column, error) {
 	r.failures = r.failures[:0]
-	if err := r.read(i, field, spanOf(values.Data()), rows); err != nil {
+	if err := r.read(i, field, arrowbridge.SpanOf(values.Data()), rows); err != nil {
 		return nil, err
 	}
 	return r.columns[i], r.firstFailure()
@@ -92,143 +111,27 @@ func (r *ArrowReader) firstFailure() error {
 // Size returns roughly the bytes that the reader keeps for geometry and converted values.
 func (r *ArrowReader) Size() int64 {
 	var size int64
-	for _, d := range r.decoders {
-		size += d.arena.Size()
+	for _, f := range r.fields {
+		size += f.arrays.Size()
 	}
 	return size
 }
 
-func (r *ArrowReader) read(i int, field arrow.Field, s span, rows []int32) (err error) {
-	d, name := r.decoders[i], cmp.Or(r.fields[i].Name, field.Name)
-	defer func() {
-		// Offsets are checked, to name their row. Missing buffers and children are left to Go's bounds checks.
-		if cause := recover(); cause != nil {
-			err = damaged(fmt.Errorf("%v", cause))
-		}
-		if err != nil {
-			err = fmt.Errorf("column %s: %w", name, err)
-		}
-	}()
-	if err := s.checkSize(); err != nil {
-		return err
+func (r *ArrowReader) read(i int, field arrow.Field, s arrowbridge.Span, rows []int32) (err error) {
+	f, name := r.fields[i], cmp.Or(r.fields[i].name, field.Name)
+	if r.columns[i], err = f.arrays.Decode(field, s, rows); err != nil {
+		return fmt.Errorf("column %s: %w", name, err)
 	}
-	if rows == nil {
-		rows = types.AllRows(s.length)
-	}
-	if len(rows) > 0 && (rows[0] < 0 || int(rows[len(rows)-1]) >= s.length) {
-		return types.Errorf(types.GenericUserError, "the selection has rows outside the array's %d", s.length)
-	}
-	d.arena.Reset()
-	field.Type = s.data.DataType()
-	if r.columns[i], err = d.decode(field, s, rows); err != nil {
-		return err
-	}
-	for _, failure := range d.failures {
+	for _, failure := range f.arrays.Failures() {
 		r.failures = append(r.failures, ArrowRowError{failure.Row, fmt.Errorf("column %s: %w", name, failure.Err)})
 	}
-	if d.notice != "" && !d.warned && r.Warn != nil {
-		d.warned = true
-		r.Warn("column " + name + ": " + d.notice)
+	notice := f.arrays.Notice()
+	if f.geometry.decoder.DroppedZM {
+		notice = "Z and M are dropped, since geometry is two-dimensional"
+	}
+	if notice != "" && !f.warned && r.Warn != nil {
+		f.warned = true
+		r.Warn("column " + name + ": " + notice)
 	}
 	return nil
-}
-
-// fieldState is what the decoders of one field share.
-type fieldState struct {
-	arena    types.Arena
-	verbatim bool
-	files    Decoder
-	notice   string
-	warned   bool
-}
-
-// decoder reads arrays as one SQL type, and keeps the buffers for it.
-type decoder struct {
-	*fieldState
-	typ      *types.Type
-	out      *types.Column
-	children []*decoder // of an array's elements, or a row's fields
-	entries  *decoder   // of a dictionary's or of runs' values, made when first needed
-	columns  []*types.Column
-	present  []int32
-	selected []int32 // rows of children or entries
-	failures []ArrowRowError
-}
-
-func newDecoder(t *types.Type, state *fieldState) *decoder {
-	d := &decoder{fieldState: state, typ: t, out: types.NewBuffer(t)}
-	if t.Element() != nil {
-		d.children = append(d.children, newDecoder(t.Element(), state))
-	}
-	for _, field := range t.Fields() {
-		d.children = append(d.children, newDecoder(field.Type, state))
-	}
-	d.columns = make([]*types.Column, len(d.children))
-	return d
-}
-
-// decode returns a column as long as the span, in which only the given rows mean anything.
-func (d *decoder) decode(field arrow.Field, s span, rows []int32) (*types.Column, error) {
-	d.failures = d.failures[:0]
-	if err := s.checkSize(); err != nil {
-		return nil, err
-	}
-	switch t := s.layoutType().(type) {
-	case *arrow.NullType:
-		return types.NullColumn(d.typ, s.length), nil
-	case *arrow.DictionaryType:
-		return d.dictionary(field, t, s, rows)
-	case *arrow.RunEndEncodedType:
-		return d.runs(field, t, s, rows)
-	}
-	switch {
-	case d.typ.Physical() == types.GeometryType:
-		return d.geometries(layoutOf(field), s, d.begin(s, rows))
-	case d.typ.Element() != nil:
-		return d.arrays(s, d.begin(s, rows))
-	case len(d.children) > 0 || s.layoutType().ID() == arrow.STRUCT:
-		return d.structs(s, d.begin(s, rows))
-	default:
-		return d.leaves(field, s, rows)
-	}
-}
-
-// begin readies the output buffer, and returns those of the rows that are not NULL.
-func (d *decoder) begin(s span, rows []int32) []int32 {
-	d.out.Reset(s.length)
-	validity := s.validity()
-	if validity == nil {
-		return rows
-	}
-	d.present = d.present[:0]
-	for _, row := range rows {
-		if bitutil.BitIsSet(validity, s.offset+int(row)) {
-			d.present = append(d.present, row)
-		} else {
-			d.out.SetNull(row)
-		}
-	}
-	return d.present
-}
-
-func (d *decoder) fail(row int32, err error) {
-	d.out.SetNull(row)
-	d.failures = append(d.failures, ArrowRowError{row, err})
-}
-
-// blame gives each of rows the first failure among the child's rows that it is made of.
-func (d *decoder) blame(child *decoder, rows []int32, childRows func(row int32) (start, end int32)) {
-	if len(child.failures) == 0 {
-		return
-	}
-	slices.SortStableFunc(child.failures, func(a, b ArrowRowError) int { return cmp.Compare(a.Row, b.Row) })
-	for _, row := range rows {
-		start, end := childRows(row)
-		i, _ := slices.BinarySearchFunc(child.failures, start, func(f ArrowRowError, row int32) int {
-			return cmp.Compare(f.Row, row)
-		})
-		if i < len(child.failures) && child.failures[i].Row < end {
-			d.fail(row, child.failures[i].Err)
-		}
-	}
 }

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
 )
 
 const (
@@ -19,14 +20,10 @@ var littleEndianHost = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
 func littleFloat(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }
 
-func bytesOf(xy []float64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(xy))), len(xy)*floatBytes)
-}
-
 // decodeFloats fills xy from little-endian bytes.
 func decodeFloats(xy []float64, data []byte) {
 	if littleEndianHost {
-		copy(bytesOf(xy), data)
+		copy(unsafeslice.Bytes(xy), data)
 		return
 	}
 	for i := range xy {
@@ -58,7 +55,7 @@ func appendPointXY(dst []byte, xy []float64) []byte {
 // appendXY appends the vertices in little-endian order.
 func appendXY(dst []byte, xy []float64, reversed bool) []byte {
 	if littleEndianHost && !reversed {
-		return append(dst, bytesOf(xy)...)
+		return append(dst, unsafeslice.Bytes(xy)...)
 	}
 	dst = slices.Grow(dst, len(xy)*floatBytes)
 	for i := 0; i < len(xy); i += 2 {

@@ -1,5 +1,6 @@
-// Package serde converts geometries to and from Presto's serialized form, WKB, WKT, GeoJSON, Arrow
-// arrays and go-geom. docs/formats.md describes each form.
+// Package serde converts geometries to and from Presto's serialized form, WKB, WKT, GeoJSON, GeoArrow
+// arrays and go-geom. docs/formats.md describes each form. [ArrowReader] and [ArrowWriter] take whole
+// record batches, with their other columns.
 //
 // The Read and Append functions behave as Presto's SQL functions do, which reorder rings and round
 // numbers. For files there are [Decoder] and the AppendExact functions, which lose nothing.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -15,36 +16,36 @@ import (
 type nativeReader struct {
 	arena  *types.Arena
 	kind   types.Kind
-	lists  [3]offsets
+	lists  [3]arrowbridge.Offsets
 	counts [3]int // of the elements of each list
 	// The ordinates of vertex i are x[i*stride] and y[i*stride].
 	x, y   []float64
 	stride int
 }
 
-func (d *decoder) nativeReader(kind types.Kind, s span) *nativeReader {
-	r := &nativeReader{arena: &d.arena, kind: kind, stride: 1}
+func (d *geoArrowReader) nativeReader(kind types.Kind, s arrowbridge.Span) *nativeReader {
+	r := &nativeReader{arena: d.arena, kind: kind, stride: 1}
 	for depth := range listNames[kind] {
-		r.lists[depth], s = s.offsets(), spanOf(s.data.Children()[0])
-		r.counts[depth] = s.length
+		r.lists[depth], s = s.Offsets(), arrowbridge.SpanOf(s.Data.Children()[0])
+		r.counts[depth] = s.Length
 	}
 	ordinates := func(child int) []float64 {
-		start, end := s.offset*r.stride, (s.offset+s.length)*r.stride
-		all := slots[float64](spanOf(s.data.Children()[child]), 1)
+		start, end := s.Offset*r.stride, (s.Offset+s.Length)*r.stride
+		all := arrowbridge.Slots[float64](arrowbridge.SpanOf(s.Data.Children()[child]), 1)
 		return all[:len(all):len(all)][start:end]
 	}
-	dimensions := len(s.data.Children())
-	if t, separate := s.layoutType().(*arrow.StructType); separate {
+	dimensions := len(s.Data.Children())
+	if t, separate := s.LayoutType().(*arrow.StructType); separate {
 		x, y := axisFields(t)
 		r.x, r.y = ordinates(x), ordinates(y)
 	} else {
-		dimensions = int(s.layoutType().(*arrow.FixedSizeListType).Len())
+		dimensions = int(s.LayoutType().(*arrow.FixedSizeListType).Len())
 		r.stride = dimensions
 		r.x = ordinates(0)
 		r.y = r.x[min(1, len(r.x)):]
 	}
 	if dimensions > 2 {
-		d.files.DroppedZM = true
+		d.decoder.DroppedZM = true
 	}
 	return r
 }
@@ -65,7 +66,7 @@ func (r *nativeReader) read(slot int) (types.Geometry, error) {
 	if r.kind == types.Point {
 		return types.PointAt(r.vertices(slot, slot+1)), nil
 	}
-	start, end, err := r.lists[0].within(slot, r.counts[0])
+	start, end, err := r.lists[0].Within(slot, r.counts[0])
 	var ends [3][]int32
 	depth := len(listNames[r.kind])
 	for level := 1; level < depth && err == nil; level++ {
@@ -98,9 +99,9 @@ func (r *nativeReader) descend(level, start, end int) (ends []int32, first, last
 	if start == end {
 		return nil, 0, 0, nil
 	}
-	ends, first = r.arena.Ints(end-start), r.lists[level].at(start)
+	ends, first = r.arena.Ints(end-start), r.lists[level].At(start)
 	for i := range ends {
-		if _, last, err = r.lists[level].within(start+i, r.counts[level]); err != nil {
+		if _, last, err = r.lists[level].Within(start+i, r.counts[level]); err != nil {
 			return nil, 0, 0, err
 		}
 		ends[i] = int32(last - first)

@@ -8,35 +8,31 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-func (d *decoder) geometries(l arrowLayout, s span, rows []int32) (*types.Column, error) {
-	if _, ok := storedKinds(l, s.layoutType()); !ok {
-		return nil, badStorage(l, s.layoutType())
-	}
-	read, out := d.geometryReader(l, s), types.Values[types.Geometry](d.out)
-	for _, row := range rows {
-		var err error
-		if out[row], err = read(int(row)); errors.Is(err, errNullMember) && l == mixedLayout {
-			d.out.SetNull(row) // a union keeps its NULLs in its children
-		} else if err != nil {
-			d.fail(row, types.Errorf(types.CodeOf(err, types.InvalidFunctionArgument), "%w", err))
-		}
-	}
-	if d.files.DroppedZM {
-		d.notice = "Z and M are dropped, since geometry is two-dimensional"
-	}
-	return d.out, nil
+// geoArrowReader reads the geometry of one field, in whichever layout each array has.
+type geoArrowReader struct {
+	arena   *types.Arena
+	decoder Decoder
 }
 
-// geometryReader reads one slot of an array whose storage is known to fit its layout.
-type geometryReader func(slot int) (types.Geometry, error)
+// open is an [arrowbridge.GeometryOpener].
+func (d *geoArrowReader) open(field arrow.Field, s arrowbridge.Span, arena *types.Arena) (arrowbridge.GeometryReader, error) {
+	l := layoutOf(field)
+	if _, ok := storedKinds(l, s.LayoutType()); !ok {
+		return nil, badStorage(l, s.LayoutType())
+	}
+	d.arena = arena
+	return d.layoutReader(l, s), nil
+}
 
-func (d *decoder) geometryReader(l arrowLayout, s span) geometryReader {
+// layoutReader is for an array whose storage is known to fit its layout.
+func (d *geoArrowReader) layoutReader(l arrowLayout, s arrowbridge.Span) arrowbridge.GeometryReader {
 	switch l {
 	case wkbLayout, wktLayout, prestoLayout, notGeometry:
-		return d.serializedReader(l, s.binaries())
+		return d.serializedReader(l, s.Binaries())
 	case boxLayout:
 		return d.boxReader(s)
 	case mixedLayout:
@@ -48,29 +44,29 @@ func (d *decoder) geometryReader(l arrowLayout, s span) geometryReader {
 	}
 }
 
-func (d *decoder) serializedReader(l arrowLayout, values binaries) geometryReader {
+func (d *geoArrowReader) serializedReader(l arrowLayout, values arrowbridge.Binaries) arrowbridge.GeometryReader {
 	return func(slot int) (types.Geometry, error) {
-		value, err := values.at(int32(slot))
+		value, err := values.At(int32(slot))
 		if err != nil {
 			return types.Geometry{}, err
 		}
 		switch l {
 		case wkbLayout:
-			return d.files.ReadWKB(&d.arena, value)
+			return d.decoder.ReadWKB(d.arena, value)
 		case wktLayout:
-			return d.files.ReadWKT(&d.arena, unsafetext.String(value))
+			return d.decoder.ReadWKT(d.arena, unsafetext.String(value))
 		default:
-			return ReadPresto(&d.arena, value)
+			return ReadPresto(d.arena, value)
 		}
 	}
 }
 
 // boxReader gives a box as a polygon, and one that wraps around the antimeridian as two.
-func (d *decoder) boxReader(s span) geometryReader {
+func (d *geoArrowReader) boxReader(s arrowbridge.Span) arrowbridge.GeometryReader {
 	var sides [4][]float64
-	dimensions := len(s.data.Children()) / 2
+	dimensions := len(s.Data.Children()) / 2
 	for i, child := range [4]int{0, 1, dimensions, dimensions + 1} {
-		sides[i] = slots[float64](spanOf(s.data.Children()[child]), 1)[s.offset:]
+		sides[i] = arrowbridge.Slots[float64](arrowbridge.SpanOf(s.Data.Children()[child]), 1)[s.Offset:]
 	}
 	return func(slot int) (types.Geometry, error) {
 		box := types.Box{XMin: sides[0][slot], YMin: sides[1][slot], XMax: sides[2][slot], YMax: sides[3][slot]}
@@ -84,47 +80,49 @@ func (d *decoder) boxReader(s span) geometryReader {
 	}
 }
 
-var errNullMember = damaged(errors.New("a collection has a NULL member"))
-
-func (d *decoder) unionReader(s span) geometryReader {
-	union := s.layoutType().(*arrow.DenseUnionType)
-	codes, positions := slots[int8](s, 1), slots[int32](s, 2)
-	children, readers := make([]span, union.NumFields()), make([]geometryReader, union.NumFields())
+func (d *geoArrowReader) unionReader(s arrowbridge.Span) arrowbridge.GeometryReader {
+	union := s.LayoutType().(*arrow.DenseUnionType)
+	codes, positions := arrowbridge.Slots[int8](s, 1), arrowbridge.Slots[int32](s, 2)
+	children, readers := make([]arrowbridge.Span, union.NumFields()), make([]arrowbridge.GeometryReader, union.NumFields())
 	for i, code := range union.TypeCodes() {
-		children[i] = spanOf(s.data.Children()[i])
-		readers[i] = d.geometryReader(arrowLayout(unionKinds[code%10-1]), children[i])
+		children[i] = arrowbridge.SpanOf(s.Data.Children()[i])
+		readers[i] = d.layoutReader(arrowLayout(unionKinds[code%unionDimensionStep-1]), children[i])
 	}
 	return func(slot int) (types.Geometry, error) {
 		if codes[slot] < 0 || union.ChildIDs()[codes[slot]] == arrow.InvalidUnionChildID {
-			return types.Geometry{}, damaged(fmt.Errorf("the union has no type code %d", codes[slot]))
+			return types.Geometry{}, arrowbridge.Damaged(fmt.Errorf("the union has no type code %d", codes[slot]))
 		}
 		child, position := union.ChildIDs()[codes[slot]], int(positions[slot])
-		if position < 0 || position >= children[child].length {
-			return types.Geometry{}, badOffsets(position, position+1, children[child].length)
+		if position < 0 || position >= children[child].Length {
+			return types.Geometry{}, arrowbridge.BadOffsets(position, position+1, children[child].Length)
 		}
-		if children[child].isNull(position) {
-			return types.Geometry{}, errNullMember
+		if children[child].IsNull(position) {
+			return types.Geometry{}, arrowbridge.ErrNullSlot
 		}
 		return readers[child](position)
 	}
 }
 
-func (d *decoder) collectionReader(s span) geometryReader {
-	offsets, union := s.offsets(), spanOf(s.data.Children()[0])
+func (d *geoArrowReader) collectionReader(s arrowbridge.Span) arrowbridge.GeometryReader {
+	offsets, union := s.Offsets(), arrowbridge.SpanOf(s.Data.Children()[0])
 	readMember := d.unionReader(union)
 	return func(slot int) (types.Geometry, error) {
-		start, end, err := offsets.within(slot, union.length)
+		start, end, err := offsets.Within(slot, union.Length)
 		if err != nil {
 			return types.Geometry{}, err
 		}
 		members, vertices := d.arena.Geometries(end-start), 0
 		for i := range members {
-			if members[i], err = readMember(start + i); err != nil {
-				// Not wrapped, so that a NULL member is not taken for a NULL row.
+			members[i], err = readMember(start + i)
+			if errors.Is(err, arrowbridge.ErrNullSlot) {
+				err = arrowbridge.Damaged(errors.New("a collection has a NULL member"))
+			}
+			if err != nil {
 				return types.Geometry{}, types.Errorf(types.GenericUserError, "member %d: %s", i+1, err.Error())
 			}
 			// Members may share their coordinates, so the array's size does not bound their sum.
-			if vertices += 1 + members[i].NumVertices(); vertices > 2*limit.Vertices {
+			vertices += 1 + members[i].NumVertices()
+			if vertices > 2*limit.Vertices { // the limit of vertices, and as many members
 				return types.Geometry{}, errTooLarge
 			}
 		}

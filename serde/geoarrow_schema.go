@@ -6,6 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/rhumb-geo/rhumb/internal/base/private"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -58,8 +60,16 @@ var unionKinds = [...]types.Kind{
 	types.GeometryCollection,
 }
 
+// unionDimensionStep is what a type code gains with Z, twice with M, and three times with both.
+const unionDimensionStep = 10
+
+// Package internal/format/columnfile borrows this, to copy all other columns as raw bits.
+func init() {
+	private.Lend("serde.isGeometry", func(field arrow.Field) bool { return layoutOf(field) != notGeometry })
+}
+
 func layoutOf(field arrow.Field) arrowLayout {
-	name, _ := extensionOf(field)
+	name, _ := arrowbridge.ExtensionOf(field)
 	if name == "ogc.wkb" { // GDAL's older name
 		return wkbLayout
 	}
@@ -68,7 +78,7 @@ func layoutOf(field arrow.Field) arrowLayout {
 			return arrowLayout(l)
 		}
 	}
-	name, _ = field.Metadata.GetValue(arrowTypeKey)
+	name, _ = field.Metadata.GetValue(arrowbridge.TypeKey)
 	if name == types.GeometryType.String() || name == types.SphericalGeographyType.String() {
 		return prestoLayout
 	}
@@ -82,15 +92,25 @@ type geoArrowMetadata struct {
 	Edges   string          `json:"edges,omitempty"`
 }
 
+// importGeometryField is an [arrowbridge.GeometryImporter].
+func importGeometryField(field arrow.Field) (_ types.Field, isGeometry bool, _ error) {
+	l := layoutOf(field)
+	if l == notGeometry {
+		return types.Field{}, false, nil
+	}
+	imported, err := geometryField(field, l)
+	return imported, true, err
+}
+
 func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 	imported := types.Field{Type: types.GeometryType}
-	kinds, ok := storedKinds(l, storageOf(field.Type))
+	kinds, ok := storedKinds(l, arrowbridge.StorageOf(field.Type))
 	if !ok {
-		return imported, badStorage(l, storageOf(field.Type))
+		return imported, badStorage(l, arrowbridge.StorageOf(field.Type))
 	}
 	imported.Kinds = kinds
 	var metadata geoArrowMetadata
-	if _, text := extensionOf(field); text != "" {
+	if _, text := arrowbridge.ExtensionOf(field); text != "" {
 		if err := json.Unmarshal([]byte(text), &metadata); err != nil {
 			return imported, types.Errorf(types.GenericUserError, "bad GeoArrow metadata: %w", err)
 		}
@@ -98,7 +118,7 @@ func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 	if len(metadata.CRS) > 0 && json.Unmarshal(metadata.CRS, &imported.CRS) != nil {
 		imported.CRS = string(metadata.CRS) // PROJJSON, not a string
 	}
-	if name, _ := field.Metadata.GetValue(arrowTypeKey); name == types.SphericalGeographyType.String() {
+	if name, _ := field.Metadata.GetValue(arrowbridge.TypeKey); name == types.SphericalGeographyType.String() {
 		metadata.Edges = "spherical"
 	}
 	switch metadata.Edges {
@@ -113,7 +133,7 @@ func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 
 func badStorage(l arrowLayout, storage arrow.DataType) error {
 	if l >= prestoLayout {
-		return mismatch(storage, types.GeometryType)
+		return arrowbridge.Mismatch(storage, types.GeometryType)
 	}
 	return types.Errorf(types.GenericUserError, "%s cannot be stored as %s", layoutExtensions[l], storage)
 }
@@ -122,11 +142,11 @@ func badStorage(l arrowLayout, storage arrow.DataType) error {
 func storedKinds(l arrowLayout, storage arrow.DataType) (kinds types.KindSet, ok bool) {
 	switch l {
 	case wkbLayout, prestoLayout, notGeometry:
-		return 0, naturalType(storage) == types.Varbinary
+		return 0, arrowbridge.NaturalType(storage) == types.Varbinary
 	case wktLayout:
-		return 0, isText(storage)
+		return 0, arrowbridge.IsText(storage)
 	case boxLayout:
-		fields := fieldsOf(storage)
+		fields := arrowbridge.FieldsOf(storage)
 		return types.KindsOf(types.Polygon, types.MultiPolygon),
 			storage.ID() == arrow.STRUCT && len(fields) >= 4 && len(fields)%2 == 0 && allDoubles(fields)
 	case mixedLayout:
@@ -135,7 +155,7 @@ func storedKinds(l arrowLayout, storage arrow.DataType) (kinds types.KindSet, ok
 		if !isOffsetList(storage) {
 			return 0, false
 		}
-		members, ok := unionStoredKinds(storageOf(storage.(arrow.ListLikeType).Elem()))
+		members, ok := unionStoredKinds(arrowbridge.StorageOf(storage.(arrow.ListLikeType).Elem()))
 		return types.KindsOf(types.GeometryCollection), ok && !members.Has(types.GeometryCollection)
 	}
 	for range listNames[l] {
@@ -153,7 +173,7 @@ func unionStoredKinds(storage arrow.DataType) (kinds types.KindSet, ok bool) {
 		return 0, false
 	}
 	for i, field := range union.Fields() {
-		code := union.TypeCodes()[i] % 10
+		code := union.TypeCodes()[i] % unionDimensionStep
 		if code < 1 || int(code) > len(unionKinds) {
 			return 0, false
 		}
@@ -164,10 +184,6 @@ func unionStoredKinds(storage arrow.DataType) (kinds types.KindSet, ok bool) {
 		kinds |= kind
 	}
 	return kinds, true
-}
-
-func isText(t arrow.DataType) bool {
-	return t.ID() == arrow.STRING || t.ID() == arrow.LARGE_STRING || t.ID() == arrow.STRING_VIEW
 }
 
 func isOffsetList(t arrow.DataType) bool { return t.ID() == arrow.LIST || t.ID() == arrow.LARGE_LIST }
@@ -209,7 +225,7 @@ func exportGeometryField(field types.Field, encoding GeometryEncoding) arrow.Fie
 	l := wkbLayout
 	switch {
 	case encoding == PrestoBytes:
-		exported.Metadata = arrow.NewMetadata([]string{arrowTypeKey}, []string{field.Type.String()})
+		exported.Metadata = arrow.NewMetadata([]string{arrowbridge.TypeKey}, []string{field.Type.String()})
 		return exported
 	case encoding == GeoArrowWKT:
 		l, exported.Type = wktLayout, arrow.BinaryTypes.String
@@ -223,7 +239,7 @@ func exportGeometryField(field types.Field, encoding GeometryEncoding) arrow.Fie
 		exported.Type = nativeType(l, field.Kinds, encoding == GeoArrowInterleaved)
 	}
 	exported.Metadata = arrow.NewMetadata(
-		[]string{extensionNameKey, extensionMetadataKey}, []string{layoutExtensions[l], exportMetadata(field)})
+		[]string{arrowbridge.ExtensionNameKey, arrowbridge.ExtensionMetadataKey}, []string{layoutExtensions[l], exportMetadata(field)})
 	return exported
 }
 

@@ -5,10 +5,12 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-func (w *ArrowWriter) geometries(field arrow.Field, column *types.Column) (arrow.ArrayData, error) {
+// encodeGeometries is an [arrowbridge.GeometryEncoder].
+func encodeGeometries(e *arrowbridge.Encoder, field arrow.Field, column *types.Column) (arrow.ArrayData, error) {
 	values, at := types.Values[types.Geometry](column), column.Positions()
 	serialize, l := AppendPresto, layoutOf(field)
 	switch l {
@@ -27,9 +29,9 @@ func (w *ArrowWriter) geometries(field arrow.Field, column *types.Column) (arrow
 					"row %d holds a %s that the column's declared kinds leave no place for", row+1, g.Kind())
 			}
 		}
-		return builder.finish(w), nil
+		return builder.finish(e), nil
 	}
-	return w.byteRuns(field.Type, column, func(dst []byte, row int) []byte { return serialize(dst, values[at[row]]) })
+	return e.Binaries(field.Type, column, func(dst []byte, row int) []byte { return serialize(dst, values[at[row]]) })
 }
 
 // nativeBuilder gathers geometries in one of the native layouts.
@@ -133,40 +135,40 @@ func (b *nativeBuilder) extendByEnds(level int, ends []int32) {
 	}
 }
 
-func (b *nativeBuilder) finish(w *ArrowWriter) arrow.ArrayData {
+func (b *nativeBuilder) finish(e *arrowbridge.Encoder) arrow.ArrayData {
 	if b.layout == mixedLayout {
 		var children []arrow.ArrayData
 		for _, child := range b.children {
-			children = append(children, child.finish(w))
+			children = append(children, child.finish(e))
 		}
-		return w.assemble(b.storage, len(b.codes), nil, children, copyToBuffer(w, b.codes), copyToBuffer(w, b.positions))
+		return e.Assemble(b.storage, len(b.codes), nil, children, arrowbridge.CopyToBuffer(e, b.codes), arrowbridge.CopyToBuffer(e, b.positions))
 	}
 	if !b.hasNull {
-		return b.finishLevel(w, b.storage, 0, nil)
+		return b.finishLevel(e, b.storage, 0, nil)
 	}
-	return b.finishLevel(w, b.storage, 0, b.nulls)
+	return b.finishLevel(e, b.storage, 0, b.nulls)
 }
 
-func (b *nativeBuilder) finishLevel(w *ArrowWriter, t arrow.DataType, level int, nulls []bool) arrow.ArrayData {
+func (b *nativeBuilder) finishLevel(e *arrowbridge.Encoder, t arrow.DataType, level int, nulls []bool) arrow.ArrayData {
 	if level < len(b.lists) {
-		elements := []arrow.ArrayData{b.finishLevel(w, t.(*arrow.ListType).Elem(), level+1, nil)}
-		return w.assemble(t, len(b.lists[level])-1, nulls, elements, copyToBuffer(w, b.lists[level]))
+		elements := []arrow.ArrayData{b.finishLevel(e, t.(*arrow.ListType).Elem(), level+1, nil)}
+		return e.Assemble(t, len(b.lists[level])-1, nulls, elements, arrowbridge.CopyToBuffer(e, b.lists[level]))
 	}
 	if len(b.children) > 0 {
-		return b.children[0].finish(w)
+		return b.children[0].finish(e)
 	}
 	vertices, double := len(b.xy)/2, arrow.PrimitiveTypes.Float64
 	if t.ID() == arrow.FIXED_SIZE_LIST {
-		ordinates := w.assemble(double, len(b.xy), nil, nil, copyToBuffer(w, b.xy))
-		return w.assemble(t, vertices, nulls, []arrow.ArrayData{ordinates})
+		ordinates := e.Assemble(double, len(b.xy), nil, nil, arrowbridge.CopyToBuffer(e, b.xy))
+		return e.Assemble(t, vertices, nulls, []arrow.ArrayData{ordinates})
 	}
 	axes := make([]arrow.ArrayData, 2)
 	for axis := range axes {
-		buffer, ordinates := newBuffer[float64](w, vertices)
+		buffer, ordinates := arrowbridge.NewBuffer[float64](e, vertices)
 		for i := range ordinates {
 			ordinates[i] = b.xy[2*i+axis]
 		}
-		axes[axis] = w.assemble(double, vertices, nil, nil, buffer)
+		axes[axis] = e.Assemble(double, vertices, nil, nil, buffer)
 	}
-	return w.assemble(t, vertices, nulls, axes)
+	return e.Assemble(t, vertices, nulls, axes)
 }

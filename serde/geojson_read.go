@@ -37,26 +37,27 @@ type geoJSONObject [len(memberNames)]int
 type geoJSONReader struct {
 	jsonScanner
 	*draft
-	arena    *types.Arena
-	fromFile bool
-	dropped  Decoder
+	arena     *types.Arena
+	fromFile  bool
+	droppedZM bool
 }
 
-func readGeoJSON(arena *types.Arena, text string, fromFile bool) (types.Geometry, Decoder, error) {
+func readGeoJSON(arena *types.Arena, text string, fromFile bool) (_ types.Geometry, droppedZM bool, _ error) {
 	r := geoJSONReader{draft: newDraft(), arena: arena, fromFile: fromFile}
 	defer r.release()
 	r.text = text
 	r.skip(' ')
 	g, err := r.geometry(0, false)
 	if err == nil {
-		if r.skip(' '); r.at < len(text) {
+		r.skip(' ')
+		if r.at < len(text) {
 			err = r.expected("the end of the text")
 		}
 	}
 	if err != nil {
-		return types.Geometry{}, r.dropped, invalid("GeoJSON", r.at, err)
+		return types.Geometry{}, r.droppedZM, invalid("GeoJSON", r.at, err)
 	}
-	return g, r.dropped, nil
+	return g, r.droppedZM, nil
 }
 
 // geometry reads an object. In a FeatureCollection, Presto takes it for a Feature whatever its type.
@@ -125,7 +126,8 @@ func (r *geoJSONReader) feature(object *geoJSONObject, depth int, inCollection b
 	}
 	// A Feature can hold a Feature, so it counts as a level unless its collection has.
 	if !inCollection {
-		if depth++; depth > limit.Nesting {
+		depth++
+		if depth > limit.Nesting {
 			return types.Geometry{}, errTooDeep
 		}
 	}
@@ -156,7 +158,8 @@ func (r *geoJSONReader) collection(object *geoJSONObject, list, depth int) (type
 func (r *geoJSONReader) leaf(object *geoJSONObject, typeName string) (types.Geometry, error) {
 	kind := types.Point
 	for kind.String() != typeName {
-		if kind++; kind == types.GeometryCollection {
+		kind++
+		if kind == types.GeometryCollection {
 			r.at = object[typeMember]
 			return types.Geometry{}, fmt.Errorf("the type %s is no kind of geometry", excerpt(typeName))
 		}
@@ -205,7 +208,8 @@ func (r *geoJSONReader) position(int) error {
 	var xy [2]float64
 	count := 0
 	err := r.array(func(i int) error {
-		if count++; i > 2 { // Presto does not look past Z
+		count++
+		if i > 2 { // Presto does not look past Z
 			return r.skipValue(1)
 		}
 		start := r.at
@@ -224,7 +228,7 @@ func (r *geoJSONReader) position(int) error {
 	if count < len(xy) && r.fromFile {
 		return errors.New("a position has fewer than two numbers")
 	}
-	r.dropped.DroppedZM = r.dropped.DroppedZM || count > len(xy)
+	r.droppedZM = r.droppedZM || count > len(xy)
 	r.xy = append(r.xy, xy[0], xy[1])
 	return r.checkSize()
 }

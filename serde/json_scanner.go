@@ -161,7 +161,8 @@ func (s *jsonScanner) locate(names []string, places []int) error {
 	return s.object(func(name string) error {
 		for i := range names {
 			if names[i] == name {
-				if places[i] = s.at; s.peek() == 'n' {
+				places[i] = s.at
+				if s.peek() == 'n' {
 					places[i] = 0
 				}
 			}

@@ -64,7 +64,8 @@ func scanPrestoMembers(value []byte, total *size, depth int) (offset int, err er
 	for rest := value[1:]; len(rest) > 0; {
 		at := len(value) - len(rest)
 		var member []byte
-		if member, rest = cutMember(rest); member == nil {
+		member, rest = cutMember(rest)
+		if member == nil {
 			return at, errTruncated
 		}
 		total.members++

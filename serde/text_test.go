@@ -107,7 +107,7 @@ func TestDecoderNotesWhatTextLoses(t *testing.T) {
 		text string
 		want serde.Decoder
 	}{
-		{d.ReadWKT, "SRID=4326;POINT (1 2 )", serde.Decoder{SRID: 4326}},
+		{d.ReadWKT, "SRID=4326;POINT (1 2 )", serde.Decoder{}},
 		{d.ReadGeoJSON, `{"type":"Point","coordinates":[1,2,3]}`, serde.Decoder{DroppedZM: true}},
 		{d.ReadWKT, "POINT (1 2)", serde.Decoder{DroppedZM: true}},
 	} {

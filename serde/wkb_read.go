@@ -15,10 +15,12 @@ import (
 
 const (
 	wkbHeaderBytes = 5
-	// The flags that EWKB sets in the type code. ISO WKB adds 1000, 2000 or 3000 instead.
+	// The flags that EWKB sets in the type code.
 	ewkbZ    = 0x80000000
 	ewkbM    = 0x40000000
 	ewkbSRID = 0x20000000
+	// ISO WKB instead adds this once for Z, twice for M, and three times for both.
+	isoStep = 1000
 )
 
 // wkbKinds lists the kinds by type code, from 1.
@@ -47,7 +49,7 @@ type wkbReader struct {
 	data        []byte
 	at          int
 	keepEmpties bool
-	dropped     Decoder
+	droppedZM   bool
 
 	// From the last header:
 	bigEndian bool
@@ -108,27 +110,24 @@ func (r *wkbReader) header() (types.Kind, error) {
 
 func (r *wkbReader) extendedHeader(code uint32) (types.Kind, error) {
 	iso := code &^ (ewkbZ | ewkbM | ewkbSRID)
-	if iso >= 4000 || iso%1000-1 >= uint32(len(wkbKinds)) {
+	if iso/isoStep > 3 || iso%isoStep-1 >= uint32(len(wkbKinds)) {
 		r.at -= countBytes
 		return 0, fmt.Errorf("type code %d is none of the seven kinds of geometry", code)
 	}
-	if code&ewkbZ != 0 || iso/1000&1 != 0 {
+	if code&ewkbZ != 0 || iso/isoStep&1 != 0 {
 		r.stride += floatBytes
 	}
-	if code&ewkbM != 0 || iso/1000&2 != 0 {
+	if code&ewkbM != 0 || iso/isoStep&2 != 0 {
 		r.stride += floatBytes
 	}
-	r.dropped.DroppedZM = r.dropped.DroppedZM || r.stride > vertexBytes
+	r.droppedZM = r.droppedZM || r.stride > vertexBytes
 	if code&ewkbSRID != 0 {
 		if !r.has(countBytes) {
 			return 0, errTruncated
 		}
-		outermost := r.at == wkbHeaderBytes
-		if srid := int32(r.uint32()); outermost {
-			r.dropped.SRID = srid
-		}
+		r.at += countBytes
 	}
-	return wkbKinds[iso%1000-1], nil
+	return wkbKinds[iso%isoStep-1], nil
 }
 
 // count reads the number of items that follow, each of at least itemBytes.
@@ -200,7 +199,8 @@ func (r *wkbReader) scanSingle(s *size, kind types.Kind) error {
 		n, err := r.count("vertices", r.stride)
 		r.at += n * r.stride
 		s.paths++
-		if s.vertices += n; n == 1 {
+		s.vertices += n
+		if n == 1 {
 			s.vertices++
 		}
 		return err

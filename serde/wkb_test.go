@@ -100,12 +100,12 @@ func TestEveryDialectOfWKBIsRead(t *testing.T) {
 			require.NoError(t, err)
 			extended, err := ewkb.Marshal(value, order)
 			require.NoError(t, err)
-			for srid, data := range map[int32][]byte{0: iso, 3857: extended} {
-				decoder := serde.Decoder{SRID: 1}
+			for _, data := range [][]byte{iso, extended} {
+				var decoder serde.Decoder
 				g, err := decoder.ReadWKB(new(types.Arena), data)
 				require.NoError(t, err)
 				require.Equal(t, want, exactText(g))
-				require.Equal(t, serde.Decoder{DroppedZM: text != want, SRID: srid}, decoder)
+				require.Equal(t, serde.Decoder{DroppedZM: text != want}, decoder)
 			}
 		}
 	}

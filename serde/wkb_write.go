@@ -47,7 +47,8 @@ func (w wkbWriter) geometry(dst []byte, g types.Geometry) []byte {
 	dst = appendCount(dst, 0)
 	for i := range g.NumParts() {
 		before := len(dst)
-		if dst = w.member(dst, g, i); len(dst) > before {
+		dst = w.member(dst, g, i)
+		if len(dst) > before {
 			count++
 		}
 	}

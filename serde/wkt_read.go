@@ -30,33 +30,33 @@ func ReadWKT(arena *types.Arena, text string) (types.Geometry, error) {
 type wktReader struct {
 	scanner
 	*draft
-	arena    *types.Arena
-	fromFile bool
-	dropped  Decoder
-	extra    int // the ordinates after x and y that the last Z, M or ZM tag asks for
+	arena     *types.Arena
+	fromFile  bool
+	droppedZM bool
+	extra     int // the ordinates after x and y that the last Z, M or ZM tag asks for
 }
 
-func readWKT(arena *types.Arena, text string, fromFile bool) (types.Geometry, Decoder, error) {
+func readWKT(arena *types.Arena, text string, fromFile bool) (_ types.Geometry, droppedZM bool, _ error) {
 	r := wktReader{scanner: scanner{text: text}, draft: newDraft(), arena: arena, fromFile: fromFile}
 	defer r.release()
 	g, err := r.document()
 	if err != nil {
-		return types.Geometry{}, r.dropped, invalid("WKT "+excerpt(text), r.at, err)
+		return types.Geometry{}, r.droppedZM, invalid("WKT "+excerpt(text), r.at, err)
 	}
-	return g, r.dropped, nil
+	return g, r.droppedZM, nil
 }
 
 func (r *wktReader) document() (types.Geometry, error) {
 	if r.fromFile && r.acceptWord("SRID") {
 		hasEquals := r.accept('=')
-		srid, err := strconv.ParseInt(r.peekWord(), 10, 32)
+		_, err := strconv.ParseInt(r.peekWord(), 10, 32)
 		if !hasEquals || err != nil || !r.acceptWord(r.peekWord()) || !r.accept(';') {
 			return types.Geometry{}, r.expected("a prefix such as SRID=4326;")
 		}
-		r.dropped.SRID = int32(srid)
 	}
 	g, err := r.geometry(0)
-	if r.skipSpace(); err == nil && r.fromFile && r.at < len(r.text) {
+	r.skipSpace()
+	if err == nil && r.fromFile && r.at < len(r.text) {
 		err = r.expected("the end of the text")
 	}
 	return g, err
@@ -66,7 +66,8 @@ func (r *wktReader) document() (types.Geometry, error) {
 func (r *wktReader) skipSpace() {
 	for inComment := false; r.at < len(r.text); r.at++ {
 		c := r.text[r.at]
-		if inComment = c == '#' || inComment && c != '\n' && c != '\r'; c > ' ' && !inComment {
+		inComment = c == '#' || inComment && c != '\n' && c != '\r'
+		if c > ' ' && !inComment {
 			return
 		}
 	}
@@ -74,7 +75,8 @@ func (r *wktReader) skipSpace() {
 
 func (r *wktReader) accept(c byte) bool {
 	if r.peek() != c {
-		if r.skipSpace(); r.peek() != c {
+		r.skipSpace()
+		if r.peek() != c {
 			return false
 		}
 	}
@@ -282,7 +284,8 @@ func (r *wktReader) vertices() error {
 		if err != nil {
 			return err
 		}
-		if r.xy = append(r.xy, x, y); len(r.xy) > 2*limit.Vertices {
+		r.xy = append(r.xy, x, y)
+		if len(r.xy) > 2*limit.Vertices {
 			return errTooLarge
 		}
 	}
@@ -306,7 +309,8 @@ func (r *wktReader) vertex() (x, y float64, err error) {
 func (r *wktReader) skipZM() error {
 	most := r.extra
 	if most == 0 {
-		if most = 1; r.fromFile {
+		most = 1
+		if r.fromFile {
 			most = 2
 		}
 	}
@@ -314,7 +318,7 @@ func (r *wktReader) skipZM() error {
 		if _, err := r.number(); err != nil {
 			return err
 		}
-		r.dropped.DroppedZM = true
+		r.droppedZM = true
 	}
 	return nil
 }

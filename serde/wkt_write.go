@@ -31,6 +31,8 @@ func (s *textStyle) wkt(dst []byte, g types.Geometry) []byte {
 }
 
 // appendExactNumber appends the shortest text that reads back as f.
+// From 0.5 up, 16 decimals are every digit, so Presto's faster writer serves. An exponent is used where
+// JavaScript uses one.
 func appendExactNumber(dst []byte, f float64) []byte {
 	switch magnitude := math.Abs(f); {
 	case magnitude >= 0.5 && magnitude < 0x1p53 || f == 0:

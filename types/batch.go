@@ -1,6 +1,6 @@
 package types
 
-import "github.com/rhumb-geo/rhumb/internal/base/provenance"
+import "github.com/rhumb-geo/rhumb/internal/base/private"
 
 // CRS84 names longitude and latitude in degrees on WGS 84.
 const CRS84 = "OGC:CRS84"
@@ -16,11 +16,17 @@ type Field struct {
 	// Kinds holds the kinds that a geometry column's source declares. It is zero when unknown.
 	Kinds KindSet
 
-	provenanceSlot //nolint:unused // package provenance reaches it through a promoted method
+	provenance any
 }
 
-// provenanceSlot is an alias so that Field embeds it under an unexported name.
-type provenanceSlot = provenance.Slot //nolint:unused // as above
+// Package internal/rows/provenance borrows these, and says what a field's provenance is.
+func init() {
+	private.Lend("types.provenance", func(f Field) any { return f.provenance })
+	private.Lend("types.withProvenance", func(f Field, facts any) Field {
+		f.provenance = facts
+		return f
+	})
+}
 
 // IsSpatial reports whether the field holds Geometry or SphericalGeography values.
 func (f Field) IsSpatial() bool { return f.Type.Physical() == GeometryType }

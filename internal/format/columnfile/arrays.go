@@ -7,7 +7,7 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// arrayContent is a piece that is held as an Arrow array. Its memory is left to the garbage collector.
+// arrayContent is a segment that is held as an Arrow array. Its memory is left to the garbage collector.
 type arrayContent struct {
 	field   arrow.Field
 	spatial bool
@@ -15,18 +15,18 @@ type arrayContent struct {
 	read    func() (arrow.Array, error) // nil if values is there from the start
 }
 
-func (c *arrayContent) load(p *piece, _ *reader) (err error) {
+func (c *arrayContent) load(seg *segment, _ *reader) (err error) {
 	if c.read != nil {
 		if c.values, err = c.read(); err != nil {
 			return damaged("column %s: %v", c.field.Name, err)
 		}
 	}
-	if rows := p.end - p.start; int64(c.values.Len()) < rows {
+	if rows := seg.end - seg.start; int64(c.values.Len()) < rows {
 		return damaged("column %s has %d values for %d rows", c.field.Name, c.values.Len(), rows)
 	}
 	if c.spatial {
 		before := bytesBefore(c.values)
-		p.cuts = cutRows(c.values.Len(), func(row int) int { return before(row+1) - before(row) })
+		seg.batchEnds = findBatchEnds(c.values.Len(), func(row int) int { return before(row+1) - before(row) })
 	}
 	return nil
 }
@@ -39,7 +39,6 @@ func (c *arrayContent) column(r *reader, i, start, end int) (*types.Column, erro
 
 // bytesBefore returns a function that roughly measures the geometry in front of a slot.
 func bytesBefore(values arrow.Array) func(slot int) int {
-	const vertexBytes = 16
 	switch values := values.(type) {
 	case array.ExtensionArray:
 		return bytesBefore(values.Storage())
@@ -52,7 +51,8 @@ func bytesBefore(values arrow.Array) func(slot int) int {
 	case *array.Struct, *array.FixedSizeList:
 		return func(slot int) int { return slot * vertexBytes }
 	default:
-		// Views, unions and dictionaries do not say where a row starts, so their rows count as middling.
+		// Views, unions and dictionaries do not say where a row starts, so each counts as a small
+		// polygon. That makes batches of 1,024 rows.
 		return func(slot int) int { return slot * 32 * vertexBytes }
 	}
 }

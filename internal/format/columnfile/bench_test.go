@@ -41,7 +41,7 @@ func BenchmarkPageReaders(b *testing.B) {
 		}
 		for _, reader := range []string{"direct", "arrow-go"} {
 			b.Run(c.name+"/"+reader, func(b *testing.B) {
-				source.(*parquetFile).generalOnly = reader == "arrow-go"
+				source.(*parquetFile).arrowGoOnly = reader == "arrow-go"
 				for b.Loop() {
 					drain(b, source, request)
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -76,7 +77,7 @@ func (f *ipcFile) Describe() (_ table.Description, err error) {
 	for i, field := range f.fields {
 		column := table.ColumnDescription{Field: field}
 		if field.IsSpatial() {
-			name, _ := f.schema.Field(i).Metadata.GetValue("ARROW:extension:name")
+			name, _ := f.schema.Field(i).Metadata.GetValue(arrowbridge.ExtensionNameKey)
 			column.Encoding, column.Pruning = name, "none"
 		}
 		d.Columns = append(d.Columns, column)

@@ -8,7 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
-// Only zstd's slowest level finds the short repeats among coordinates, which save a further sixth.
+// The library has four speeds, of which these levels choose the two slowest.
+// Only the slowest finds the short repeats among coordinates, which save a further sixth.
 const zstdLevel, coordinateZstdLevel = 7, 11
 
 // chooseProperties decides the encodings from the first row group.
@@ -64,7 +65,7 @@ func (w *parquetWriter) geometryAt(field int) *geometryWriter {
 // sampleValues is about a page.
 const sampleValues = 4096
 
-// floatSample returns the bytes of some pages of a covering's xmin or a native column's x.
+// floatSample returns the bytes of up to eight pages of a covering's xmin or a native column's x.
 func floatSample(chunks []arrow.Array) (pages [][]byte) {
 	for i := 0; i < len(chunks); i += len(chunks)/8 + 1 {
 		leaf := chunks[i].Data()
@@ -99,7 +100,8 @@ func bestFloatEncoding(pages [][]byte, width, level int) parquet.Encoding {
 	return parquet.Encodings.Plain
 }
 
-// isMostlyDistinct reports whether a column has integers, such as ids, that a dictionary would not shorten.
+// isMostlyDistinct reports whether a column has integers, such as ids, that a dictionary would not shorten,
+// since over half of a sample are distinct.
 func isMostlyDistinct(chunks []arrow.Array) bool {
 	seen, count := map[int64]bool{}, 0
 	for _, chunk := range chunks {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -38,7 +38,7 @@ func TestJSONAndEnumColumnsAreText(t *testing.T) {
 		source, err := Open(path, nil)
 		require.NoError(t, err)
 		assert.Equal(t, types.Varchar, source.Fields()[0].Type)
-		for _, source.(*parquetFile).generalOnly = range []bool{false, true} {
+		for _, source.(*parquetFile).arrowGoOnly = range []bool{false, true} {
 			rows, err := scanRows(source, table.Request{})
 			require.NoError(t, err)
 			assert.Equal(t, [][]string{{"true"}}, rows)
@@ -48,7 +48,7 @@ func TestJSONAndEnumColumnsAreText(t *testing.T) {
 
 func TestDurationsAreCopiedToParquetAsIntegers(t *testing.T) {
 	fields := []types.Field{{Name: "c", Type: types.Bigint}}
-	provenance.Set(&fields[0], provenance.Facts{Raw: &arrow.Field{Name: "c", Type: arrow.FixedWidthTypes.Duration_s}})
+	fields[0] = provenance.With(fields[0], provenance.Facts{Raw: &arrow.Field{Name: "c", Type: arrow.FixedWidthTypes.Duration_s}})
 	var warnings []string
 	path := store(t, t.TempDir(), fields, types.Batch{Columns: []*types.Column{types.ColumnOf(int64(5))}, Rows: 1},
 		WriterOptions{Warn: func(message string) { warnings = append(warnings, message) }})

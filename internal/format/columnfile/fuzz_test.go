@@ -77,7 +77,7 @@ func FuzzGeoMetadata(f *testing.F) {
 	})
 }
 
-// FuzzPages calls the direct path by itself, since a scan would take its panic for a damaged file.
+// FuzzPages calls the direct page reader by itself, since a scan would take its panic for a damaged file.
 func FuzzPages(f *testing.F) {
 	record, err := serde.NewArrowWriter(shapeFields, serde.GeoArrowWKB, nil).Write(sampleShapes(f), nil)
 	require.NoError(f, err)
@@ -102,7 +102,7 @@ func FuzzPages(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte, column, codec uint8) {
 		chunk := chunks[int(column)%len(chunks)]
 		chunk.file, chunk.codec = bytes.NewReader(content), codecs[int(codec)%len(codecs)]
-		r, held := &reader{buffers: []*types.Column{types.NewBuffer(chunk.field.Type)}}, new(piece)
+		r, held := &reader{buffers: []*types.Column{types.NewBuffer(chunk.field.Type)}}, new(segment)
 		defer held.memory.giveBack()
 		var dictionary *page
 		for offset := int64(0); offset < int64(len(content)); {
@@ -114,7 +114,8 @@ func FuzzPages(f *testing.F) {
 			if err != nil || !h.isDirect() || h.size > 1<<20 || h.values > 1<<16 || p.load(held, r) != nil {
 				return
 			}
-			if offset = h.offset + int64(h.compressedSize); h.kind == dictionaryPage {
+			offset = h.offset + int64(h.compressedSize)
+			if h.kind == dictionaryPage {
 				dictionary = p
 				continue
 			}

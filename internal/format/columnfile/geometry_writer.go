@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -125,7 +126,8 @@ func (g *geometryWriter) endGroup() {
 }
 
 func (g *geometryWriter) metadata() *geoColumn {
-	if g.geo.GeometryTypes = g.kinds.Names(); g.geo.KindColumn != "" {
+	g.geo.GeometryTypes = g.kinds.Names()
+	if g.geo.KindColumn != "" {
 		kind, _ := g.geo.nativeKind()
 		g.geo.GeometryTypes = []string{kind.String()} // what other readers find
 	}
@@ -180,7 +182,7 @@ func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalGeometry {
 		declared = "" // the default
 	}
 	t := &logicalGeometry{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: declared}}
-	t.metadata, _ = wkb.Metadata.GetValue("ARROW:extension:metadata")
+	t.metadata, _ = wkb.Metadata.GetValue(arrowbridge.ExtensionMetadataKey)
 	if g.geo.Edges != "" {
 		t.logical = schema.GeographyLogicalType{Crs: declared}
 	}

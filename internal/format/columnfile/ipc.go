@@ -12,6 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/rhumb-geo/rhumb/internal/base/private"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -44,9 +46,12 @@ func openIPC(o origin, file *os.File, format Format) (table.Source, error) {
 	return f, nil
 }
 
+// isGeometry reports whether serde takes a field for geometry.
+var isGeometry = private.Borrow[func(arrow.Field) bool]("serde.isGeometry")
+
 func importField(stored arrow.Field, verbatim bool) (types.Field, error) {
-	if verbatim {
-		return serde.VerbatimFieldFromArrow(stored)
+	if verbatim && !isGeometry(stored) {
+		return arrowbridge.ImportRaw(stored)
 	}
 	fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{stored}, nil), nil)
 	if err != nil {
@@ -93,6 +98,8 @@ func (f *ipcFile) records(file *os.File) (*arrow.Schema, func() (arrow.RecordBat
 type boundedAllocator struct{ fileBytes int64 }
 
 func (a boundedAllocator) allows(size int) bool {
+	// Deflate shrinks by at most 1,032 times, and LZ4 by 255. zstd can pass that on constant data, so any
+	// file may ask for 256 MB, far more than the megabyte that writers put in a page.
 	const alwaysAllowed, bestCompression = 1 << 28, 1000
 	return size >= 0 && int64(size) <= alwaysAllowed+bestCompression*a.fileBytes
 }
@@ -119,7 +126,7 @@ func (f *ipcFile) Fields() []types.Field { return f.fields }
 
 // Estimate guesses the rows, which only reading the whole file would tell.
 func (f *ipcFile) Estimate() (rows, bytes int64) {
-	const usualValueBytes = 32
+	const usualValueBytes = 32 // between a number's 8 and a small polygon's 100; it only picks a join's sides
 	return f.stat.Size() / int64(usualValueBytes*max(len(f.fields), 1)), f.stat.Size()
 }
 

@@ -58,7 +58,7 @@ func (c *schemaCheck) table(at flatbuffers.UOffsetT) *flatbuffers.Table {
 	return &flatbuffers.Table{Bytes: c.bytes, Pos: at + flatbuffers.GetUOffsetT(c.bytes[at:])}
 }
 
-// offsetOf returns 0 for a field that is absent.
+// offsetOf returns 0 for a field that is absent. A vtable has two bytes for each slot, after two sizes.
 func offsetOf(t *flatbuffers.Table, slot int) flatbuffers.UOffsetT {
 	return flatbuffers.UOffsetT(t.Offset(flatbuffers.VOffsetT(4 + 2*slot)))
 }
@@ -88,6 +88,7 @@ func (c *schemaCheck) fields(parent *flatbuffers.Table, slot, metadataSlot, dept
 		if union, has := c.child(field, fieldType); has && field.GetByteSlot(4+2*fieldTypeTag, 0) == unionTag {
 			c.count(union, unionIDs)
 		}
+		// A map takes two levels of Arrow's for one of its own.
 		ok = depth <= 2*limit.Nesting && c.fields(field, fieldChildren, fieldMetadata, depth+1)
 	}
 	return ok

@@ -23,6 +23,8 @@ func nativeKind(kinds types.KindSet) (kind types.Kind, ok bool) {
 	return 0, false
 }
 
+// In types.Kind, each single kind is even and its multi follows it.
+func isMulti(kind types.Kind) bool         { return kind%2 == 1 }
 func multiOf(single types.Kind) types.Kind { return single + 1 }
 func singleOf(multi types.Kind) types.Kind { return multi - 1 }
 
@@ -34,7 +36,8 @@ func promote(arena *types.Arena, column *types.Column) (multis, kinds *types.Col
 			continue
 		}
 		g := types.At[types.Geometry](column, int32(row))
-		switch names[row] = g.Kind().String(); g.Kind() {
+		names[row] = g.Kind().String()
+		switch g.Kind() {
 		case types.Point:
 			g = arena.MultiPoint(g.XY())
 		case types.LineString:

@@ -42,16 +42,16 @@ type page struct {
 	slots []int32 // by row, the number of its value in this page or in the dictionary
 }
 
-func (p *page) load(piece *piece, r *reader) error {
-	body, err := p.read(&piece.memory, r)
+func (p *page) load(segment *segment, r *reader) error {
+	body, err := p.read(&segment.memory, r)
 	if err == nil {
-		err = p.parse(&piece.memory, body)
+		err = p.parse(&segment.memory, body)
 	}
 	if err != nil {
 		return damaged("column %s, the page at byte %d: %v", p.field.Name, p.header.offset, err)
 	}
 	if values := p.values(); p.field.IsSpatial() && values.longest*table.BatchRows > batchBytes {
-		piece.cuts = cutRows(len(p.slots), func(row int) int {
+		segment.batchEnds = findBatchEnds(len(p.slots), func(row int) int {
 			if p.nulls != nil && p.nulls[row] {
 				return 0
 			}
@@ -143,12 +143,14 @@ func (p *page) parse(memory *scratch, body []byte) error {
 	} else if present > 0 {
 		slots, err = p.parsePositions(memory, body, present)
 	}
-	if p.slots = slots; err != nil || p.nulls == nil {
+	p.slots = slots
+	if err != nil || p.nulls == nil {
 		return err
 	}
 	p.slots = borrow[int32](memory, rows)
 	for row, null := range p.nulls {
-		if p.slots[row] = -1; !null {
+		p.slots[row] = -1
+		if !null {
 			p.slots[row], slots = slots[0], slots[1:]
 		}
 	}
@@ -198,7 +200,8 @@ func (p *page) parsePositions(memory *scratch, body []byte, count int) ([]int32,
 
 // index checks that body has count plain values, and finds where byte arrays start.
 func (p *page) index(memory *scratch, body []byte, count int) error {
-	if p.data = body; count*max(p.width, 4) > len(body) {
+	p.data = body
+	if count*max(p.width, 4) > len(body) {
 		return errShortPage
 	}
 	if p.width > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -59,7 +60,7 @@ func (p *page) binaries(to [][]byte, slots []int32) {
 }
 
 func gather[T any](out *types.Column, data []byte, slots []int32) {
-	to, from := types.Values[T](out), viewAs[T](data)
+	to, from := types.Values[T](out), unsafeslice.Cast[T](data)
 	for row, slot := range slots {
 		if slot >= 0 {
 			to[row] = from[slot]
@@ -70,7 +71,7 @@ func gather[T any](out *types.Column, data []byte, slots []int32) {
 // points decodes values that all have a point's size into xy, and reports false at one that is no plain point.
 func (p *page) points(to []types.Geometry, xy []float64, slots []int32) bool {
 	const stride = 4 + wkbpoint.Size
-	values, pairs := viewAs[[stride]byte](p.data), unsafe.Slice((*[2]float64)(xy), len(xy)/2)[:len(slots)]
+	values, pairs := unsafeslice.Cast[[stride]byte](p.data), unsafe.Slice((*[2]float64)(xy), len(xy)/2)[:len(slots)]
 	to = to[:len(slots)]
 	for row, slot := range slots {
 		if slot < 0 {
@@ -101,12 +102,13 @@ func (p *page) geometries(r *reader, out *types.Column, slots []int32) error {
 		default:
 			to[row], err = r.wkb.ReadWKB(&r.arena, p.bytesAt(slot))
 		}
-		if previous = slot; err != nil {
+		previous = slot
+		if err != nil {
 			return serde.ArrowRowError{Row: int32(row), Err: fmt.Errorf("column %s: %w", p.field.Name, err)}
 		}
 	}
 	if r.wkb.DroppedZM {
-		// The words are those of the general path, so that a column that takes both gives one warning.
+		// The words are those of serde, so that a column that takes both gives one warning.
 		r.scan.warn("column " + p.field.Name + ": Z and M are dropped, since geometry is two-dimensional")
 	}
 	return nil

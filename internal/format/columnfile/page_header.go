@@ -15,7 +15,7 @@ const (
 	dataPageV2     = 3
 )
 
-// pageHeader is what the direct path needs of Parquet's PageHeader, which arrow-go keeps to itself.
+// pageHeader is what the direct page reader needs of Parquet's PageHeader, which arrow-go keeps to itself.
 type pageHeader struct {
 	offset                  int64 // of the body
 	kind                    int32
@@ -28,9 +28,10 @@ type pageHeader struct {
 	hasChecksum, isCompressed   bool
 }
 
-// isDirect reports whether the direct path can decode the page.
+// isDirect reports whether the direct page reader can decode the page.
 func (h *pageHeader) isDirect() bool {
 	// A few bytes can stand for any number of rows, so very long pages go to a reader that streams.
+	// The direct one takes 13 bytes for each row of a page, so about 100 MB at this limit.
 	const mostValues = 1 << 23
 	encoding := parquet.Encoding(h.encoding)
 	return (encoding == parquet.Encodings.Plain || h.isIndexed() || encoding == parquet.Encodings.PlainDict) &&
@@ -47,6 +48,7 @@ func (h *pageHeader) isIndexed() bool {
 // readPageHeader reads the header at offset, of a page that ends by end.
 func readPageHeader(file io.ReaderAt, offset, end int64) (pageHeader, error) {
 	// A header does not give its own length. Most are short, but statistics can hold whole values.
+	// The most is the limit of Arrow's C++ reader.
 	const usualBytes, mostBytes = 512, 16 << 20
 	for length := int64(usualBytes); ; length *= 8 {
 		bytes := make([]byte, min(length, end-offset))
@@ -96,7 +98,7 @@ func (h *pageHeader) readStruct(protocol thrift.TProtocol, parent int16) error {
 		case kind == thrift.I32 && number != nil:
 			*number, err = protocol.ReadI32(ctx)
 			h.hasChecksum = h.hasChecksum || number == &h.checksum
-		case kind == thrift.BOOL && parent == dataV2Field && id == 7:
+		case kind == thrift.BOOL && parent == dataV2Field && id == isCompressedField:
 			h.isCompressed, err = protocol.ReadBool(ctx)
 		default:
 			err = protocol.Skip(ctx, kind)
@@ -111,6 +113,9 @@ const (
 	dictionaryField = 7
 	dataV2Field     = 8
 )
+
+// isCompressedField is the one field of DataPageHeaderV2 that is read and is no integer.
+const isCompressedField = 7
 
 // number returns where an integer field goes, by the field ids of parquet.thrift, or nil.
 func (h *pageHeader) number(parent, id int16) *int32 {

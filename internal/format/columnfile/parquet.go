@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -28,8 +29,8 @@ type parquetFile struct {
 	geo     geoMetadata
 	columns []*parquetColumn // one for each of fields
 	fields  []types.Field
-	// generalOnly turns the direct path off, for the tests that compare the two.
-	generalOnly bool
+	// arrowGoOnly turns the direct page reader off, for the tests that compare the two.
+	arrowGoOnly bool
 }
 
 // parquetColumn is a column at the top of the schema.
@@ -114,7 +115,8 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquet
 		return nil, types.Errorf(types.NotSupported, "column %s has no values", c.stored.Name)
 	}
 	// Arrow's own GeoArrow tags may be stale, so they only count where Parquet's metadata says nothing.
-	if c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node)); c.geo != nil {
+	c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node))
+	if c.geo != nil {
 		c.stored.Metadata = c.geo.arrowMetadata()
 	}
 	if f.isTextAsBytes(node) {
@@ -198,7 +200,7 @@ const unknownSRID = "srid:0"
 func (c *geoColumn) arrowMetadata() arrow.Metadata {
 	edges, _ := json.Marshal(map[string]string{"edges": c.Edges}) // strings cannot fail
 	return arrow.NewMetadata(
-		[]string{"ARROW:extension:name", "ARROW:extension:metadata"},
+		[]string{arrowbridge.ExtensionNameKey, arrowbridge.ExtensionMetadataKey},
 		[]string{"geoarrow." + strings.ToLower(c.Encoding), string(edges)})
 }
 
@@ -215,7 +217,7 @@ func (f *parquetFile) linkColumns() (hidden []*parquetColumn, err error) {
 		kind, native := c.geo.nativeKind()
 		// A tool that drops the kind column may keep the metadata. The column is then plainly multi.
 		if kinds := f.column(c.geo.KindColumn); kinds != nil {
-			if !native || kind%2 == 0 || kinds.field.Type != types.Varchar {
+			if !native || !isMulti(kind) || kinds.field.Type != types.Varchar {
 				return nil, fmt.Errorf("bad GeoParquet metadata: %s cannot hold the kinds of %s", kinds.field.Name, c.field.Name)
 			}
 			c.kinds, hidden = kinds, append(hidden, kinds)
@@ -233,7 +235,8 @@ func (f *parquetFile) coveringColumn(c *parquetColumn) *parquetColumn {
 	if c.geo == nil || c.geo.Covering == nil || len(c.geo.Covering.Box["xmin"]) < 2 {
 		return nil
 	}
-	if box := f.column(c.geo.Covering.Box["xmin"][0]); box != nil && box.geo == nil && len(box.leaves) <= 6 {
+	const mostSides = 6 // with zmin and zmax
+	if box := f.column(c.geo.Covering.Box["xmin"][0]); box != nil && box.geo == nil && len(box.leaves) <= mostSides {
 		return box
 	}
 	return nil

@@ -107,14 +107,14 @@ func (s *parquetScan) nextPart() (*part, error) {
 	s.groups = s.groups[1:]
 	p := &part{firstRow: next.firstRow, rows: next.rows}
 	for _, c := range s.wanted {
-		pieces, err := s.directPieces(c, next)
-		if err == nil && pieces == nil {
-			pieces, err = s.generalPieces(c, next)
+		segments, err := s.directSegments(c, next)
+		if err == nil && segments == nil {
+			segments, err = s.arrowGoSegments(c, next)
 		}
 		if err != nil {
 			return nil, err
 		}
-		p.columns = append(p.columns, pieces)
+		p.columns = append(p.columns, segments)
 	}
 	return p, nil
 }
@@ -139,9 +139,9 @@ func (s *parquetScan) isFlat(c *parquetColumn) bool {
 	}
 }
 
-// directPieces returns a piece for each page that has wanted rows, or nil if the direct path cannot read them.
-func (s *parquetScan) directPieces(c *parquetColumn, g groupRows) ([]*piece, error) {
-	if s.generalOnly || !s.isFlat(c) {
+// directSegments returns a segment for each page that has wanted rows, or nil if the direct page reader cannot read them.
+func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment, error) {
+	if s.arrowGoOnly || !s.isFlat(c) {
 		return nil, nil
 	}
 	group, leaf := s.footer.RowGroup(g.group), s.footer.Schema.Column(c.leaves[0])
@@ -153,8 +153,8 @@ func (s *parquetScan) directPieces(c *parquetColumn, g groupRows) ([]*piece, err
 	if leaf.PhysicalType() != parquet.Types.ByteArray {
 		chunk.width = leaf.PhysicalType().ByteSize()
 	}
-	var pieces []*piece
-	var dictionary *piece
+	var segments []*segment
+	var dictionary *segment
 	offset, wanted := chunkStart(stored), g.rows
 	for row := int64(0); len(wanted) > 0; {
 		h, err := readPageHeader(s.file, offset, s.stat.Size())
@@ -168,27 +168,27 @@ func (s *parquetScan) directPieces(c *parquetColumn, g groupRows) ([]*piece, err
 			!h.isDirect() || h.kind == dictionaryPage && dictionary != nil || h.isIndexed() && dictionary == nil:
 			return nil, nil // arrow-go knows the faults of old writers, and reports what is truly wrong
 		case h.kind == dictionaryPage:
-			dictionary = &piece{content: &page{flatChunk: chunk, header: h}}
+			dictionary = &segment{content: &page{flatChunk: chunk, header: h}}
 		case h.kind != dataPage && h.kind != dataPageV2 || rows.end > group.NumRows():
 			return nil, damaged("column %s has a page at byte %d that does not fit its row group", c.field.Name, h.offset)
 		case h.values > 0:
 			if wanted[0].start < rows.end {
-				pieces = append(pieces, newPagePiece(&page{flatChunk: chunk, header: h}, rows, dictionary))
+				segments = append(segments, newPageSegment(&page{flatChunk: chunk, header: h}, rows, dictionary))
 			}
 			for row = rows.end; len(wanted) > 0 && wanted[0].end <= row; {
 				wanted = wanted[1:]
 			}
 		}
 	}
-	return pieces, nil
+	return segments, nil
 }
 
-func newPagePiece(content *page, rows rowRange, dictionary *piece) *piece {
+func newPageSegment(content *page, rows rowRange, dictionary *segment) *segment {
 	if !content.header.isIndexed() {
-		return &piece{rowRange: rows, content: content}
+		return &segment{rowRange: rows, content: content}
 	}
 	content.dictionary = dictionary.content.(*page)
-	return &piece{rowRange: rows, content: content, after: dictionary, uses: dictionary}
+	return &segment{rowRange: rows, content: content, after: dictionary, uses: dictionary}
 }
 
 func chunkStart(chunk *metadata.ColumnChunkMetaData) int64 {
@@ -198,9 +198,14 @@ func chunkStart(chunk *metadata.ColumnChunkMetaData) int64 {
 	return chunk.DataPageOffset()
 }
 
-// generalPieces reads any column through arrow-go. Its reader is sequential, so each piece waits for the last.
-func (s *parquetScan) generalPieces(c *parquetColumn, g groupRows) ([]*piece, error) {
-	const pieceBytes, mostRows, mostPieces = 4 << 20, 128 << 10, 1 << 20
+// arrowGoSegments reads any column through arrow-go. Its reader is sequential, so each segment waits for the last.
+func (s *parquetScan) arrowGoSegments(c *parquetColumn, g groupRows) ([]*segment, error) {
+	const (
+		segmentBytes = 8 * batchBytes // so that the other threads have batches while one loads the next
+		fewestRows   = 16             // however large they are, since each call into arrow-go allocates
+		mostRows     = defaultRowGroupRows
+		mostSegments = 1 << 20 // bounds what a false count of rows can cost to plan, at about 300 MB
+	)
 	group, bytes := s.footer.RowGroup(g.group), int64(0)
 	for _, leaf := range c.leaves {
 		chunk, err := group.ColumnChunk(leaf)
@@ -209,24 +214,24 @@ func (s *parquetScan) generalPieces(c *parquetColumn, g groupRows) ([]*piece, er
 		}
 		bytes += max(chunk.TotalUncompressedSize(), chunk.NumValues())
 	}
-	step := min(max(pieceBytes/max(bytes/group.NumRows(), 1), 16), mostRows)
-	if group.NumRows()/step > mostPieces {
+	step := min(max(segmentBytes/max(bytes/group.NumRows(), 1), fewestRows), mostRows)
+	if group.NumRows()/step > mostSegments {
 		return nil, damaged("row group %d claims %d rows", g.group, group.NumRows())
 	}
 	cursor := &columnCursor{scan: s, column: c, group: g.group}
-	var pieces []*piece
-	var previous *piece
+	var segments []*segment
+	var previous *segment
 	for _, wanted := range g.rows {
 		for start := wanted.start; start < wanted.end; start += step {
 			rows := rowRange{start, min(start+step, wanted.end)}
-			previous = &piece{rowRange: rows, after: previous, content: &arrayContent{
+			previous = &segment{rowRange: rows, after: previous, content: &arrayContent{
 				field: c.stored, spatial: c.field.IsSpatial(),
 				read: func() (arrow.Array, error) { return cursor.read(rows) },
 			}}
-			pieces = append(pieces, previous)
+			segments = append(segments, previous)
 		}
 	}
-	return pieces, nil
+	return segments, nil
 }
 
 // columnCursor reads ascending ranges of a column's rows in one row group.
@@ -252,7 +257,8 @@ func (c *columnCursor) read(rows rowRange) (_ arrow.Array, err error) {
 		return nil, err
 	}
 	chunks, err := c.reader.NextBatch(rows.end - rows.start)
-	if c.row = rows.end; err != nil {
+	c.row = rows.end
+	if err != nil {
 		return nil, err
 	}
 	var values arrow.Array
@@ -279,9 +285,8 @@ func (c *columnCursor) skipTo(row int64) error {
 	}) {
 		return c.reader.SeekToRow(row)
 	}
-	const step = 4096
-	for ; c.row < row; c.row += step {
-		if _, err := c.reader.NextBatch(min(step, row-c.row)); err != nil {
+	for ; c.row < row; c.row += table.BatchRows {
+		if _, err := c.reader.NextBatch(min(table.BatchRows, row-c.row)); err != nil {
 			return err
 		}
 	}

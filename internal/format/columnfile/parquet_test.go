@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -33,7 +33,7 @@ func drawColumn[T any](t *rapid.T, values *rapid.Generator[T], rows int) *types.
 	return types.NewColumn(types.TypeOf[T](), rapid.SliceOfN(values, rows, rows).Draw(t, "values"), nulls)
 }
 
-func TestTheDirectPathReadsWhatArrowGoDoes(t *testing.T) {
+func TestTheDirectPageReaderReadsWhatArrowGoDoes(t *testing.T) {
 	folder := t.TempDir()
 	fields := append(slices.Clone(shapeFields), types.Field{Name: "i", Type: types.Integer},
 		types.Field{Name: "r", Type: types.Real}, types.Field{Name: "d", Type: types.Double},
@@ -55,7 +55,7 @@ func TestTheDirectPathReadsWhatArrowGoDoes(t *testing.T) {
 			parquet.WithDataPageSize(rapid.Int64Range(1, 400).Draw(t, "page")),
 			parquet.WithMaxRowGroupLength(rapid.Int64Range(5, 50).Draw(t, "group"))), nil)
 		require.NoError(t, err)
-		for _, source.(*parquetFile).generalOnly = range []bool{false, true} {
+		for _, source.(*parquetFile).arrowGoOnly = range []bool{false, true} {
 			rows, err := scanRows(source, table.Request{Threads: rapid.IntRange(1, 4).Draw(t, "threads")})
 			require.NoError(t, err)
 			require.Equal(t, rowsOf(batch), rows)
@@ -113,7 +113,7 @@ func TestOrdinaryColumnsAreReadAndCopiedUnchanged(t *testing.T) {
 }
 
 func storedType(source table.Source) arrow.DataType {
-	return provenance.Of(&source.Fields()[0]).Raw.Type
+	return provenance.Of(source.Fields()[0]).Raw.Type
 }
 
 func readBytes(t *testing.T, path string, content []byte) ([][]string, error) {

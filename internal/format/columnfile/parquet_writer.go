@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -33,15 +33,15 @@ type parquetWriter struct {
 	// The row group so far:
 	chunks      [][]arrow.Array // for each of the schema's fields
 	rows, bytes int
-	pages       *pageCutter // by the first geometry column; nil without one
+	pages       *pageBreaker // by the first geometry column; nil without one
 }
 
 func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions) *parquetWriter {
 	fields = slices.Clone(fields)
 	for i := range fields {
-		if facts := provenance.Of(&fields[i]); facts.Raw != nil {
+		if facts := provenance.Of(fields[i]); facts.Raw != nil {
 			facts.Raw = new(withoutDurations(*facts.Raw, options.Warn))
-			provenance.Set(&fields[i], facts)
+			fields[i] = provenance.With(fields[i], facts)
 		}
 	}
 	w := &parquetWriter{out: out, options: options, plain: serde.NewArrowWriter(fields, serde.GeoArrowWKB, nil)}
@@ -54,7 +54,8 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 		}
 	}
 	if len(w.geometries) > 0 {
-		if w.pages = newPageCutter(wkbPage); w.geometries[0].native != nil {
+		w.pages = newPageBreaker(wkbPage)
+		if w.geometries[0].native != nil {
 			w.pages.size = nativePage
 		}
 	}
@@ -93,7 +94,8 @@ func (w *parquetWriter) Write(batch types.Batch) (err error) {
 		if err := w.add(batch.Slice(0, n)); err != nil {
 			return err
 		}
-		if batch = batch.Slice(n, batch.Rows); w.rows == w.options.RowGroupRows || w.bytes >= rowGroupBytes {
+		batch = batch.Slice(n, batch.Rows)
+		if w.rows == w.options.RowGroupRows || w.bytes >= rowGroupBytes {
 			if err := w.flush(); err != nil {
 				return err
 			}
@@ -120,7 +122,8 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 		}
 		w.chunks[i], w.bytes = append(w.chunks[i], arrays[i]), w.bytes+int(arrays[i].Data().SizeInBytes())
 	}
-	if w.rows += batch.Rows; w.pages != nil {
+	w.rows += batch.Rows
+	if w.pages != nil {
 		w.pages.add(batch.Columns[w.geometries[0].index])
 	}
 	return nil

@@ -90,7 +90,7 @@ func (f *parquetFile) groupSides(group *metadata.RowGroupMetaData, c *parquetCol
 	}
 	sides := [4]interval{unknownInterval, unknownInterval, unknownInterval, unknownInterval}
 	if extent, ok := c.geo.extent(); ok && c.bounds == nil {
-		// Writers round this box, as the specification's own example does.
+		// Writers round this box, as the specification's own example does to four decimals.
 		const rounding = 1e-4
 		return sidesWithin(extent, rounding)
 	}

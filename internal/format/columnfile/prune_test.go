@@ -166,7 +166,7 @@ func TestPagesEndWhereRowsJump(t *testing.T) {
 			points = append(points, arena.Point(float64(1000*town+i), 0))
 		}
 	}
-	cutter := newPageCutter(pageSize{rows: 10, vertices: 100})
+	cutter := newPageBreaker(pageSize{rows: 10, vertices: 100})
 	for range 2 {
 		cutter.add(types.NewColumn(types.GeometryType, points, nil))
 		assert.Equal(t, []int{13, 30, 41}, cutter.endGroup())

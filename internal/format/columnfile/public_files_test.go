@@ -32,7 +32,8 @@ func publicFiles(t *testing.T, pattern string, count int) []string {
 // exact respells WKT as rowsOf gives it, which also drops Z and M.
 func exact(t *testing.T, texts []string) []string {
 	for i, text := range texts {
-		if texts[i] = cmp.Or(text, "NULL"); texts[i] != "NULL" {
+		texts[i] = cmp.Or(text, "NULL")
+		if texts[i] != "NULL" {
 			texts[i] = string(serde.AppendExactWKT(nil, parse(t, text)[0]))
 		}
 	}

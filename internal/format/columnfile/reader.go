@@ -14,7 +14,7 @@ import (
 // reader is one thread's side of a scan, with the buffers that its batches are made in.
 type reader struct {
 	scan    *scan
-	held    []*piece // one for each column of the last batch
+	held    []*segment // one for each column of the last batch
 	arena   types.Arena
 	buffers []*types.Column
 	columns []*types.Column
@@ -45,16 +45,16 @@ func (r *reader) Next() (types.Batch, table.Place, error) {
 	return batch, table.Place{Part: part.number, Row: rows.start}, nil
 }
 
-func (r *reader) load(p *piece) (err error) {
+func (r *reader) load(seg *segment) (err error) {
 	defer explain(r.scan.name, &err)
-	return p.content.load(p, r)
+	return seg.content.load(seg, r)
 }
 
 func (r *reader) decode(part *part, rows rowRange) (err error) {
 	defer explain(r.scan.name, &err)
 	r.arena.Reset()
-	for i, p := range r.held {
-		if r.columns[i], err = p.content.column(r, i, int(rows.start-p.start), int(rows.end-p.start)); err != nil {
+	for i, seg := range r.held {
+		if r.columns[i], err = seg.content.column(r, i, int(rows.start-seg.start), int(rows.end-seg.start)); err != nil {
 			return withRow(err, part.firstRow+rows.start)
 		}
 	}

@@ -81,7 +81,7 @@ func planRecords(schema *arrow.Schema, fields []types.Field, columns []int, next
 		firstRow += all.end
 		for _, i := range columns {
 			content := &arrayContent{field: schema.Field(i), spatial: fields[i].IsSpatial(), values: record.Column(i)}
-			p.columns = append(p.columns, []*piece{{rowRange: all, content: content}})
+			p.columns = append(p.columns, []*segment{{rowRange: all, content: content}})
 		}
 		return p, nil
 	}

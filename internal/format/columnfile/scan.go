@@ -12,8 +12,8 @@ import (
 )
 
 // scan shares a table out among readers. It has no goroutines of its own: a reader that wants a batch
-// first helps to load the pieces that lie a little ahead, and then takes the next rows. So threads
-// share even a single row group, the slow work is done outside the lock, and only a few pieces are
+// first helps to load the segments that lie a little ahead, and then takes the next rows. So threads
+// share even a single row group, the slow work is done outside the lock, and only a few segments are
 // in memory at a time.
 type scan struct {
 	scanPlan
@@ -23,11 +23,11 @@ type scan struct {
 
 	mutex     sync.Mutex
 	changed   sync.Cond
-	parts     []*part  // planned and not yet all handed out
-	unclaimed []*piece // in order of first row
-	ahead     int      // pieces, other than dictionaries, that are claimed and not yet all handed out
-	planned   int64    // parts so far
-	exhausted bool     // no part is left to plan
+	parts     []*part    // planned and not yet all handed out
+	unclaimed []*segment // in order of first row
+	ahead     int        // segments, other than dictionaries, that are claimed and not yet all handed out
+	planned   int64      // parts so far
+	exhausted bool       // no part is left to plan
 	err       error
 }
 
@@ -75,29 +75,30 @@ func (s *scan) Close() error {
 	return s.file.Close()
 }
 
-// claim takes back the pieces that r holds, and gives it the next rows and the pieces that have them.
+// claim takes back the segments that r holds, and gives it the next rows and the segments that have them.
 func (s *scan) claim(r *reader) (*part, rowRange, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, p := range r.held {
-		p.release()
+	for _, seg := range r.held {
+		seg.release()
 	}
 	r.held = r.held[:0]
 	for {
-		if s.err = cmp.Or(s.err, s.ctx.Err()); s.err != nil {
+		s.err = cmp.Or(s.err, s.ctx.Err())
+		if s.err != nil {
 			s.changed.Broadcast()
 			return nil, rowRange{}, s.err
 		}
-		if p := s.claimPiece(); p != nil {
+		if seg := s.claimSegment(); seg != nil {
 			s.mutex.Unlock()
-			err := r.load(p)
+			err := r.load(seg)
 			s.mutex.Lock()
-			p.loaded, s.err = true, cmp.Or(s.err, err)
+			seg.loaded, s.err = true, cmp.Or(s.err, err)
 			s.changed.Broadcast()
 			continue
 		}
 		switch {
-		case !s.exhausted && len(s.parts) <= s.threads && (len(s.parts) == 0 || s.ahead < s.reach()):
+		case !s.exhausted && len(s.parts) <= s.threads && (len(s.parts) == 0 || s.ahead < s.readAhead()):
 			s.err = s.plan()
 		case len(s.parts) == 0:
 			return nil, rowRange{}, io.EOF
@@ -110,14 +111,15 @@ func (s *scan) claim(r *reader) (*part, rowRange, error) {
 	}
 }
 
-// reach is how many pieces may be ahead: one a column for each thread, and some to spare, so that the
-// last pieces are loaded while there are still rows for the other threads.
-func (s *scan) reach() int { return max(len(s.fields), 1) * (s.threads + s.threads/2) }
+// readAhead is how many segments may be ahead: one a column for each thread, and some to spare, so that the
+// last segments are loaded while there are still rows for the other threads.
+func (s *scan) readAhead() int { return max(len(s.fields), 1) * (s.threads + s.threads/2) }
 
 func (s *scan) plan() (err error) {
 	defer explain(s.name, &err)
 	next, err := s.nextPart()
-	if s.exhausted = err == io.EOF; s.exhausted { //nolint:errorlint // only the bare EOF marks the end
+	if err == io.EOF { //nolint:errorlint // only the bare EOF marks the end
+		s.exhausted = true
 		return nil
 	}
 	if err != nil {
@@ -125,70 +127,72 @@ func (s *scan) plan() (err error) {
 	}
 	next.number = s.planned
 	s.planned++
-	var pieces []*piece
+	var segments []*segment
 	for _, column := range next.columns {
-		for _, p := range column {
-			if p.uses != nil {
-				if p.uses.holders++; p.uses.holders == 1 {
-					p.uses.part, p.uses.rowRange, p.uses.dictionary = next, p.rowRange, true
-					pieces = append(pieces, p.uses)
+		for _, seg := range column {
+			if seg.uses != nil {
+				seg.uses.holders++
+				if seg.uses.holders == 1 {
+					seg.uses.part, seg.uses.rowRange, seg.uses.dictionary = next, seg.rowRange, true
+					segments = append(segments, seg.uses)
 				}
 			}
-			p.part, p.holders = next, 1
-			pieces = append(pieces, p)
+			seg.part, seg.holders = next, 1
+			segments = append(segments, seg)
 		}
 	}
-	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.start, b.start) })
-	s.parts, s.unclaimed = append(s.parts, next), append(s.unclaimed, pieces...)
+	slices.SortStableFunc(segments, func(a, b *segment) int { return cmp.Compare(a.start, b.start) })
+	s.parts, s.unclaimed = append(s.parts, next), append(s.unclaimed, segments...)
 	return nil
 }
 
-// claimPiece returns a piece that is worth loading now, or nil.
-func (s *scan) claimPiece() *piece {
-	const longestSearch = 256 // past the pieces of the next row, which come first
-	for i, p := range s.unclaimed[:min(len(s.unclaimed), 2*len(s.fields)+longestSearch)] {
-		if needed := p.part == s.parts[0] && p.start <= p.part.rows[0].start; !needed && s.ahead >= s.reach() {
+// claimSegment returns a segment that is worth loading now, or nil.
+func (s *scan) claimSegment() *segment {
+	const longestSearch = 256 // bounds the time under the lock; the next row's two segments a column come first
+	for i, seg := range s.unclaimed[:min(len(s.unclaimed), 2*len(s.fields)+longestSearch)] {
+		if needed := seg.part == s.parts[0] && seg.start <= seg.part.rows[0].start; !needed && s.ahead >= s.readAhead() {
 			break
 		}
-		if p.after != nil && !p.after.loaded {
+		if seg.after != nil && !seg.after.loaded {
 			continue
 		}
 		copy(s.unclaimed[1:], s.unclaimed[:i])
-		s.unclaimed[0], s.unclaimed, p.after = nil, s.unclaimed[1:], nil
-		if !p.dictionary {
+		s.unclaimed[0], s.unclaimed, seg.after = nil, s.unclaimed[1:], nil
+		if !seg.dictionary {
 			s.ahead++
 		}
-		return p
+		return seg
 	}
 	return nil
 }
 
 func (s *scan) isReady() bool {
-	return !slices.ContainsFunc(s.parts[0].columns, func(pieces []*piece) bool { return !pieces[0].loaded })
+	return !slices.ContainsFunc(s.parts[0].columns, func(segments []*segment) bool { return !segments[0].loaded })
 }
 
-// takeRows hands out the next batch, which lies within one piece of each column.
+// takeRows hands out the next batch, which lies within one segment of each column.
 func (s *scan) takeRows(r *reader) rowRange {
 	part := s.parts[0]
 	taken := part.rows[0]
 	taken.end = min(taken.end, taken.start+s.batchRows())
-	for _, pieces := range part.columns {
-		p := pieces[0]
-		taken.end = min(taken.end, p.end)
-		if i, _ := slices.BinarySearch(p.cuts, int32(taken.start-p.start)+1); i < len(p.cuts) {
-			taken.end = min(taken.end, p.start+int64(p.cuts[i]))
+	for _, segments := range part.columns {
+		seg := segments[0]
+		taken.end = min(taken.end, seg.end)
+		if i, _ := slices.BinarySearch(seg.batchEnds, int32(taken.start-seg.start)+1); i < len(seg.batchEnds) {
+			taken.end = min(taken.end, seg.start+int64(seg.batchEnds[i]))
 		}
-		p.holders++
-		r.held = append(r.held, p)
+		seg.holders++
+		r.held = append(r.held, seg)
 	}
 	s.rowsLeft -= taken.end - taken.start
-	if part.rows[0].start = taken.end; taken.end == part.rows[0].end {
+	part.rows[0].start = taken.end
+	if taken.end == part.rows[0].end {
 		part.rows = part.rows[1:]
 	}
-	for i, pieces := range part.columns {
-		if len(part.rows) == 0 || pieces[0].end <= part.rows[0].start {
-			pieces[0].release()
-			pieces[0], part.columns[i] = nil, pieces[1:]
+	for i, segments := range part.columns {
+		if len(part.rows) == 0 || segments[0].end <= part.rows[0].start {
+			segments[0].release()
+			segments[0], part.columns[i] = nil, segments[1:]
 			s.ahead--
 			s.changed.Broadcast()
 		}
@@ -201,20 +205,21 @@ func (s *scan) takeRows(r *reader) rowRange {
 
 // batchRows shrinks batches towards the end of the table, so that threads finish together.
 func (s *scan) batchRows() int64 {
-	const fewest = 16
+	const fewest = 16 // smaller batches would cost more in taking the lock than they gain
 	if s.rowsLeft < 0 || s.threads == 1 {
 		return table.BatchRows
 	}
 	return min(table.BatchRows, max(s.rowsLeft/int64(2*s.threads), fewest))
 }
 
-func (p *piece) release() {
-	if p.holders--; p.holders > 0 {
+func (seg *segment) release() {
+	seg.holders--
+	if seg.holders > 0 {
 		return
 	}
-	p.memory.giveBack()
-	p.content = nil
-	if p.uses != nil {
-		p.uses.release()
+	seg.memory.giveBack()
+	seg.content = nil
+	if seg.uses != nil {
+		seg.uses.release()
 	}
 }

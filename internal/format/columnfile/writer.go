@@ -25,6 +25,10 @@ const (
 	ArrowStream
 )
 
+// defaultRowGroupRows is 32 batches: enough to repay a column chunk's metadata and dictionary, and few
+// enough that a reader which skips only row groups still skips much.
+const defaultRowGroupRows = 32 * table.BatchRows
+
 // WriterOptions is columnar.WriterOptions, which says what each option means, and Stats.
 type WriterOptions struct {
 	Format       Format
@@ -40,7 +44,7 @@ type WriterOptions struct {
 // NewWriter returns a sink that writes batches with these fields to w.
 func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.Sink, error) {
 	options.Version = cmp.Or(options.Version, "1.1")
-	options.RowGroupRows = cmp.Or(options.RowGroupRows, 128<<10)
+	options.RowGroupRows = cmp.Or(options.RowGroupRows, defaultRowGroupRows)
 	options.Context = cmp.Or(options.Context, context.Background())
 	options.Stats = cmp.Or(options.Stats, new(table.Stats))
 	if options.Warn == nil {
@@ -57,7 +61,7 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 		return &ipcWriter{out: w, format: options.Format, arrow: newIPCEncoder(fields, options)}
 	}
 	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) {
-		return newDeferredWriter(fields, options, spoolBytes, open), nil
+		return newDeferredWriter(fields, options, heldBytes, open), nil
 	}
 	return open(fields), nil
 }
@@ -156,7 +160,8 @@ func (w *ipcWriter) Finish() (err error) {
 // meets some failures of its output.
 func explainWriting(err *error) {
 	if cause := recover(); cause != nil {
-		if *err, _ = cause.(error); *err == nil {
+		*err, _ = cause.(error)
+		if *err == nil {
 			*err = fmt.Errorf("%v", cause)
 		}
 	}

@@ -152,7 +152,7 @@ func TestRowsThatWaitOnDiskComeOutAsFromMemory(t *testing.T) {
 			require.NoError(t, sink.Finish())
 			return out.rows
 		}
-		require.Equal(t, written(spoolBytes), written(rapid.Int64Range(200, 4000).Draw(t, "budget")))
+		require.Equal(t, written(heldBytes), written(rapid.Int64Range(200, 4000).Draw(t, "budget")))
 		require.EqualValues(t, 2*batch.Rows, options.Stats.RowsHeld.Load())
 		require.EqualValues(t, 2*batch.Rows, options.Stats.RowsWritten.Load())
 	})
@@ -162,7 +162,8 @@ func TestRowsThatWaitOnDiskComeOutAsFromMemory(t *testing.T) {
 type smallDisk struct{ free int }
 
 func (d *smallDisk) Write(p []byte) (int, error) {
-	if d.free -= len(p); d.free < 0 {
+	d.free -= len(p)
+	if d.free < 0 {
 		return 0, syscall.ENOSPC
 	}
 	return len(p), nil
@@ -221,7 +222,8 @@ func (c *cancelling) Write(p []byte) (int, error) {
 	if c.bytes > header {
 		c.late++
 	}
-	if c.bytes += len(p); c.bytes > header {
+	c.bytes += len(p)
+	if c.bytes > header {
 		c.cancel()
 	}
 	return len(p), nil

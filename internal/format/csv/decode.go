@@ -87,7 +87,8 @@ func fill[T any](
 		value := d.text[start:end]
 		if !isBare(value) {
 			var isNull bool
-			if value, isNull = unwrap(value, &d.arena); isNull || value == "" && !isText {
+			value, isNull = unwrap(value, &d.arena)
+			if isNull || value == "" && !isText {
 				values[row] = *new(T)
 				column.SetNull(int32(row))
 				continue

@@ -94,7 +94,8 @@ func lastRecordEnd(data []byte, separator byte) (end int) {
 			return end
 		}
 		if beginsCell(data, at, separator) {
-			if at = closingQuote(data, at); at < 0 {
+			at = closingQuote(data, at)
+			if at < 0 {
 				return end
 			}
 		}

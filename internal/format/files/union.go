@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -160,7 +160,7 @@ func widerType(a, b *types.Type) *types.Type {
 }
 
 func sameStorage(a, b types.Field) bool {
-	rawA, rawB := provenance.Of(&a).Raw, provenance.Of(&b).Raw
+	rawA, rawB := provenance.Of(a).Raw, provenance.Of(b).Raw
 	if rawA == nil || rawB == nil {
 		return rawA == rawB
 	}
@@ -168,7 +168,7 @@ func sameStorage(a, b types.Field) bool {
 }
 
 func typeName(field types.Field) string {
-	if raw := provenance.Of(&field).Raw; raw != nil {
+	if raw := provenance.Of(field).Raw; raw != nil {
 		return raw.Type.String()
 	}
 	return field.Type.String()

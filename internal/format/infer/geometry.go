@@ -82,7 +82,8 @@ func hexHeader(value string) (srid int, ok bool) {
 	if header[0] == 1 {
 		code, next = bits.ReverseBytes32(code), bits.ReverseBytes32(next)
 	}
-	const hasSRID, flags, pointBytes = 1 << 29, 7 << 29, 21
+	// EWKB has flags for Z, M and an SRID in the top three bits. ISO WKB adds thousands for Z and M.
+	const hasSRID, flags, pointBytes = 1 << 29, 7 << 29, 1 + 4 + 2*8
 	kind, dimensions := code&^flags%1000, code&^flags/1000
 	// A code such as 000000000100000042 is too short for the point or the members that it would announce.
 	needed := len(header) + 4*int(next)

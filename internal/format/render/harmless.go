@@ -16,11 +16,11 @@ func Harmless(text string) string {
 	var escaped strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
+		character := text[:size]
 		if steers(r) || r == utf8.RuneError && size == 1 {
-			piece = strings.Trim(strconv.QuoteToASCII(piece), `"`)
+			character = strings.Trim(strconv.QuoteToASCII(character), `"`)
 		}
-		escaped.WriteString(piece)
+		escaped.WriteString(character)
 		text = text[size:]
 	}
 	return escaped.String()
@@ -30,11 +30,11 @@ func Harmless(text string) string {
 func HarmlessLines(message string) string {
 	lines := strings.Split(message, "\n")
 	for i, line := range lines {
-		pieces := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
-		for j, piece := range pieces {
-			pieces[j] = Harmless(piece)
+		cells := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
+		for j, cell := range cells {
+			cells[j] = Harmless(cell)
 		}
-		lines[i] = strings.Join(pieces, "\t")
+		lines[i] = strings.Join(cells, "\t")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -89,7 +89,7 @@ func (c *canvas) drawLines(lines []mark) {
 	fmt.Fprintln(c.out, "</g>")
 }
 
-// thinning returns a width in pixels that falls from wide, for a few marks, to narrow for 10,000.
+// thinning returns a width in pixels that falls from wide, for 10^1.5 marks, to narrow for 10^4.
 func thinning(marks int, wide, narrow float64) float64 {
 	crowding := min(max((math.Log10(float64(marks))-1.5)/2.5, 0), 1)
 	return wide + (narrow-wide)*crowding

@@ -36,6 +36,7 @@ func newFrame(extent types.Box, field types.Field) frame {
 	// Halves cannot overflow.
 	f := frame{centreX: extent.XMin/2 + extent.XMax/2, centreY: extent.YMin/2 + extent.YMax/2, shrink: 1}
 	if isLonLat(extent, field) {
+		// The floor, reached at 84°, keeps a map of a pole from shrinking to a line.
 		f.shrink = max(math.Cos(f.centreY*math.Pi/180), 0.1)
 	}
 	halfWidth, halfHeight := (extent.XMax/2-extent.XMin/2)*f.shrink, extent.YMax/2-extent.YMin/2

@@ -81,12 +81,15 @@ func findBreaks(sorted []float64) []float64 {
 	return breaks
 }
 
+// doubleDigits are enough for any double, so rounding to them changes nothing.
+const doubleDigits = 17
+
 // roundest returns value with the fewest digits that keep it above low and at most high.
 func roundest(value, low, high float64) float64 {
 	if low < 0 && 0 <= high {
 		return 0
 	}
-	for digits := 1; digits < 17; digits++ {
+	for digits := 1; digits < doubleDigits; digits++ {
 		if rounded := roundTo(value, digits); low < rounded && rounded <= high {
 			return rounded
 		}
@@ -108,10 +111,12 @@ func (s scale) label(class int, all, own []float64) string {
 	case high < 1000 && low > -1000 && !slices.ContainsFunc(all, func(f float64) bool { return f != math.Trunc(f) }):
 		return number(low) + " to " + number(high)
 	}
-	if low = s.shorten(low, all); class > 0 {
+	low = s.shorten(low, all)
+	if class > 0 {
 		low = s.breaks[class-1]
 	}
-	if high = s.shorten(high, all); class < len(s.breaks) {
+	high = s.shorten(high, all)
+	if class < len(s.breaks) {
 		high = s.breaks[class]
 	}
 	return number(low) + " to " + number(high)
@@ -123,7 +128,7 @@ func (s scale) shorten(value float64, all []float64) float64 {
 	if value == math.Trunc(value) && math.Abs(value) < 1e6 {
 		return value
 	}
-	for digits := 3; digits < 17; digits++ {
+	for digits := 3; digits < doubleDigits; digits++ {
 		rounded := roundTo(value, digits)
 		if !slices.ContainsFunc(others, func(f float64) bool { return f != value && roundTo(f, digits) == rounded }) {
 			return rounded

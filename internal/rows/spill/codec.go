@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -88,7 +89,7 @@ func codecOf(t *types.Type) (encoderMaker, decoderMaker) {
 
 func fixed[T any]() (encoderMaker, decoderMaker) {
 	return codec(
-		func(dst []byte, value T) []byte { return append(dst, memory(unsafe.Slice(&value, 1))...) },
+		func(dst []byte, value T) []byte { return append(dst, unsafeslice.Bytes(unsafe.Slice(&value, 1))...) },
 		func(in *input) (value T) {
 			readInto(in, unsafe.Slice(&value, 1))
 			return value

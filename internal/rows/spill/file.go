@@ -2,6 +2,7 @@
 package spill
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"sync"
@@ -18,7 +19,7 @@ type File struct {
 	written *atomic.Int64
 }
 
-// Create returns a file in the system's temporary folder, which adds the bytes it takes to written.
+// Create returns a file in the system's temporary folder. It adds the bytes that it takes to written, which may be nil.
 func Create(written *atomic.Int64) (*File, error) {
 	file, err := os.CreateTemp("", "rhumb-spill-")
 	if err != nil {
@@ -28,7 +29,7 @@ func Create(written *atomic.Int64) (*File, error) {
 		_ = file.Close()
 		return nil, failure(err)
 	}
-	return &File{file: file, written: written}, nil
+	return &File{file: file, written: cmp.Or(written, new(atomic.Int64))}, nil
 }
 
 func failure(err error) error {
@@ -128,4 +129,18 @@ func (r *Reader) Read(run *Run, index int) (types.Batch, error) {
 		batch.Columns = append(batch.Columns, column.finish())
 	}
 	return batch, nil
+}
+
+// Each passes a run's chunks to use, in order.
+func (r *Reader) Each(run *Run, use func(types.Batch) error) error {
+	for i := range run.Chunks() {
+		batch, err := r.Read(run, i)
+		if err == nil {
+			err = use(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

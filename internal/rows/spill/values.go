@@ -2,8 +2,8 @@ package spill
 
 import (
 	"encoding/binary"
-	"unsafe"
 
+	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -27,19 +27,14 @@ func (in *input) count() int {
 	return int(n)
 }
 
-// memory returns the bytes of values that hold no pointer.
-func memory[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
-}
-
 func appendSlice[T any](dst []byte, values []T) []byte {
-	return append(appendCount(dst, len(values)), memory(values)...)
+	return append(appendCount(dst, len(values)), unsafeslice.Bytes(values)...)
 }
 
 func appendString(dst []byte, s string) []byte { return append(appendCount(dst, len(s)), s...) }
 
 func readInto[T any](in *input, values []T) []T {
-	bytes := memory(values)
+	bytes := unsafeslice.Bytes(values)
 	copy(bytes, in.take(len(bytes)))
 	return values
 }

@@ -1,4 +1,4 @@
-package serde
+package arrowbridge
 
 import (
 	"fmt"
@@ -6,44 +6,43 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// arrowTypeKey is the key of Arrow field metadata that names a logical type, such as "BingTile". The
+// TypeKey is the key of Arrow field metadata that names a logical type, such as "BingTile". The
 // array holds the physical values. For Geometry and SphericalGeography these are Presto's bytes.
-const arrowTypeKey = "rhumb:type"
+const TypeKey = "rhumb:type"
 
+// The keys of field metadata that hold an extension which the program has not registered.
 const (
-	extensionNameKey     = "ARROW:extension:name"
-	extensionMetadataKey = "ARROW:extension:metadata"
+	ExtensionNameKey     = "ARROW:extension:name"
+	ExtensionMetadataKey = "ARROW:extension:metadata"
 )
 
-// TypeLookup returns the type of a name, or nil. A registry's Type method is one.
-type TypeLookup func(name string) *types.Type
+// GeometryImporter returns the SQL field of one that is marked as geometry, and reports false for any other.
+type GeometryImporter func(arrow.Field) (_ types.Field, isGeometry bool, _ error)
 
-// FieldsFromArrow returns the SQL fields that an Arrow schema is read as. lookup, which may be nil,
-// finds users' logical types; a column of a type that nobody knows is read as its physical type.
-//
-// Unsigned integers widen, decimals are doubles, maps are arrays of row(key, value), and what has
-// no counterpart in SQL, such as a time of day or a UUID, is read as text.
-func FieldsFromArrow(schema *arrow.Schema, lookup TypeLookup) ([]types.Field, error) {
-	return importer{lookup: lookup}.fields(schema.Fields(), 0)
+// ImportFields returns the SQL fields that Arrow's are read as. lookup, which may be nil, finds a logical type by name.
+func ImportFields(fields []arrow.Field, lookup func(string) *types.Type, geometry GeometryImporter) ([]types.Field, error) {
+	return importer{lookup: lookup, geometry: geometry}.fields(fields, 0)
 }
 
-// VerbatimFieldFromArrow is for copying a column without loss. Unless it is geometry, the field's
-// type holds the raw bits of each value, and its provenance lets an [ArrowWriter] restore them.
-func VerbatimFieldFromArrow(field arrow.Field) (types.Field, error) {
-	imported, err := importer{verbatim: true}.field(field, 0)
-	if err == nil && !imported.IsSpatial() {
-		provenance.Set(&imported, provenance.Facts{Raw: new(plainField(field))})
+// ImportRaw is for copying a column without loss. The field's type holds the raw bits of each value,
+// those of geometry too, and its provenance lets an [Encoder] restore them.
+func ImportRaw(field arrow.Field) (types.Field, error) {
+	noGeometry := func(arrow.Field) (types.Field, bool, error) { return types.Field{}, false, nil }
+	imported, err := importer{geometry: noGeometry, raw: true}.field(field, 0)
+	if err != nil {
+		return types.Field{}, err
 	}
-	return imported, err
+	return provenance.With(imported, provenance.Facts{Raw: new(plainField(field))}), nil
 }
 
 type importer struct {
-	lookup   TypeLookup
-	verbatim bool
+	lookup   func(name string) *types.Type
+	geometry GeometryImporter
+	raw      bool
 }
 
 func (im importer) fields(fields []arrow.Field, depth int) ([]types.Field, error) {
@@ -61,12 +60,8 @@ func (im importer) field(field arrow.Field, depth int) (types.Field, error) {
 	if depth > limit.Nesting {
 		return types.Field{}, types.Errorf(types.NotSupported, "nesting is past the limit of %d levels", limit.Nesting)
 	}
-	var imported types.Field
-	var err error
-	// A verbatim copy leaves geometry within arrays and rows as it is stored.
-	if layout := layoutOf(field); layout != notGeometry && (depth == 0 || !im.verbatim) {
-		imported, err = geometryField(field, layout)
-	} else {
+	imported, isGeometry, err := im.geometry(field)
+	if !isGeometry {
 		imported.Type, err = im.sqlType(field, depth)
 	}
 	if err != nil {
@@ -77,7 +72,7 @@ func (im importer) field(field arrow.Field, depth int) (types.Field, error) {
 }
 
 func (im importer) sqlType(field arrow.Field, depth int) (*types.Type, error) {
-	switch storage := storageOf(field.Type).(type) {
+	switch storage := StorageOf(field.Type).(type) {
 	case *arrow.StructType:
 		fields, err := im.fields(storage.Fields(), depth+1)
 		if err != nil {
@@ -93,7 +88,7 @@ func (im importer) sqlType(field arrow.Field, depth int) (*types.Type, error) {
 	case arrow.UnionType:
 		return nil, types.Errorf(types.NotSupported, "the Arrow type %s has no SQL type", storage)
 	default:
-		if im.verbatim {
+		if im.raw {
 			return rawType(storage), nil
 		}
 		return im.leafType(field, storage)
@@ -101,17 +96,17 @@ func (im importer) sqlType(field arrow.Field, depth int) (*types.Type, error) {
 }
 
 func (im importer) leafType(field arrow.Field, storage arrow.DataType) (*types.Type, error) {
-	if name, _ := extensionOf(field); name == uuidExtension && storage.ID() == arrow.FIXED_SIZE_BINARY {
+	if name, _ := ExtensionOf(field); name == uuidExtension && storage.ID() == arrow.FIXED_SIZE_BINARY {
 		return types.Varchar, nil
 	}
-	natural := naturalType(storage)
-	name, _ := field.Metadata.GetValue(arrowTypeKey)
+	natural := NaturalType(storage)
+	name, _ := field.Metadata.GetValue(TypeKey)
 	logical := im.logicalType(name)
 	if logical == nil {
 		return natural, nil
 	}
 	if !logical.Equal(natural) && !logical.Physical().Equal(natural) {
-		return nil, mismatch(storage, logical)
+		return nil, Mismatch(storage, logical)
 	}
 	return logical, nil
 }
@@ -132,8 +127,8 @@ func (im importer) logicalType(name string) *types.Type {
 
 const uuidExtension = "arrow.uuid"
 
-// naturalType returns the SQL type of an Arrow type that has no children.
-func naturalType(storage arrow.DataType) *types.Type {
+// NaturalType returns the SQL type of an Arrow type that has no children.
+func NaturalType(storage arrow.DataType) *types.Type {
 	switch storage.ID() {
 	case arrow.NULL:
 		return types.Unknown
@@ -169,7 +164,7 @@ func naturalType(storage arrow.DataType) *types.Type {
 func rawType(storage arrow.DataType) *types.Type {
 	fixed, ok := storage.(arrow.FixedWidthDataType)
 	if !ok || storage.ID() == arrow.BOOL || storage.ID() == arrow.NULL {
-		return naturalType(storage)
+		return NaturalType(storage)
 	}
 	switch fixed.BitWidth() {
 	case 8:
@@ -185,8 +180,8 @@ func rawType(storage arrow.DataType) *types.Type {
 	}
 }
 
-// storageOf returns the type of the values under extensions, dictionaries and runs.
-func storageOf(t arrow.DataType) arrow.DataType {
+// StorageOf returns the type of the values under extensions, dictionaries and runs.
+func StorageOf(t arrow.DataType) arrow.DataType {
 	for {
 		switch wrapper := t.(type) {
 		case arrow.ExtensionType:
@@ -201,28 +196,28 @@ func storageOf(t arrow.DataType) arrow.DataType {
 	}
 }
 
-// extensionOf finds a field's extension in its type, if the program has registered it, or else in its metadata.
-func extensionOf(field arrow.Field) (name, metadata string) {
+// ExtensionOf finds a field's extension in its type, if the program has registered it, or else in its metadata.
+func ExtensionOf(field arrow.Field) (name, metadata string) {
 	switch t := field.Type.(type) {
 	case arrow.ExtensionType:
 		return t.ExtensionName(), t.Serialize()
 	case *arrow.DictionaryType:
-		return extensionOf(arrow.Field{Type: t.ValueType, Metadata: field.Metadata})
+		return ExtensionOf(arrow.Field{Type: t.ValueType, Metadata: field.Metadata})
 	case *arrow.RunEndEncodedType:
-		return extensionOf(arrow.Field{Type: t.Encoded(), Metadata: field.Metadata})
+		return ExtensionOf(arrow.Field{Type: t.Encoded(), Metadata: field.Metadata})
 	}
-	name, _ = field.Metadata.GetValue(extensionNameKey)
-	metadata, _ = field.Metadata.GetValue(extensionMetadataKey)
+	name, _ = field.Metadata.GetValue(ExtensionNameKey)
+	metadata, _ = field.Metadata.GetValue(ExtensionMetadataKey)
 	return name, metadata
 }
 
-// plainField returns a field with the same values, in the layouts that an [ArrowWriter] writes.
+// plainField returns a field with the same values, in the layouts that an [Encoder] writes.
 func plainField(field arrow.Field) arrow.Field {
 	field.Nullable = true // a folder's other files may lack the column
-	if extension, ok := field.Type.(arrow.ExtensionType); ok && len(fieldsOf(extension.StorageType())) == 0 {
+	if extension, ok := field.Type.(arrow.ExtensionType); ok && len(FieldsOf(extension.StorageType())) == 0 {
 		return field
 	}
-	switch storage := storageOf(field.Type).(type) {
+	switch storage := StorageOf(field.Type).(type) {
 	case *arrow.StructType:
 		fields := storage.Fields()
 		for i := range fields {
@@ -245,13 +240,20 @@ func plainField(field arrow.Field) arrow.Field {
 	return field
 }
 
-func fieldsOf(t arrow.DataType) []arrow.Field {
+// FieldsOf returns the children of a nested type, and nil for any other.
+func FieldsOf(t arrow.DataType) []arrow.Field {
 	if nested, ok := t.(arrow.NestedType); ok {
 		return nested.Fields()
 	}
 	return nil
 }
 
-func mismatch(storage arrow.DataType, t *types.Type) error {
+// Mismatch returns the error for an array that is not of the type that it is read as.
+func Mismatch(storage arrow.DataType, t *types.Type) error {
 	return types.Errorf(types.GenericUserError, "an Arrow array of %s cannot be read as %s", storage, t)
+}
+
+// IsText reports whether t is one of Arrow's layouts of strings.
+func IsText(t arrow.DataType) bool {
+	return t.ID() == arrow.STRING || t.ID() == arrow.LARGE_STRING || t.ID() == arrow.STRING_VIEW
 }

@@ -1,4 +1,4 @@
-package serde
+package arrowbridge
 
 import (
 	"math"
@@ -18,30 +18,30 @@ import (
 )
 
 // leaves decodes the types that have no children.
-func (d *decoder) leaves(field arrow.Field, s span, rows []int32) (*types.Column, error) {
-	storage := s.layoutType()
-	natural := naturalType(storage)
-	if d.verbatim {
+func (d *decoder) leaves(field arrow.Field, s Span, rows []int32) (*types.Column, error) {
+	storage := s.LayoutType()
+	natural := NaturalType(storage)
+	if d.raw {
 		natural = rawType(storage)
-	} else if name, _ := extensionOf(field); name == uuidExtension && d.typ == types.Varchar {
-		return d.byteRuns(s, d.begin(s, rows), func(b []byte) []byte {
+	} else if name, _ := ExtensionOf(field); name == uuidExtension && d.typ == types.Varchar {
+		return d.binaries(s, d.begin(s, rows), func(b []byte) []byte {
 			return d.arena.CopyBytes([]byte(uuid.UUID(b).String()))
 		}), nil
 	}
-	if len(fieldsOf(storage)) > 0 || !d.typ.Equal(natural) && !d.typ.Physical().Equal(natural) {
-		return nil, mismatch(storage, d.typ)
+	if len(FieldsOf(storage)) > 0 || !d.typ.Equal(natural) && !d.typ.Physical().Equal(natural) {
+		return nil, Mismatch(storage, d.typ)
 	}
 	rows = d.begin(s, rows)
 	switch {
 	case storage.ID() == arrow.BOOL:
 		out, bits := types.Values[bool](d.out), s.bytes(1)
 		for _, row := range rows {
-			out[row] = bitutil.BitIsSet(bits, s.offset+int(row))
+			out[row] = bitutil.BitIsSet(bits, s.Offset+int(row))
 		}
 		return d.out, nil
-	case natural == types.Varbinary || isText(storage):
-		return d.byteRuns(s, rows, nil), nil
-	case d.verbatim || isStoredAsItIs(storage.ID()):
+	case natural == types.Varbinary || IsText(storage):
+		return d.binaries(s, rows, nil), nil
+	case d.raw || isStoredAsItIs(storage.ID()):
 		return d.inPlace(s, natural.Physical()), nil
 	default:
 		d.convert(storage, s, rows)
@@ -54,25 +54,25 @@ func isStoredAsItIs(id arrow.Type) bool {
 		id == arrow.DATE32 || id == arrow.DURATION
 }
 
-func (d *decoder) inPlace(s span, physical *types.Type) *types.Column {
+func (d *decoder) inPlace(s Span, physical *types.Type) *types.Column {
 	switch physical {
 	case types.Tinyint:
-		return types.NewColumn(d.typ, slots[int8](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[int8](s, 1), d.out.Nulls())
 	case types.Smallint:
-		return types.NewColumn(d.typ, slots[int16](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[int16](s, 1), d.out.Nulls())
 	case types.Integer:
-		return types.NewColumn(d.typ, slots[int32](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[int32](s, 1), d.out.Nulls())
 	case types.Real:
-		return types.NewColumn(d.typ, slots[float32](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[float32](s, 1), d.out.Nulls())
 	case types.Double:
-		return types.NewColumn(d.typ, slots[float64](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[float64](s, 1), d.out.Nulls())
 	default:
-		return types.NewColumn(d.typ, slots[int64](s, 1), d.out.Nulls())
+		return types.NewColumn(d.typ, Slots[int64](s, 1), d.out.Nulls())
 	}
 }
 
-// byteRuns fills a column of strings or of bytes. change may be nil.
-func (d *decoder) byteRuns(s span, rows []int32, change func([]byte) []byte) *types.Column {
+// binaries fills a column of strings or of bytes. change may be nil.
+func (d *decoder) binaries(s Span, rows []int32, change func([]byte) []byte) *types.Column {
 	var texts []string
 	var blobs [][]byte
 	if d.typ.Physical() == types.Varchar {
@@ -80,9 +80,9 @@ func (d *decoder) byteRuns(s span, rows []int32, change func([]byte) []byte) *ty
 	} else {
 		blobs = types.Values[[]byte](d.out)
 	}
-	values := s.binaries()
+	values := s.Binaries()
 	for _, row := range rows {
-		value, err := values.at(row)
+		value, err := values.At(row)
 		if err != nil {
 			d.fail(row, err)
 			continue
@@ -102,7 +102,7 @@ func (d *decoder) byteRuns(s span, rows []int32, change func([]byte) []byte) *ty
 const millisInDay = 24 * 60 * 60 * 1000
 
 // convert fills the output buffer from values that SQL holds in another form.
-func (d *decoder) convert(storage arrow.DataType, s span, rows []int32) {
+func (d *decoder) convert(storage arrow.DataType, s Span, rows []int32) {
 	switch t := storage.(type) {
 	case *arrow.Uint8Type:
 		mapSlots(d, s, rows, func(v uint8) int16 { return int16(v) })
@@ -135,12 +135,12 @@ func (d *decoder) convert(storage arrow.DataType, s span, rows []int32) {
 	case *arrow.Decimal256Type:
 		mapSlots(d, s, rows, func(v decimal256.Num) float64 { return largeDecimal(v.BigInt(), t.Scale) })
 	case *arrow.TimestampType:
-		d.timestamps(t, slots[int64](s, 1), rows)
+		d.timestamps(t, Slots[int64](s, 1), rows)
 	default:
-		values, out := array.MakeFromData(s.data), types.Values[string](d.out)
+		values, out := array.MakeFromData(s.Data), types.Values[string](d.out)
 		defer values.Release()
 		for _, row := range rows {
-			out[row] = values.ValueStr(s.offset - s.data.Offset() + int(row))
+			out[row] = values.ValueStr(s.Offset - s.Data.Offset() + int(row))
 		}
 	}
 	if arrow.IsDecimal(storage.ID()) {
@@ -151,14 +151,15 @@ func (d *decoder) convert(storage arrow.DataType, s span, rows []int32) {
 	}
 }
 
-func mapSlots[From, To any](d *decoder, s span, rows []int32, convert func(From) To) {
-	from, to := slots[From](s, 1), types.Values[To](d.out)
+func mapSlots[From, To any](d *decoder, s Span, rows []int32, convert func(From) To) {
+	from, to := Slots[From](s, 1), types.Values[To](d.out)
 	for _, row := range rows {
 		to[row] = convert(from[row])
 	}
 }
 
-// smallDecimal returns the nearest double. One division is exact enough while both operands are exact.
+// smallDecimal returns the nearest double. One division is correctly rounded while both operands are
+// exact, as integers are up to 2^53 and powers of ten up to 10^22, since 5^22 < 2^53.
 func smallDecimal(unscaled int64, scale int32) float64 {
 	if -1<<53 <= unscaled && unscaled <= 1<<53 && 0 <= scale && scale <= 22 {
 		return float64(unscaled) / math.Pow10(int(scale))
@@ -167,7 +168,7 @@ func smallDecimal(unscaled int64, scale int32) float64 {
 }
 
 func largeDecimal(unscaled *big.Int, scale int32) float64 {
-	const pastAnyDouble = 500
+	const pastAnyDouble = 500 // 76 digits times 10^±500 are outside a double's 10^-324 to 10^308
 	exponent := min(max(int64(scale), -int64(scale)), pastAnyDouble)
 	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(exponent), nil)
 	if scale < 0 {
@@ -197,7 +198,8 @@ func (d *decoder) timestamps(t *arrow.TimestampType, values []int64, rows []int3
 		out[row] = millis
 		if t.TimeZone != "" {
 			instant, err := zoned.WithMillis(millis)
-			if out[row] = int64(instant); err != nil {
+			out[row] = int64(instant)
+			if err != nil {
 				d.fail(row, types.Errorf(types.NumericValueOutOfRange, "%w", err))
 			}
 		}

@@ -1,42 +1,38 @@
-package serde
+package arrowbridge
 
 import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/rhumb-geo/rhumb/internal/base/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// FieldsToArrow returns the schema that an [ArrowWriter] gives the fields.
-func FieldsToArrow(fields []types.Field, encoding GeometryEncoding) *arrow.Schema {
-	return arrow.NewSchema(exportFields(fields, encoding), nil)
-}
-
-func exportFields(fields []types.Field, encoding GeometryEncoding) []arrow.Field {
+// ExportFields returns the Arrow fields that an [Encoder] writes these as. geometry does so for one that is spatial.
+func ExportFields(fields []types.Field, geometry func(types.Field) arrow.Field) []arrow.Field {
 	exported := make([]arrow.Field, len(fields))
 	for i, field := range fields {
-		exported[i] = exportField(field, encoding)
+		exported[i] = exportField(field, geometry)
 	}
 	return exported
 }
 
-func exportField(field types.Field, encoding GeometryEncoding) arrow.Field {
-	if raw := provenance.Of(&field).Raw; raw != nil {
+func exportField(field types.Field, geometry func(types.Field) arrow.Field) arrow.Field {
+	if raw := provenance.Of(field).Raw; raw != nil {
 		stored := *raw
 		stored.Name = field.Name
 		return stored
 	}
 	if field.IsSpatial() {
-		return exportGeometryField(field, encoding)
+		return geometry(field)
 	}
 	exported, t := arrow.Field{Name: field.Name, Nullable: true}, field.Type
 	switch {
 	case t.Element() != nil:
-		exported.Type = arrow.ListOfField(exportField(types.Field{Name: "item", Type: t.Element()}, encoding))
+		exported.Type = arrow.ListOfField(exportField(types.Field{Name: "item", Type: t.Element()}, geometry))
 	case t.Fields() != nil:
-		fields := exportFields(t.Fields(), encoding)
+		fields := ExportFields(t.Fields(), geometry)
 		for i := range fields {
 			if fields[i].Name == "" {
 				fields[i].Name = fmt.Sprint("field", i)
@@ -50,7 +46,7 @@ func exportField(field types.Field, encoding GeometryEncoding) arrow.Field {
 	default:
 		exported.Type = physicalArrowType(t.Physical())
 		if t != t.Physical() {
-			exported.Metadata = arrow.NewMetadata([]string{arrowTypeKey}, []string{t.String()})
+			exported.Metadata = arrow.NewMetadata([]string{TypeKey}, []string{t.String()})
 		}
 	}
 	return exported
@@ -62,7 +58,7 @@ func physicalArrowType(physical *types.Type) arrow.DataType {
 		arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float32,
 		arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, arrow.BinaryTypes.Binary,
 	} {
-		if naturalType(candidate) == physical {
+		if NaturalType(candidate) == physical {
 			return candidate
 		}
 	}

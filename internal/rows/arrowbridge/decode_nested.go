@@ -1,4 +1,4 @@
-package serde
+package arrowbridge
 
 import (
 	"errors"
@@ -11,20 +11,20 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-func (d *decoder) structs(s span, rows []int32) (*types.Column, error) {
-	t, ok := s.layoutType().(*arrow.StructType)
+func (d *decoder) structs(s Span, rows []int32) (*types.Column, error) {
+	t, ok := s.LayoutType().(*arrow.StructType)
 	if !ok || t.NumFields() != len(d.children) {
-		return nil, mismatch(s.layoutType(), d.typ)
+		return nil, Mismatch(s.LayoutType(), d.typ)
 	}
 	for i, child := range d.children {
-		values, err := s.child(i, s.offset, s.offset+s.length)
+		values, err := s.child(i, s.Offset, s.Offset+s.Length)
 		if err != nil {
 			return nil, err
 		}
 		if d.columns[i], err = child.decode(t.Field(i), values, rows); err != nil {
 			return nil, err
 		}
-		d.blame(child, rows, func(row int32) (int32, int32) { return row, row + 1 })
+		d.inheritFailures(child, rows, func(row int32) (int32, int32) { return row, row + 1 })
 	}
 	out := types.Values[types.Row](d.out)
 	for _, row := range rows {
@@ -33,18 +33,18 @@ func (d *decoder) structs(s span, rows []int32) (*types.Column, error) {
 	return d.out, nil
 }
 
-func (d *decoder) arrays(s span, rows []int32) (*types.Column, error) {
-	t, ok := s.layoutType().(arrow.ListLikeType)
+func (d *decoder) arrays(s Span, rows []int32) (*types.Column, error) {
+	t, ok := s.LayoutType().(arrow.ListLikeType)
 	if !ok {
-		return nil, mismatch(s.layoutType(), d.typ)
+		return nil, Mismatch(s.LayoutType(), d.typ)
 	}
 	// Only the elements between the rows' least and greatest offsets are decoded, so a slice of a long
 	// array costs no more than its own length.
-	bounds, total := listBounds(s), s.data.Children()[0].Len()
+	bounds, total := listBounds(s), s.Data.Children()[0].Len()
 	first, last := total, 0
 	for _, row := range rows {
 		if start, end := bounds(int(row)); start < 0 || start > end || end > total {
-			d.fail(row, badOffsets(start, end, total))
+			d.fail(row, BadOffsets(start, end, total))
 		} else {
 			first, last = min(first, start), max(last, end)
 		}
@@ -63,7 +63,7 @@ func (d *decoder) arrays(s span, rows []int32) (*types.Column, error) {
 		start, end := bounds(int(row))
 		return int32(start - first), int32(end - first)
 	}
-	elements, err := d.children[0].decode(t.ElemField(), values, d.selectElements(rows, elementRows, values.length))
+	elements, err := d.children[0].decode(t.ElemField(), values, d.selectElements(rows, elementRows, values.Length))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (d *decoder) arrays(s span, rows []int32) (*types.Column, error) {
 		start, end := elementRows(row)
 		out[row] = types.NewArray(elements, start, end)
 	}
-	d.blame(d.children[0], rows, elementRows)
+	d.inheritFailures(d.children[0], rows, elementRows)
 	return d.out, nil
 }
 
@@ -93,18 +93,18 @@ func (d *decoder) selectElements(rows []int32, elementRows func(int32) (int32, i
 }
 
 // listBounds returns the unchecked range of each slot's elements, for any of Arrow's lists.
-func listBounds(s span) func(slot int) (start, end int) {
-	switch t := s.layoutType().(type) {
+func listBounds(s Span) func(slot int) (start, end int) {
+	switch t := s.LayoutType().(type) {
 	case *arrow.FixedSizeListType:
 		n := int(t.Len())
-		return func(slot int) (int, int) { return (s.offset + slot) * n, (s.offset + slot + 1) * n }
+		return func(slot int) (int, int) { return (s.Offset + slot) * n, (s.Offset + slot + 1) * n }
 	case *arrow.ListViewType:
-		return viewBounds(slots[int32](s, 1), slots[int32](s, 2))
+		return viewBounds(Slots[int32](s, 1), Slots[int32](s, 2))
 	case *arrow.LargeListViewType:
-		return viewBounds(slots[int64](s, 1), slots[int64](s, 2))
+		return viewBounds(Slots[int64](s, 1), Slots[int64](s, 2))
 	default:
-		offsets := s.offsets()
-		return func(slot int) (int, int) { return offsets.at(slot), offsets.at(slot + 1) }
+		offsets := s.Offsets()
+		return func(slot int) (int, int) { return offsets.At(slot), offsets.At(slot + 1) }
 	}
 }
 
@@ -112,16 +112,16 @@ func viewBounds[T int32 | int64](starts, sizes []T) func(int) (int, int) {
 	return func(slot int) (int, int) { return int(starts[slot]), int(starts[slot]) + int(sizes[slot]) }
 }
 
-func (d *decoder) dictionary(field arrow.Field, t *arrow.DictionaryType, s span, rows []int32) (*types.Column, error) {
-	entries := spanOf(s.data.Dictionary())
+func (d *decoder) dictionary(field arrow.Field, t *arrow.DictionaryType, s Span, rows []int32) (*types.Column, error) {
+	entries := SpanOf(s.Data.Dictionary())
 	if err := entries.checkSize(); err != nil {
 		return nil, err
 	}
 	rows = d.begin(s, rows)
-	positions, index := d.noPositions(s.length), integers(t.IndexType, s)
+	positions, index := d.noPositions(s.Length), integers(t.IndexType, s)
 	for _, row := range rows {
-		if i := index(int(row)); i < 0 || i >= entries.length {
-			d.fail(row, damaged(fmt.Errorf("index %d is outside a dictionary of %d", i, entries.length)))
+		if i := index(int(row)); i < 0 || i >= entries.Length {
+			d.fail(row, Damaged(fmt.Errorf("index %d is outside a dictionary of %d", i, entries.Length)))
 		} else {
 			positions[row] = int32(i)
 		}
@@ -129,33 +129,33 @@ func (d *decoder) dictionary(field arrow.Field, t *arrow.DictionaryType, s span,
 	return d.takeEntries(field, entries, positions, rows)
 }
 
-func (d *decoder) runs(field arrow.Field, t *arrow.RunEndEncodedType, s span, rows []int32) (*types.Column, error) {
-	ends := spanOf(s.data.Children()[0])
+func (d *decoder) runs(field arrow.Field, t *arrow.RunEndEncodedType, s Span, rows []int32) (*types.Column, error) {
+	ends := SpanOf(s.Data.Children()[0])
 	end := integers(t.RunEnds(), ends)
-	runOf := func(row int) int { return sort.Search(ends.length, func(i int) bool { return end(i) > s.offset+row }) }
-	if s.length == 0 {
+	runOf := func(row int) int { return sort.Search(ends.Length, func(i int) bool { return end(i) > s.Offset+row }) }
+	if s.Length == 0 {
 		return types.NullColumn(d.typ, 0), nil
 	}
-	first, last := runOf(0), runOf(s.length-1)
-	if last == ends.length {
-		return nil, damaged(errors.New("its runs end before its last row"))
+	first, last := runOf(0), runOf(s.Length-1)
+	if last == ends.Length {
+		return nil, Damaged(errors.New("its runs end before its last row"))
 	}
 	entries, err := s.child(1, first, last+1)
 	if err != nil {
 		return nil, err
 	}
-	d.out.Reset(s.length)
+	d.out.Reset(s.Length)
 	if first == last && len(rows) > 0 {
 		value, err := d.decodeEntries(field, entries, types.AllRows(1))
 		if err != nil {
 			return nil, err
 		}
-		d.blame(d.entries, rows, func(int32) (int32, int32) { return 0, 1 })
-		return value.Repeat(0, s.length), nil
+		d.inheritFailures(d.entries, rows, func(int32) (int32, int32) { return 0, 1 })
+		return value.Repeat(0, s.Length), nil
 	}
-	positions, run := d.noPositions(s.length), first
+	positions, run := d.noPositions(s.Length), first
 	for _, row := range rows {
-		for run < last && end(run) <= s.offset+int(row) {
+		for run < last && end(run) <= s.Offset+int(row) {
 			run++
 		}
 		positions[row] = int32(run - first)
@@ -173,9 +173,9 @@ func (d *decoder) noPositions(n int) []int32 {
 }
 
 // takeEntries decodes, once each, the entries that the rows refer to. The others may be many, and bad.
-func (d *decoder) takeEntries(field arrow.Field, entries span, positions, rows []int32) (*types.Column, error) {
+func (d *decoder) takeEntries(field arrow.Field, entries Span, positions, rows []int32) (*types.Column, error) {
 	d.selected = d.selected[:0]
-	seen := d.arena.Bools(entries.length)
+	seen := d.arena.Bools(entries.Length)
 	for _, row := range rows {
 		if position := positions[row]; position >= 0 {
 			seen[position] = false
@@ -191,11 +191,11 @@ func (d *decoder) takeEntries(field arrow.Field, entries span, positions, rows [
 	if err != nil {
 		return nil, err
 	}
-	d.blame(d.entries, rows, func(row int32) (int32, int32) { return positions[row], positions[row] + 1 })
+	d.inheritFailures(d.entries, rows, func(row int32) (int32, int32) { return positions[row], positions[row] + 1 })
 	return values.Take(positions, &d.arena), nil
 }
 
-func (d *decoder) decodeEntries(field arrow.Field, entries span, rows []int32) (*types.Column, error) {
+func (d *decoder) decodeEntries(field arrow.Field, entries Span, rows []int32) (*types.Column, error) {
 	if d.entries == nil {
 		d.entries = newDecoder(d.typ, d.fieldState)
 	}
@@ -203,20 +203,20 @@ func (d *decoder) decodeEntries(field arrow.Field, entries span, rows []int32) (
 }
 
 // integers returns a reader of a span of any integer type.
-func integers(t arrow.DataType, s span) func(slot int) int {
+func integers(t arrow.DataType, s Span) func(slot int) int {
 	switch t.ID() {
 	case arrow.INT8:
-		return widen(slots[int8](s, 1))
+		return widen(Slots[int8](s, 1))
 	case arrow.UINT8:
-		return widen(slots[uint8](s, 1))
+		return widen(Slots[uint8](s, 1))
 	case arrow.INT16:
-		return widen(slots[int16](s, 1))
+		return widen(Slots[int16](s, 1))
 	case arrow.UINT16:
-		return widen(slots[uint16](s, 1))
+		return widen(Slots[uint16](s, 1))
 	case arrow.INT32, arrow.UINT32: // what a sign turns negative is out of range anyway
-		return widen(slots[int32](s, 1))
+		return widen(Slots[int32](s, 1))
 	default:
-		return widen(slots[int64](s, 1))
+		return widen(Slots[int64](s, 1))
 	}
 }
 

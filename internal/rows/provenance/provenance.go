@@ -3,7 +3,12 @@
 // copy of the field has them, and a field that is made anew, as for a computed column, has none.
 package provenance
 
-import "github.com/apache/arrow-go/v18/arrow"
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/rhumb-geo/rhumb/internal/base/private"
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 // Facts is what is known of a column's origin. What it points to is shared, and never changed.
 type Facts struct {
@@ -12,21 +17,19 @@ type Facts struct {
 	Raw *arrow.Field
 }
 
-// Slot is where a types.Field keeps its facts. It is one pointer, so fields stay small and comparable.
-type Slot struct{ facts *Facts }
+// A field holds a *Facts, so that it stays small and comparable.
+var (
+	get  = private.Borrow[func(types.Field) any]("types.provenance")
+	with = private.Borrow[func(types.Field, any) types.Field]("types.withProvenance")
+)
 
-func (s *Slot) slot() *Slot { return s }
-
-// field is *types.Field, which embeds a Slot and which this package lies below.
-type field interface{ slot() *Slot }
-
-// Of returns the facts of a *types.Field, which are zero unless they were set.
-func Of(f field) Facts {
-	if facts := f.slot().facts; facts != nil {
+// Of returns a field's facts, which are zero unless [With] made it.
+func Of(field types.Field) Facts {
+	if facts, ok := get(field).(*Facts); ok {
 		return *facts
 	}
 	return Facts{}
 }
 
-// Set replaces the facts of a *types.Field. Earlier copies of the field keep theirs.
-func Set(f field, facts Facts) { f.slot().facts = &facts }
+// With returns the field with these facts in place of its own.
+func With(field types.Field, facts Facts) types.Field { return with(field, &facts) }
