@@ -35,7 +35,7 @@ func (f *queryFlags) declare(command *cobra.Command) {
 	flags.SortFlags = false
 	flags.VarP(&f.tables, "table", "t", "name a file, folder or glob for FROM; may be repeated")
 	flags.StringVarP(&f.formatName, "format", "f", "", "table (the default), csv, json, or another that --output writes")
-	flags.StringVarP(&f.output, "output", "o", "", "write a `FILE`: .parquet, .arrow, .csv, .tsv, .geojson, .geojsonl, .json or .svg")
+	flags.StringVarP(&f.output, "output", "o", "", "write a `FILE`: "+files.WrittenExtensions())
 	flags.IntVar(&f.threads, "threads", 0, "work on `N` threads (default: one for each core)")
 	flags.Var(&f.memoryLimit, "memory-limit", "bound what joins, sorts and aggregations hold, such as 512MB")
 	flags.IntVar(&f.partitions, "partitions", 0, "split spatial joins into `N` partitions")

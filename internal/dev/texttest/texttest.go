@@ -4,8 +4,6 @@ package texttest
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,20 +89,10 @@ func (f Format) ReadPath(tb testing.TB, path string) (c Content, err error) {
 
 // Scan passes the batches of some columns to visit, in order.
 func Scan(tb testing.TB, source table.Source, columns []int, visit func(types.Batch)) error {
-	scan, err := source.Scan(tb.Context(), table.Request{Columns: columns, Threads: 1, Stats: &table.Stats{}})
-	if err != nil {
-		return err
-	}
-	defer scan.Close()
-	for reader := scan.NewReader(); ; {
-		batch, _, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return table.EachBatch(tb.Context(), source, table.Request{Columns: columns}, func(batch types.Batch) error {
 		visit(batch)
-	}
+		return nil
+	})
 }
 
 // Read returns the table in a good text.

@@ -1,8 +1,6 @@
 package columnfile
 
 import (
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +32,7 @@ func BenchmarkPageReaders(b *testing.B) {
 		}
 		source, err := Open(path, nil)
 		require.NoError(b, err)
-		request := table.Request{Threads: 1}
+		var request table.Request
 		for _, name := range c.columns {
 			field := slices.IndexFunc(source.Fields(), func(f types.Field) bool { return f.Name == name })
 			request.Columns = append(request.Columns, field)
@@ -43,22 +41,9 @@ func BenchmarkPageReaders(b *testing.B) {
 			b.Run(c.name+"/"+reader, func(b *testing.B) {
 				source.(*parquetFile).arrowGoOnly = reader == "arrow-go"
 				for b.Loop() {
-					drain(b, source, request)
+					require.NoError(b, table.EachBatch(b.Context(), source, request, func(types.Batch) error { return nil }))
 				}
 			})
 		}
-	}
-}
-
-func drain(b *testing.B, source table.Source, request table.Request) {
-	scan, err := source.Scan(b.Context(), request)
-	require.NoError(b, err)
-	defer scan.Close()
-	for reader := scan.NewReader(); ; {
-		_, _, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return
-		}
-		require.NoError(b, err)
 	}
 }

@@ -2,8 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
-	"io"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -23,7 +21,7 @@ func Copy(ctx context.Context, source table.Source, path string, options WriteOp
 		return err
 	}
 	defer output.Discard()
-	if err := eachBatch(ctx, source, request, output.Write); err != nil {
+	if err := table.EachBatch(ctx, source, request, output.Write); err != nil {
 		return err
 	}
 	return output.Finish()
@@ -32,26 +30,4 @@ func Copy(ctx context.Context, source table.Source, path string, options WriteOp
 func isDerived(source table.Source, field int) bool {
 	deriver, ok := source.(table.Deriver)
 	return ok && deriver.IsDerived(field)
-}
-
-// eachBatch scans with one reader, which keeps the order.
-func eachBatch(ctx context.Context, source table.Source, request table.Request, use func(types.Batch) error) error {
-	request.Threads = 1
-	scan, err := source.Scan(ctx, request)
-	if err != nil {
-		return err
-	}
-	defer scan.Close()
-	for reader := scan.NewReader(); ; {
-		batch, _, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

@@ -39,7 +39,7 @@ func describeFile(ctx context.Context, path string, source table.Source) (table.
 func measure(ctx context.Context, source table.Source, field int, column *table.ColumnDescription) error {
 	column.Kinds = 0
 	extent := types.EmptyBox()
-	err := eachBatch(ctx, source, table.Request{Columns: []int{field}, Stats: &table.Stats{}}, func(batch types.Batch) error {
+	err := table.EachBatch(ctx, source, table.Request{Columns: []int{field}}, func(batch types.Batch) error {
 		for row := range int32(batch.Rows) {
 			if values := batch.Columns[0]; !values.IsNull(row) {
 				g := types.At[types.Geometry](values, row)

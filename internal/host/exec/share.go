@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -36,32 +37,11 @@ func (x *execution) share(ctx context.Context, morsels int, out sink, work func(
 // replay pushes the given rows of a table in memory, cut up so that the threads share what follows.
 func (x *execution) replay(ctx context.Context, all types.Batch, rows []int32, out sink) error {
 	const fewestRows = 64 // a handful of rows keeps its order even through an aggregation
-	morsels := cut(all, rows, min(max(len(rows)/(morselsPerThread*x.Threads), fewestRows), table.BatchRows))
+	length := min(max(len(rows)/(morselsPerThread*x.Threads), fewestRows), table.BatchRows)
+	morsels := slices.Collect(table.Split(all, rows, length))
 	arenas := make([]types.Arena, x.Threads)
 	return x.share(ctx, len(morsels), out, func(ctx context.Context, thread, morsel int) error {
 		arenas[thread].Reset()
 		return out.push(ctx, thread, all.Take(morsels[morsel], &arenas[thread]))
 	})
-}
-
-// cut splits rows into runs of at most the given length, which end early at [table.BatchVertices].
-func cut(all types.Batch, rows []int32, length int) (morsels [][]int32) {
-	var spatial []*types.Column
-	for _, column := range all.Columns {
-		if column.Type().Physical() == types.GeometryType {
-			spatial = append(spatial, column)
-		}
-	}
-	start, vertices := 0, 0
-	for i, row := range rows {
-		for _, column := range spatial {
-			if !column.IsNull(row) {
-				vertices += types.At[types.Geometry](column, row).NumVertices()
-			}
-		}
-		if end := i + 1; end-start == length || vertices >= table.BatchVertices || end == len(rows) {
-			morsels, start, vertices = append(morsels, rows[start:end]), end, 0
-		}
-	}
-	return morsels
 }

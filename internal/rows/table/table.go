@@ -1,9 +1,9 @@
-// Package table is the contract between the SQL host and whatever holds or receives rows.
+// Package table is the contract between the SQL host and whatever holds or receives rows. No public
+// package shows its types, so it can grow with the host.
 package table
 
 import (
 	"context"
-	"iter"
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/types"
@@ -16,33 +16,6 @@ const (
 	BatchRows     = 4096
 	BatchVertices = 32 << 10
 )
-
-// Split yields runs of the given rows of a large batch, each of at most the given length, which end
-// early at [BatchVertices].
-func Split(all types.Batch, rows []int32, length int) iter.Seq[[]int32] {
-	var spatial []*types.Column
-	for _, column := range all.Columns {
-		if column.Type().Physical() == types.GeometryType {
-			spatial = append(spatial, column)
-		}
-	}
-	return func(yield func([]int32) bool) {
-		start, vertices := 0, 0
-		for i, row := range rows {
-			for _, column := range spatial {
-				if !column.IsNull(row) {
-					vertices += types.At[types.Geometry](column, row).NumVertices()
-				}
-			}
-			if end := i + 1; end-start == length || vertices >= BatchVertices || end == len(rows) {
-				if !yield(rows[start:end]) {
-					return
-				}
-				start, vertices = end, 0
-			}
-		}
-	}
-}
 
 // Source is a table that can be scanned any number of times, also at once.
 type Source interface {
