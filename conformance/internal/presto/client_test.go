@@ -33,18 +33,19 @@ func serve(t *testing.T, replies ...string) (*mock, *Client) {
 		reply := replies[min(len(m.calls), len(replies)-1)]
 		m.requests, m.calls = append(m.requests, r), append(m.calls, strings.TrimSpace(r.Method+" "+r.URL.Path+" "+string(body)))
 		m.mutex.Unlock()
-		if status, err := strconv.Atoi(reply); err == nil {
+		switch status, err := strconv.Atoi(reply); {
+		case err == nil:
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(status)
-		} else if reply == "hang" {
+		case reply == "hang":
 			close(m.hanging)
 			<-r.Context().Done()
-		} else if reply == "drop" {
+		case reply == "drop":
 			panic(http.ErrAbortHandler)
-		} else if reply == "cut" {
+		case reply == "cut":
 			w.Header().Set("Content-Length", "100")
 			_, _ = io.WriteString(w, `{"id": `)
-		} else {
+		default:
 			_, _ = io.WriteString(w, strings.ReplaceAll(reply, "SELF", "https://"+r.Host))
 		}
 	}))
