@@ -165,7 +165,7 @@ func bingTileCoordinates() registry.Implementation {
 
 // castToBingTile keeps the four bits that no field uses, as Presto does.
 func castToBingTile(_ *registry.Env, packed int64) (types.BingTile, error) {
-	const versionShift = 58
+	const versionShift = 58 // Presto has the version in the top six bits
 	if version := uint64(packed) >> versionShift; version != 0 {
 		return 0, fmt.Errorf("%d is not a packed BingTile: its version is %d, not 0", packed, version)
 	}

@@ -77,7 +77,8 @@ type hullState struct {
 	seen      bool
 }
 
-// A group's points are reduced to their hull when they pass twice its size and this many more.
+// A group's points are reduced to their hull when they pass twice its size and this many more. Doubling keeps
+// the sorting within a constant factor of one sort, and the slack, a kilobyte, spares small hulls a sort for each row.
 const hullSlack = 64
 
 func addToHull(_ *registry.Env, state *hullState, g types.Geometry) error {

@@ -34,14 +34,14 @@ func ofGeometry(tb testing.TB, expression string) func(require.TestingT, ...type
 	}
 }
 
-// againstGEOS runs a check on generated geometries of some kinds, each with its twin in GEOS.
+// againstGEOS runs a check on generated geometries of some kinds, each with its copy in GEOS.
 func againstGEOS(t *testing.T, check func(*rapid.T, types.Geometry, *gogeos.Geom), kinds ...types.Kind) {
 	context := gogeos.NewContext()
 	rapid.Check(t, func(t *rapid.T) {
 		g := geomtest.OfKinds(geomtest.Grid(), kinds...).Draw(t, "geometry")
-		twin, err := context.NewGeomFromWKB(serde.AppendExactWKB(nil, new(types.Arena).Oriented(g)))
+		oracle, err := context.NewGeomFromWKB(serde.AppendExactWKB(nil, new(types.Arena).Oriented(g)))
 		require.NoError(t, err)
-		check(t, g, twin)
+		check(t, g, oracle)
 	})
 }
 
@@ -55,26 +55,26 @@ var kindsButCollection = []types.Kind{
 
 func TestAreaAgreesWithGEOS(t *testing.T) {
 	area := ofGeometry(t, "ST_Area(g)")
-	againstGEOS(t, func(t *rapid.T, g types.Geometry, twin *gogeos.Geom) {
-		require.InDelta(t, twin.Area(), types.At[float64](area(t, g), 0), 1e-9)
+	againstGEOS(t, func(t *rapid.T, g types.Geometry, oracle *gogeos.Geom) {
+		require.InDelta(t, oracle.Area(), types.At[float64](area(t, g), 0), 1e-9)
 	}, types.LineString, types.Polygon, types.MultiPolygon, types.GeometryCollection)
 }
 
 func TestCentroidAgreesWithGEOS(t *testing.T) {
 	centroid := ofGeometry(t, "ST_Centroid(g)")
-	againstGEOS(t, func(t *rapid.T, g types.Geometry, twin *gogeos.Geom) {
+	againstGEOS(t, func(t *rapid.T, g types.Geometry, oracle *gogeos.Geom) {
 		if got := centroid(t, g); g.IsEmpty() {
 			require.True(t, got.IsNull(0))
 		} else {
-			requireSamePoint(t, twin.Centroid(), got)
+			requireSamePoint(t, oracle.Centroid(), got)
 		}
 	}, kindsButCollection...)
 }
 
 func TestBoundaryAgreesWithGEOS(t *testing.T) {
 	boundary := ofGeometry(t, "ST_Boundary(g)")
-	againstGEOS(t, func(t *rapid.T, g types.Geometry, twin *gogeos.Geom) {
-		want, err := serde.ReadWKB(new(types.Arena), twin.Boundary().ToWKB())
+	againstGEOS(t, func(t *rapid.T, g types.Geometry, oracle *gogeos.Geom) {
+		want, err := serde.ReadWKB(new(types.Arena), oracle.Boundary().ToWKB())
 		require.NoError(t, err)
 		require.Equal(t, serde.AppendWKT(nil, want), serde.AppendWKT(nil, types.At[types.Geometry](boundary(t, g), 0)))
 	}, kindsButCollection...)
@@ -83,16 +83,16 @@ func TestBoundaryAgreesWithGEOS(t *testing.T) {
 func TestLinearMeasuresAgreeWithGEOS(t *testing.T) {
 	length, locate := ofGeometry(t, "ST_Length(g)"), ofGeometry(t, "line_locate_point(g, ST_Point(3.25, 4.6))")
 	interpolate := ofGeometry(t, "line_interpolate_point(g, 0.3)")
-	againstGEOS(t, func(t *rapid.T, g types.Geometry, twin *gogeos.Geom) {
-		require.InDelta(t, twin.Length(), types.At[float64](length(t, g), 0), 1e-9)
-		if twin.Length() == 0 || g.Kind() != types.LineString {
+	againstGEOS(t, func(t *rapid.T, g types.Geometry, oracle *gogeos.Geom) {
+		require.InDelta(t, oracle.Length(), types.At[float64](length(t, g), 0), 1e-9)
+		if oracle.Length() == 0 || g.Kind() != types.LineString {
 			return
 		}
 		// Segments that overlap are equally near, so compare where the two fractions lead.
 		point := gogeos.NewPointFromXY(3.25, 4.6)
-		located := twin.InterpolateNormalized(types.At[float64](locate(t, g), 0))
-		require.InDelta(t, twin.Distance(point), located.Distance(point), 1e-9)
-		requireSamePoint(t, twin.InterpolateNormalized(0.3), interpolate(t, g))
+		located := oracle.InterpolateNormalized(types.At[float64](locate(t, g), 0))
+		require.InDelta(t, oracle.Distance(point), located.Distance(point), 1e-9)
+		requireSamePoint(t, oracle.InterpolateNormalized(0.3), interpolate(t, g))
 	}, types.LineString, types.MultiLineString)
 }
 

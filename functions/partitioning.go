@@ -66,7 +66,8 @@ func partitioningFamily() []registry.Function {
 	)
 }
 
-// mostCachedTreeBytes bounds the JSON whose trees one call site remembers.
+// mostCachedTreeBytes bounds the JSON whose trees one call site remembers. At some 250 bytes for each
+// leaf with its parent, that is a tree of 65,000 partitions, or hundreds of usual ones.
 const mostCachedTreeBytes = 16 << 20
 
 // treeCache parses each distinct tree once.

@@ -80,6 +80,7 @@ func (p *partitionings) Merge(_ *registry.Env, groups []int32, states *types.Col
 		var header partitioningHeader
 		state := types.At[[]byte](states, row)
 		n, err := binary.Decode(state, binary.LittleEndian, &header)
+		// No count of rows reaches 2⁵³, and the bound keeps a sum of a thousand counts from overflowing.
 		if err != nil || header.Partitions < 1 || header.Seen < 1 || header.Seen > 1<<53 ||
 			int64(len(state)-n) != min(header.Seen, partitioningSample)*int64(boxBytes) {
 			return fmt.Errorf("a partial state of %d bytes is damaged", len(state))

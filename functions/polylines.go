@@ -60,7 +60,7 @@ func polylinesFamily() []registry.Function {
 }
 
 func polylineScale(exponent int32) (float64, error) {
-	const largestExponent = 308
+	const largestExponent = 308 // of a power of ten that a double holds
 	if exponent < 1 || exponent > largestExponent {
 		return 0, fmt.Errorf("precision exponent %d is not between 1 and %d", exponent, largestExponent)
 	}
@@ -144,7 +144,7 @@ func encodePolyline(env *registry.Env, points types.List[types.Geometry], expone
 		}
 		for axis, ordinate := range point.XY() {
 			scaled := float64(ordinate * scale)
-			if math.Abs(scaled) >= 1<<62 {
+			if math.Abs(scaled) >= 1<<62 { // the difference of two must fit an int64
 				return "", fmt.Errorf("coordinate %v of element %d is too large for %d decimal places", ordinate, i+1, exponent)
 			}
 			rounded := roundHalfUp(scaled)

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -65,19 +66,36 @@ func (w *ArrowWorker) writing(emit EmitRecord) Emit {
 	}
 }
 
-// BeginPairs is [Worker.BeginPairs]. The record must stay valid until the last of its pairs.
+// BeginPairs starts on a record of the probe side, for a caller that wants row numbers from
+// [ArrowWorker.NextPairs] in place of Probe and Drain. The record must stay valid until the last of them.
+// [Spec.Kind] and [Spec.Output] play no part. It fails if the build side has exceeded the memory limit.
 func (w *ArrowWorker) BeginPairs(ctx context.Context, record arrow.RecordBatch) error {
-	batch, err := w.probe.read(record, 0)
-	if err != nil {
-		// The pairs still pending refer to memory that the reader has just overwritten.
-		return errors.Join(err, w.worker.matcher.release())
+	j, m := w.worker.join, w.worker.matcher
+	if !j.sealed {
+		return outOfTurn("BeginPairs")
 	}
-	return w.worker.BeginPairs(ctx, batch)
+	if j.spilled != nil {
+		return types.Errorf(types.ExceededLocalMemoryLimit,
+			"the build side exceeds the memory limit of %s, so its rows have no numbers", limit.Size(j.plan.spec.MemoryLimit))
+	}
+	batch, err := w.probe.read(record, 0)
+	if err == nil {
+		batch, err = w.worker.carriers[w.probe.side].carry(ctx, batch)
+	}
+	if err != nil {
+		// The pairs still pending refer to memory that has just been overwritten.
+		return errors.Join(err, m.release())
+	}
+	m.settled = nil
+	return m.begin(ctx, j.block, batch)
 }
 
-// NextPairs is [Worker.NextPairs].
+// NextPairs returns up to 4,096 more pairs for which the condition is true, and none at the end. They
+// are valid until the next call. Probe rows ascend, and count from the start of the record. Build rows
+// count through the records in the order in which Build got them, so build from one goroutine.
 func (w *ArrowWorker) NextPairs(ctx context.Context) (probeRows, buildRows []int32, err error) {
-	return w.worker.NextPairs(ctx)
+	found, err := w.worker.matcher.next(ctx)
+	return found[w.probe.side], found[w.build.side], err
 }
 
 // Close frees what the condition's functions hold.

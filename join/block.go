@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -27,38 +28,23 @@ func (p *Plan) newBlock(ctx context.Context, rows types.Batch, order []int32, ce
 		return b, nil
 	}
 	keys := in.keyColumns(rows)
-	index, err := p.newIndex(ctx, keys, b.eligible, cell == nil)
-	if err != nil {
+	var err error
+	switch {
+	case cell != nil:
+		b.index, err = p.newCellIndex(ctx, keys, b, cell)
+	case p.isPartitioned():
+		b.index, err = p.newPartitionedIndex(ctx, keys, b)
+	default:
+		b.index, err = p.method.NewIndex(ctx, p.build, keys, b.eligible)
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	if cell != nil {
-		boxes := p.space.allBoxes(ctx, nil, p.build, keys[p.equalities:], b.eligible)
-		index = &cellIndex{index, p, cell, byRow(boxes, b.eligible, rows.Rows)}
-	}
-	b.index = index
-	return b, ctx.Err()
+	return b, nil
 }
 
-// newIndex may return an unfinished index once ctx is done.
-func (p *Plan) newIndex(ctx context.Context, keys []*types.Column, rows []int32, whole bool) (Index, error) {
-	switch {
-	case p.spec.Method != nil:
-		return p.spec.Method.NewIndex(ctx, p.build, keys, rows)
-	case p.nearest:
-		return p.newNearestIndex(ctx, keys[0], rows)
-	case p.equalities > 0:
-		return p.newKeyIndex(ctx, keys, rows)
-	case p.space == nil:
-		return allPairs(rows), nil
-	case p.spec.Partitions > 1 && whole:
-		return p.newPartitionedIndex(ctx, keys, rows)
-	default:
-		tree := newTree(ctx, p.space.allBoxes(ctx, nil, p.build, keys, rows), rows)
-		return &boxIndex{space: p.space, probe: p.build.Other(), tree: tree}, nil
-	}
-}
-
-// indexBytesPerRow is about what the largest index takes while it is built: boxes, sort keys, tree and grid.
+// indexBytesPerRow is about what the largest index takes while it is built: 32 bytes of box, 16 of sort
+// keys, 21 of tree, and for the grid 32 of cells and 24 or more of entries.
 const indexBytesPerRow = 128
 
 // footprint estimates the memory that rows will take as a block. A builder holds half as much again

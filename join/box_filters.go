@@ -27,8 +27,11 @@ func BoxFilters(ctx context.Context, filter *registry.Expr) []types.BoxFilter {
 			constants = append(constants, near.radius)
 		}
 		varies := func(e *registry.Expr) bool { return len(e.Columns()) > 0 }
-		if column.Op == registry.OpColumn && !slices.ContainsFunc(constants, varies) {
-			filters = appendFilter(filters, column.Column, constantBox(ctx, near.space(), constants))
+		if column.Op != registry.OpColumn || slices.ContainsFunc(constants, varies) {
+			continue
+		}
+		if box := constantBox(ctx, near.space(), constants); canFilter(box) {
+			filters = append(filters, types.BoxFilter{Field: column.Column, Box: box})
 		}
 	}
 	return filters
@@ -44,39 +47,47 @@ func constantBox(ctx context.Context, s *space, constants []*registry.Expr) type
 	if slices.ContainsFunc(keys, func(key *types.Column) bool { return key.IsNull(0) }) {
 		return types.EmptyBox()
 	}
-	return s.boxes(nil, s.radiusSide, keys, types.AllRows(1))[0]
+	return boxFunc(s.boxes).ofBatch(nil, s.radiusSide, keys, types.AllRows(1))[0]
 }
 
-// appendFilter passes over a box that takes in the place of empty geometries, which meet no box filter.
-func appendFilter(filters []types.BoxFilter, column int, box types.Box) []types.BoxFilter {
-	if box.Intersects(emptyPlace) {
-		return filters
+// boxFilter is a [Method.BoxFilter]: the extent of the build side, if each probe's box is its geometry's own.
+func (s *space) boxFilter(build Side, keys []*types.Column, rows []int32) (types.BoxFilter, bool) {
+	if s.coordinates != planar || s.hasRadius && s.radiusSide != build {
+		return types.BoxFilter{}, false
 	}
-	return append(filters, types.BoxFilter{Field: column, Box: box})
-}
-
-// BoxFilters returns, for a sealed join, where rows of the probe side must lie to add to the output, by
-// that side's own column numbers. There is none when the join gives that side's unmatched rows, is not
-// planar, computes that side's geometry or takes its radius from there, or has spilled.
-func (j *Join) BoxFilters() []types.BoxFilter {
-	p, probe := j.plan, j.plan.build.Other()
-	if j.block == nil || p.space == nil || p.space.coordinates != planar ||
-		p.space.hasRadius && p.space.radiusSide == probe || p.spec.Kind.tracks(probe) && p.spec.Kind != Semi {
-		return nil
-	}
-	shape := p.inputs[probe].carried[p.inputs[probe].keys[p.equalities]]
-	if shape.Op != registry.OpColumn {
-		return nil
-	}
-	extent, keys := types.EmptyBox(), p.inputs[p.build].keyColumns(j.block.rows)[p.equalities:]
+	extent := types.EmptyBox()
 	var boxes []types.Box
-	for rows := range slices.Chunk(j.block.eligible, table.BatchRows) {
-		boxes = p.space.boxes(boxes, p.build, keys, rows)
+	for rows := range slices.Chunk(rows, table.BatchRows) {
+		boxes = boxFunc(s.boxes).ofBatch(boxes, build, keys, rows)
 		for _, box := range boxes {
 			if !extent.Contains(box) {
 				extent = extent.Union(box)
 			}
 		}
 	}
-	return appendFilter(nil, shape.Column, extent)
+	return types.BoxFilter{Field: s.firstKey, Box: extent}, canFilter(extent)
+}
+
+// canFilter is false for a box that takes in the place of empty geometries, which meet no box filter.
+func canFilter(box types.Box) bool { return !box.Intersects(emptyPlace) }
+
+// BoxFilters returns, for a sealed join, where rows of the probe side must lie to add to the output, by
+// that side's own column numbers. There is none when the join gives that side's unmatched rows, computes
+// that side's geometry or has spilled, or when its method has no [Method.BoxFilter]. The built-in one has
+// none on the sphere, or for a radius from the probe side.
+func (j *Join) BoxFilters() []types.BoxFilter {
+	p, probe := j.plan, j.plan.build.Other()
+	if j.block == nil || p.method.BoxFilter == nil || p.spec.Kind.tracks(probe) && p.spec.Kind != Semi {
+		return nil
+	}
+	filter, ok := p.method.BoxFilter(p.build, p.inputs[p.build].keyColumns(j.block.rows), j.block.eligible)
+	if !ok {
+		return nil
+	}
+	in := &p.inputs[probe]
+	shape := in.carried[in.keys[filter.Field]]
+	if shape.Op != registry.OpColumn {
+		return nil
+	}
+	return []types.BoxFilter{{Field: shape.Column, Box: filter.Box}}
 }

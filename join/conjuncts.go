@@ -105,6 +105,7 @@ func factorOf(e *registry.Expr) (factor float64) {
 	case int64:
 		factor = float64(value)
 	}
+	// These take in every unit of length in use, and keep what underflow costs below the 1e-150 of [padded].
 	if 1e-9 <= factor && factor <= 1e9 {
 		return factor
 	}
@@ -123,8 +124,11 @@ func (p proximity) space() *space {
 }
 
 func isEquality(e *registry.Expr) bool {
-	return e.Op == registry.OpCall && e.Function.Name == "=" && len(e.Args) == 2 &&
-		e.Args[0].Type.Equal(e.Args[1].Type) && keys.Check(e.Args[0].Type, "JOIN") == nil
+	return e.Op == registry.OpCall && e.Function.Name == "=" && len(e.Args) == 2 && canBeEqualKeys(e.Args[0], e.Args[1])
+}
+
+func canBeEqualKeys(a, b *registry.Expr) bool {
+	return a.Type.Equal(b.Type) && keys.Check(a.Type, "JOIN") == nil
 }
 
 // IsNearest reports whether a conjunct asks for the k nearest rows, as ST_KNN does. It is no test of

@@ -209,7 +209,7 @@ func eachLeftRow(e *registry.Expr, left, right types.Batch, use func(left int32,
 	return nil
 }
 
-// nestedLoop is the slow twin of every join.
+// nestedLoop is the reference implementation of every join.
 func nestedLoop(condition *registry.Expr, left, right types.Batch) (pairs []pair, err error) {
 	err = eachLeftRow(condition, left, right, func(a int32, holds *types.Column) {
 		for _, b := range types.AllRows(right.Rows) {

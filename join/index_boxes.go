@@ -11,16 +11,25 @@ import (
 
 // boxIndex proposes the build rows whose boxes meet the probe's.
 type boxIndex struct {
-	space *space
+	boxes boxFunc
 	probe Side
-	tree  *rtree.Tree
+	tree  rtree.Tree // not a pointer, which would be one more cache miss for each of many cells
 	// The grid is built by the searcher whose points show that it will pay. The others go on meanwhile.
 	points atomic.Int64
 	grid   atomic.Pointer[rtree.Grid]
 }
 
-// A grid costs about as much to build as it saves on one point for each box, plus leastGridPoints.
+// A grid costs about as much to build as it saves on one point for each box, plus leastGridPoints for
+// the cells that even the least grid has.
 const leastGridPoints = 8192
+
+// boxIndexer returns the [Method.NewIndex] of a spatial join.
+func boxIndexer(boxes boxFunc) indexer {
+	return func(ctx context.Context, build Side, keys []*types.Column, rows []int32) (Index, error) {
+		tree := newTree(ctx, boxes.ofAll(ctx, nil, build, keys, rows), rows)
+		return &boxIndex{boxes: boxes, probe: build.Other(), tree: *tree}, nil
+	}
+}
 
 // newTree indexes those of rows whose boxes are not empty. It overwrites boxes.
 func newTree(ctx context.Context, boxes []types.Box, rows []int32) *rtree.Tree {
@@ -35,6 +44,9 @@ func newTree(ctx context.Context, boxes []types.Box, rows []int32) *rtree.Tree {
 
 func (x *boxIndex) NewSearcher() Searcher { return &boxSearcher{index: x} }
 
+// SearchBox does without the grid, which at half a megabyte or more is too large for each of many cells.
+func (x *boxIndex) SearchBox(found []int32, box types.Box) []int32 { return x.tree.Search(found, box) }
+
 // gridFor returns the grid if there is one, or if these probes make it worth building.
 func (x *boxIndex) gridFor(ctx context.Context, probes []types.Box) *rtree.Grid {
 	if grid := x.grid.Load(); grid != nil || x.tree.IsFlat() {
@@ -42,13 +54,14 @@ func (x *boxIndex) gridFor(ctx context.Context, probes []types.Box) *rtree.Grid 
 	}
 	var points int64
 	for _, box := range probes {
+		// A point on the sphere has been widened by the slack on each side.
 		if box.XMax-box.XMin <= 3*slackDegrees && !box.IsEmpty() {
 			points++
 		}
 	}
 	enough := int64(x.tree.Len() + leastGridPoints)
 	if total := x.points.Add(points); total >= enough && total-points < enough {
-		x.grid.Store(rtree.NewGrid(ctx, x.tree))
+		x.grid.Store(rtree.NewGrid(ctx, &x.tree))
 	}
 	return x.grid.Load()
 }
@@ -62,7 +75,7 @@ type boxSearcher struct {
 }
 
 func (s *boxSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
-	s.boxes = s.index.space.boxes(s.boxes, s.index.probe, keys, rows)
+	s.boxes = s.index.boxes.ofBatch(s.boxes, s.index.probe, keys, rows)
 	grid := s.index.gridFor(ctx, s.boxes)
 	s.inGrid = grid != nil
 	if s.inGrid {
@@ -79,13 +92,14 @@ func (s *boxSearcher) Search(found []int32, i int) ([]int32, error) {
 	return found, nil
 }
 
-func (s *boxSearcher) searchesMany() bool { return s.inGrid }
-
-func (s *boxSearcher) searchMany(found, owners []int32, first, limit int) (_, _ []int32, next int) {
-	// So few probes seldom pass the limit by much.
+func (s *boxSearcher) SearchBatch(found, owners []int32, first, limit int) (_, _ []int32, next int, err error) {
+	if !s.inGrid {
+		return searchEach(s, len(s.boxes), found, owners, first, limit)
+	}
+	// So few probes seldom pass the limit by much, and are enough for their cache misses to overlap.
 	const probesAtOnce = 32
 	for next = first; next < len(s.boxes) && len(found) < limit; {
 		found, owners, next = s.search.Find(found, owners, next, min(next+probesAtOnce, len(s.boxes)), limit)
 	}
-	return found, owners, next
+	return found, owners, next, nil
 }

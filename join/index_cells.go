@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/kdb"
-	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 const (
-	// sampleBoxes places the splits of a few hundred partitions to within some per cent.
+	// sampleBoxes places the splits of a few hundred partitions to within some per cent: 256 cells get
+	// 256 boxes each, and a count of n is off by about √n.
 	sampleBoxes = 1 << 16
 	// mostCopies bounds the partitions that the average row goes to. Boxes that are large beside the
 	// cells get fewer cells, since more would multiply the rows and not divide the work.
@@ -65,84 +65,25 @@ func keepOwned(found []int32, start int, cell *kdb.Leaf, probe types.Box, build 
 	return found[:start+len(kept)]
 }
 
-// partitionedIndex joins each cell of a partitioning by itself. A cell has only the numbers of its
-// rows, so no geometry is copied, and an outer join sees a match whichever cell finds it.
-type partitionedIndex struct {
-	space        *space
-	probe        Side
-	partitioning *kdb.Tree
-	cells        []kdb.Leaf
-	trees        []*rtree.Tree
-	boxes        []types.Box // by row
-}
-
-func (p *Plan) newPartitionedIndex(ctx context.Context, keys []*types.Column, rows []int32) (Index, error) {
-	boxes, sample := p.space.allBoxes(ctx, nil, p.build, keys, rows), kdb.Sample{Capacity: sampleBoxes}
-	addToSample(&sample, boxes)
-	partitioning, err := newPartitioning(ctx, sample.Boxes, p.spec.Partitions)
-	if err != nil {
-		return nil, err
-	}
-	x := &partitionedIndex{
-		space: p.space, probe: p.build.Other(), partitioning: partitioning, boxes: byRow(boxes, rows, keys[0].Len()),
-	}
-	x.cells, _ = partitioning.Leaves()
-	members := make([][]int32, len(x.cells))
-	var ids []int32
-	for i, row := range rows {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		ids = partitioning.Search(ids[:0], boxes[i])
-		for _, id := range ids {
-			members[id] = append(members[id], row)
-		}
-	}
-	for _, rows := range members {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		boxes = boxes[:0]
-		for _, row := range rows {
-			boxes = append(boxes, x.boxes[row])
-		}
-		x.trees = append(x.trees, rtree.New(ctx, boxes, rows))
-	}
-	return x, ctx.Err()
-}
-
-func (x *partitionedIndex) NewSearcher() Searcher { return &partitionedSearcher{index: x} }
-
-type partitionedSearcher struct {
-	index *partitionedIndex
-	boxes []types.Box
-	ids   []int32
-}
-
-func (s *partitionedSearcher) Begin(_ context.Context, keys []*types.Column, rows []int32) error {
-	s.boxes = s.index.space.boxes(s.boxes, s.index.probe, keys, rows)
-	return nil
-}
-
-func (s *partitionedSearcher) Search(found []int32, i int) ([]int32, error) {
-	x, box := s.index, s.boxes[i]
-	s.ids = x.partitioning.Search(s.ids[:0], box)
-	for _, id := range s.ids {
-		found = keepOwned(x.trees[id].Search(found, box), len(found), &x.cells[id], box, x.boxes)
-	}
-	return found, nil
-}
-
 // cellIndex narrows the index of one partition of a shuffle or spill to the pairs that its cell owns.
 type cellIndex struct {
-	Index
+	inner Index
 	plan  *Plan
 	cell  *kdb.Leaf
 	boxes []types.Box // by row
 }
 
+func (p *Plan) newCellIndex(ctx context.Context, keys []*types.Column, b *block, cell *kdb.Leaf) (Index, error) {
+	inner, err := p.method.NewIndex(ctx, p.build, keys, b.eligible)
+	if err != nil {
+		return nil, err
+	}
+	boxes := p.boxes.ofAll(ctx, nil, p.build, keys, b.eligible)
+	return &cellIndex{inner, p, cell, byRow(boxes, b.eligible, b.rows.Rows)}, nil
+}
+
 func (x *cellIndex) NewSearcher() Searcher {
-	return &cellSearcher{inner: x.Index.NewSearcher(), index: x}
+	return &cellSearcher{inner: x.inner.NewSearcher(), index: x}
 }
 
 type cellSearcher struct {
@@ -153,7 +94,7 @@ type cellSearcher struct {
 
 func (s *cellSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
 	p := s.index.plan
-	s.boxes = p.space.boxes(s.boxes, p.build.Other(), keys[p.equalities:], rows)
+	s.boxes = p.boxes.ofBatch(s.boxes, p.build.Other(), keys, rows)
 	return s.inner.Begin(ctx, keys, rows)
 }
 
@@ -165,3 +106,5 @@ func (s *cellSearcher) Search(found []int32, i int) ([]int32, error) {
 	}
 	return keepOwned(found, start, s.index.cell, s.boxes[i], s.index.boxes), nil
 }
+
+func (s *cellSearcher) Close() error { return closeSearcher(s.inner) }

@@ -10,7 +10,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// smallGroup is the most rows of one key that are proposed without a look at their boxes.
+// smallGroup is the most rows of one key that are proposed without a look at their boxes. The least tree
+// has a node of 256 bytes, which is as much as 8 boxes.
 const smallGroup = 4
 
 // keyIndex proposes the build rows whose equality keys are the probe's. With a spatial conjunct as
@@ -20,35 +21,42 @@ type keyIndex struct {
 	table      *keys.Table
 	// Group g has rows[starts[g]:starts[g+1]].
 	starts, rows []int32
-	space        *space
+	boxes        boxFunc // nil without a spatial conjunct
 	probe        Side
 	trees        []*rtree.Tree // by group; nil for a small one
 }
 
-func (p *Plan) newKeyIndex(ctx context.Context, columns []*types.Column, rows []int32) (Index, error) {
-	x := &keyIndex{equalities: p.equalities, space: p.space, probe: p.build.Other()}
+// keyIndexer returns the [Method.NewIndex] of a join with equality keys. boxes may be nil.
+func keyIndexer(equalities int, boxes boxFunc) indexer {
+	return func(ctx context.Context, build Side, columns []*types.Column, rows []int32) (Index, error) {
+		x := &keyIndex{equalities: equalities, boxes: boxes, probe: build.Other()}
+		return x, x.build(ctx, columns, rows)
+	}
+}
+
+func (x *keyIndex) build(ctx context.Context, columns []*types.Column, rows []int32) error {
 	x.table = keys.NewTable(typesOf(columns[:x.equalities])...)
 	x.table.Watch(ctx)
 	groups := make([]int32, columns[0].Len())
 	for start := 0; start < len(rows); start += table.BatchRows {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		x.table.Insert(columns[:x.equalities], rows[start:min(start+table.BatchRows, len(rows))], groups)
 	}
 	x.starts, x.rows = sortByGroup(rows, groups, x.table.Len())
-	if x.space == nil {
-		return x, nil
+	if x.boxes == nil {
+		return nil
 	}
 	x.trees = make([]*rtree.Tree, x.table.Len())
 	var boxes []types.Box
 	for group := range x.trees {
 		if rows := x.group(int32(group)); len(rows) > smallGroup && ctx.Err() == nil {
-			boxes = x.space.allBoxes(ctx, boxes, p.build, columns[x.equalities:], rows)
+			boxes = x.boxes.ofAll(ctx, boxes, x.probe.Other(), columns, rows)
 			x.trees[group] = newTree(ctx, boxes, rows)
 		}
 	}
-	return x, ctx.Err()
+	return nil
 }
 
 func typesOf(columns []*types.Column) []*types.Type {
@@ -90,8 +98,8 @@ func (s *keySearcher) Begin(_ context.Context, columns []*types.Column, rows []i
 	x := s.index
 	s.rows, s.groups = rows, fill(reuse.Sized(&s.groups, columns[0].Len()), keys.Absent)
 	s.finder.Find(columns[:x.equalities], s.finder.Definite(columns[:x.equalities], rows), s.groups)
-	if x.space != nil {
-		s.boxes = x.space.boxes(s.boxes, x.probe, columns[x.equalities:], rows)
+	if x.boxes != nil {
+		s.boxes = x.boxes.ofBatch(s.boxes, x.probe, columns, rows)
 	}
 	return nil
 }

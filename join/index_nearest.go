@@ -22,18 +22,22 @@ type nearestIndex struct {
 	shapes   *types.Column
 }
 
-func (p *Plan) newNearestIndex(ctx context.Context, shapes *types.Column, rows []int32) (Index, error) {
-	x := &nearestIndex{name: p.on, onSphere: shapes.Type() == types.SphericalGeographyType, rows: rows, shapes: shapes}
-	if err := x.check(shapes, rows); err != nil {
-		return nil, err
+// nearestIndexer returns the [Method.NewIndex] of a join on the named function.
+func nearestIndexer(name string) indexer {
+	return func(ctx context.Context, _ Side, keys []*types.Column, rows []int32) (Index, error) {
+		shapes := keys[0]
+		x := &nearestIndex{name: name, onSphere: shapes.Type() == types.SphericalGeographyType, rows: rows, shapes: shapes}
+		if err := x.check(shapes, rows); err != nil {
+			return nil, err
+		}
+		x.tree = newTree(ctx, plainBoxes(ctx, nil, shapes, rows), types.AllRows(len(rows)))
+		return x, nil
 	}
-	x.tree = newTree(ctx, plainBoxes(ctx, nil, shapes, rows), types.AllRows(len(rows)))
-	return x, nil
 }
 
 // plainBoxes returns the planar boxes that a distance is measured from.
 func plainBoxes(ctx context.Context, buffer []types.Box, shapes *types.Column, rows []int32) []types.Box {
-	return (&space{hasRadius: true, radiusSide: Left}).allBoxes(ctx, buffer, Right, []*types.Column{shapes}, rows)
+	return boxFunc((&space{hasRadius: true, radiusSide: Left}).boxes).ofAll(ctx, buffer, Right, []*types.Column{shapes}, rows)
 }
 
 func (x *nearestIndex) check(shapes *types.Column, rows []int32) error {
@@ -130,7 +134,8 @@ func gap(a, b float64) (greatest float64) {
 	return greatest
 }
 
-// lowSine is at most the sine of 0 to 90 degrees, and within 0.0002 of it: its series, cut after a negative term.
+// lowSine is at most the sine of 0 to 90 degrees, and within (π/2)⁹/9!, or 0.0002, of it: its series, cut
+// after a negative term.
 func lowSine(degrees float64) float64 {
 	x := degrees * (math.Pi / 180)
 	square := x * x
@@ -158,6 +163,7 @@ func (s *nearestSearcher) Visit(place int32) (limit float64) {
 	}
 	if s.index.onSphere {
 		limit = math.Sin(min(s.best[0].distance/sphere.RadiusMetres+sphere.Radians(slackDegrees), math.Pi) / 2)
+		// Near the antipode the haversine is flat, so the slack adds nothing and its own rounding needs room.
 		return limit * limit * (1 + 1e-12)
 	}
 	limit = padded(s.best[0].distance, s.box)

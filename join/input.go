@@ -14,9 +14,8 @@ import (
 type input struct {
 	filter  *registry.Expr // nil when no conjunct reads this side alone
 	carried []*registry.Expr
-	// keys are the carried columns that the index gets, and keyExpressions their origins in the condition.
-	keys           []int
-	keyExpressions []*registry.Expr
+	// keys are the carried columns that the index gets.
+	keys []int
 	// required are the carried columns in which a NULL keeps a row out of every pair.
 	required []int
 }

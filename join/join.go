@@ -63,10 +63,10 @@ func (j *Join) store(ctx context.Context, batch types.Batch, place Place) (*spil
 	if most <= 0 || footprint(j.stored) <= most {
 		return nil, nil
 	}
-	if j.plan.nearest || j.plan.cell != nil {
+	if j.plan.method.NeedsAllRows || j.plan.cell != nil {
 		return nil, types.Errorf(types.ExceededLocalMemoryLimit,
-			"the %s side of the join on %s exceeds the memory limit of %s, and this join cannot spill",
-			j.plan.build, j.plan.on, limit.Size(most))
+			"the %s side of the %s join%s exceeds the memory limit of %s, and this join cannot spill",
+			j.plan.build, j.plan.method.Name, j.plan.basis, limit.Size(most))
 	}
 	return nil, j.startSpilling(ctx)
 }
@@ -129,7 +129,7 @@ const manyPairs = 10_000_000
 // notePairs warns once a join that found no index in its condition has many pairs to try.
 func (j *Join) notePairs(probes int, b *block) {
 	p := j.plan
-	if _, unindexed := b.index.(allPairs); !unindexed || p.residual == nil || p.spec.Warn == nil {
+	if p.method != nestedLoop || p.residual == nil || p.spec.Warn == nil {
 		return
 	}
 	count := int64(probes) * int64(len(b.eligible))

@@ -191,11 +191,11 @@ func TestSkewedRowsAreSharedEvenly(t *testing.T) {
 func TestPairsResume(t *testing.T) {
 	ctx, points, spec := t.Context(), scatter(300, unitSquare), specOf(t, join.Inner, "ST_Distance(a_g, b_g) < 0.4 AND b_k > 0")
 	j := planOf(t, spec).Start()
-	w := j.NewWorker()
+	w, record := j.NewArrowWorker(serde.GeoArrowWKB, nil), recordOf(t, points)
 	defer w.Close()
-	require.ErrorContains(t, w.BeginPairs(ctx, points), "out of turn")
-	require.NoError(t, errors.Join(w.Build(ctx, points.Slice(0, 99), join.Place{}), w.Build(ctx, points.Slice(99, 300), join.Place{})))
-	require.NoError(t, errors.Join(j.Seal(ctx), w.BeginPairs(ctx, points)))
+	require.ErrorContains(t, w.BeginPairs(ctx, record), "out of turn")
+	require.NoError(t, errors.Join(w.Build(ctx, record.NewSlice(0, 99), join.Place{}), w.Build(ctx, record.NewSlice(99, 300), join.Place{})))
+	require.NoError(t, errors.Join(j.Seal(ctx), w.BeginPairs(ctx, record)))
 	var got []pair
 	for more := true; more; {
 		probeRows, buildRows, err := w.NextPairs(ctx)

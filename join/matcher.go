@@ -3,7 +3,6 @@ package join
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -87,25 +86,22 @@ func (m *matcher) next(ctx context.Context) (pairs, error) {
 }
 
 // search gathers candidates. It stops short of a full batch, since the last row's would overflow it
-// and leave a batch of a few.
+// and leave a batch of a few. A sixteenth is room for 256.
 func (m *matcher) search() (err error) {
 	const enough = table.BatchRows * 15 / 16
 	build := m.plan.build
 	found, probes := m.candidates[build][:0], m.candidates[build.Other()][:0]
-	if bulk, ok := m.searcher.(bulkSearcher); ok && bulk.searchesMany() {
-		found, probes, m.searched = bulk.searchMany(found, probes, m.searched, enough)
-		if rows := m.rows; len(rows) < m.batches[build.Other()].Rows { // or else each is its own number
-			for i, owner := range probes {
-				probes[i] = rows[owner]
-			}
-		}
+	if batched, ok := m.searcher.(BatchSearcher); ok {
+		found, probes, m.searched, err = batched.SearchBatch(found, probes, m.searched, enough)
+	} else {
+		found, probes, m.searched, err = searchEach(m.searcher, len(m.rows), found, probes, m.searched, enough)
 	}
-	for ; m.searched < len(m.rows) && len(found) < enough; m.searched++ {
-		if found, err = m.searcher.Search(found, m.searched); err != nil {
-			return err
-		}
-		for row := m.rows[m.searched]; len(probes) < len(found); {
-			probes = append(probes, row)
+	if err != nil {
+		return err
+	}
+	if rows := m.rows; len(rows) < m.batches[build.Other()].Rows { // or else each is its own number
+		for i, owner := range probes {
+			probes[i] = rows[owner]
 		}
 	}
 	m.candidates[build], m.candidates[build.Other()], m.tested = found, probes, 0
@@ -164,13 +160,10 @@ func (m *matcher) gather(sources []source, rows pairs) types.Batch {
 
 // release lets go of the block.
 func (m *matcher) release() error {
-	closer, ok := m.searcher.(io.Closer)
+	searcher := m.searcher
 	m.block, m.searcher, m.batches, m.rows = nil, nil, [2]types.Batch{}, nil
 	m.candidates, m.tested = pairs{}, 0
-	if !ok {
-		return nil
-	}
-	return closer.Close()
+	return closeSearcher(searcher)
 }
 
 func (m *matcher) close() error {

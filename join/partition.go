@@ -35,9 +35,9 @@ type Partitioner struct {
 	tree     *kdb.Tree
 }
 
-// NewPartitioner fails unless the plan is a spatial join other than ST_KNN.
+// NewPartitioner fails unless the plan is a spatial join other than ST_KNN, or its method has [Method.Boxes].
 func (p *Plan) NewPartitioner() (*Partitioner, error) {
-	if p.space == nil {
+	if p.boxes == nil {
 		return nil, p.notPartitionable()
 	}
 	p = p.withoutOutput()
@@ -53,13 +53,13 @@ func (p *Plan) withoutOutput() *Plan {
 	narrow := *p
 	for side := range narrow.inputs {
 		in := &narrow.inputs[side]
-		in.carried = in.carried[:slices.Max(in.required)+1]
+		in.carried = in.carried[:slices.Max(append([]int{-1}, in.required...))+1]
 	}
 	return &narrow
 }
 
 func (p *Plan) notPartitionable() error {
-	return types.Errorf(types.NotSupported, "only a spatial predicate or a distance limit can be partitioned, not this %s", p)
+	return types.Errorf(types.NotSupported, "only a spatial predicate, a distance limit or a method with boxes can be partitioned, not this %s", p)
 }
 
 // Sample takes in a record of either side. Memory stays bounded however many it gets.
@@ -140,7 +140,7 @@ func (p *Plan) restrictToCell() error {
 	switch {
 	case cell == nil:
 		return nil
-	case p.space == nil:
+	case p.boxes == nil:
 		return p.notPartitionable()
 	case p.spec.Kind != Inner:
 		return types.Errorf(types.NotSupported, "the join of one partition is inner, not %s; for an outer join, join its pairs back to the table by a key", p.spec.Kind)

@@ -19,12 +19,12 @@ type Plan struct {
 	residualColumns []source
 	output          []source
 
-	// The keys of each side are its equality keys, and then those of space or of nearest.
-	equalities int
-	space      *space
-	nearest    bool
-	on         string // the function that space or nearest comes from
-	cell       *kdb.Leaf
+	method *Method
+	// boxes is the method's, and nil unless the join can be cut into cells.
+	boxes boxFunc
+	// basis says what a built-in method was chosen for, as " on ST_Contains".
+	basis string
+	cell  *kdb.Leaf
 	// leastBlockBytes keeps a tiny memory limit from cutting a spilled join into countless blocks.
 	leastBlockBytes int64
 }
@@ -37,6 +37,7 @@ type source struct {
 
 // NewPlan checks a spec and picks its index: by equality keys, by a spatial conjunct, by both, or none.
 func NewPlan(spec Spec) (*Plan, error) {
+	// A megabyte is about a batch of rows with their index.
 	p := &Plan{spec: spec, build: spec.Build, leastBlockBytes: 1 << 20}
 	if err := p.check(); err != nil {
 		return nil, err
@@ -45,10 +46,18 @@ func NewPlan(spec Spec) (*Plan, error) {
 	if spec.Condition != nil {
 		conjuncts = spec.Condition.Conjuncts()
 	}
-	conjuncts, err := p.chooseIndex(conjuncts)
+	conjuncts, err := p.chooseMethod(conjuncts)
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkMethod(); err != nil {
+		return nil, err
+	}
+	if !p.method.NeedsAllRows {
+		p.boxes = p.method.Boxes
+	}
+	p.carryKeys(Left)
+	p.carryKeys(Right)
 	p.placeConjuncts(conjuncts)
 	for _, column := range spec.Output {
 		p.output = append(p.output, p.carryColumn(column))
@@ -91,87 +100,32 @@ func checkColumns(e *registry.Expr, fields []types.Field) (err error) {
 	return err
 }
 
-// chooseIndex sets the keys, and returns the conjuncts that still have to be tested.
-func (p *Plan) chooseIndex(conjuncts []*registry.Expr) ([]*registry.Expr, error) {
-	if p.spec.Method != nil {
-		return conjuncts, p.useMethod(p.spec.Method)
-	}
-	if i := slices.IndexFunc(conjuncts, IsNearest); i >= 0 {
-		return slices.Concat(conjuncts[:i], conjuncts[i+1:]), p.useNearest(conjuncts[i])
-	}
-	for _, conjunct := range conjuncts {
-		if !isEquality(conjunct) {
-			continue
-		}
-		if side, ok := p.opposite(conjunct.Args[:1], conjunct.Args[1:]); ok {
-			p.addKeys(side, conjunct.Args[0])
-			p.addKeys(side.Other(), conjunct.Args[1])
-			p.equalities++
-		}
-	}
-	// Shapes that have to meet leave fewer candidates than shapes within a radius.
-	for _, withRadius := range []bool{false, true} {
-		for _, conjunct := range conjuncts {
-			if near, ok := proximityOf(conjunct); ok && withRadius == (near.radius != nil) && p.useProximity(near) {
-				return conjuncts, nil
-			}
-		}
-	}
-	return conjuncts, nil
-}
-
-func (p *Plan) useMethod(method *Method) error {
-	for side, keys := range [...][]*registry.Expr{Left: method.LeftKeys, Right: method.RightKeys} {
-		for _, key := range keys {
+// checkMethod holds the built-in methods to the same rules as a user's.
+func (p *Plan) checkMethod() error {
+	m := p.method
+	for _, side := range []Side{Right, Left} {
+		for _, key := range *m.keysOf(side) {
 			if err := checkColumns(key, slices.Concat(p.spec.Left, p.spec.Right)); err != nil {
 				return err
 			}
 		}
-		if p.reachOf(keys...).has(Side(side).Other()) {
-			return types.Errorf(types.SyntaxError, "a %s key of the %s index reads the other side", Side(side), method.Name)
+		if p.reachOf(*m.keysOf(side)...).has(side.Other()) {
+			return types.Errorf(types.SyntaxError, "a %s key of the %s index reads the other side", side, m.Name)
 		}
-		p.addKeys(Side(side), keys...)
 	}
-	return nil
-}
-
-func (p *Plan) useProximity(near proximity) bool {
-	side, ok := p.opposite(near.shapes[0], near.shapes[1])
-	if !ok || near.radius != nil && p.reachOf(near.radius) == bothSides {
-		return false
+	if m.NewIndex == nil {
+		return types.Errorf(types.SyntaxError, "the %s method has no NewIndex", m.Name)
 	}
-	p.space, p.on = near.space(), near.function.Name
-	p.addKeys(side, near.shapes[0]...)
-	p.addKeys(side.Other(), near.shapes[1]...)
-	if near.radius != nil {
-		// A constant widens the build side, which has fewer rows, and leaves probing points as points.
-		p.space.radiusSide = p.build
-		if p.reachOf(near.radius).has(p.build.Other()) {
-			p.space.radiusSide = p.build.Other()
+	if m.EqualKeys < 0 || m.EqualKeys > min(len(m.LeftKeys), len(m.RightKeys)) {
+		return types.Errorf(types.SyntaxError, "the %s index has %d left and %d right keys, so %d cannot be equal",
+			m.Name, len(m.LeftKeys), len(m.RightKeys), m.EqualKeys)
+	}
+	for i, left := range m.LeftKeys[:m.EqualKeys] {
+		if right := m.RightKeys[i]; !canBeEqualKeys(left, right) {
+			return types.Errorf(types.SyntaxError, "key number %d of the %s index cannot be hashed as equal: it is %s on the left and %s on the right",
+				i, m.Name, left.Type, right.Type)
 		}
-		p.addKeys(p.space.radiusSide, near.radius)
 	}
-	return true
-}
-
-func (p *Plan) useNearest(call *registry.Expr) error {
-	name, args := call.Function.Name, call.Args
-	if len(args) != 3 || !startsWithShapes(args) || args[2].Type != types.Bigint {
-		return types.Errorf(types.NotSupported, "%s must take two geometries and a bigint", name)
-	}
-	probe, ok := p.opposite(args[:1], args[1:2])
-	switch {
-	case !ok:
-		return types.Errorf(types.NotSupported, "%s needs one geometry from each side of its join", name)
-	case p.reachOf(args[2]).has(probe.Other()):
-		return types.Errorf(types.NotSupported, "the k of %s must be a constant or come from the side of its first argument", name)
-	case p.spec.Kind != Inner && (p.spec.Kind != LeftOuter || probe != Left):
-		return types.Errorf(types.NotSupported,
-			"%s needs an inner join, or a left join with its first argument from the left side", name)
-	}
-	p.nearest, p.on, p.build = true, name, probe.Other()
-	p.addKeys(probe, args[0], args[2])
-	p.addKeys(p.build, args[1])
 	return nil
 }
 
@@ -183,7 +137,7 @@ func (p *Plan) placeConjuncts(conjuncts []*registry.Expr) {
 		switch reads := p.reachOf(conjunct); {
 		case !reads.has(p.build):
 			filters[p.build.Other()] = append(filters[p.build.Other()], p.local(conjunct))
-		case reads != bothSides && !p.nearest: // the nearest rows are chosen before any filter
+		case reads != bothSides && !p.method.NeedsAllRows:
 			filters[p.build] = append(filters[p.build], p.local(conjunct))
 		default:
 			residual = append(residual, conjunct.Replace(p.residualColumn))
@@ -204,7 +158,7 @@ func (p *Plan) residualColumn(part *registry.Expr) *registry.Expr {
 		from = p.carryColumn(part.Column)
 	} else {
 		side, oneSided := p.reachOf(part).only()
-		key := slices.Index(p.inputs[side].keyExpressions, part)
+		key := slices.Index(*p.method.keysOf(side), part)
 		if !oneSided || key < 0 {
 			return nil
 		}
@@ -216,12 +170,11 @@ func (p *Plan) residualColumn(part *registry.Expr) *registry.Expr {
 	return registry.Column(slices.Index(p.residualColumns, from), part.Type)
 }
 
-func (p *Plan) addKeys(side Side, keys ...*registry.Expr) {
+func (p *Plan) carryKeys(side Side) {
 	in := &p.inputs[side]
-	for _, key := range keys {
+	for _, key := range *p.method.keysOf(side) {
 		column := in.carry(p.local(key))
-		in.keyExpressions, in.keys = append(in.keyExpressions, key), append(in.keys, column)
-		in.required = append(in.required, column)
+		in.keys, in.required = append(in.keys, column), append(in.required, column)
 	}
 }
 
@@ -261,28 +214,19 @@ func (p *Plan) Fields() []types.Field {
 	return fields
 }
 
+// isPartitioned reports whether a join that stays in memory is cut into cells.
+func (p *Plan) isPartitioned() bool {
+	return p.spec.Partitions > 1 && p.boxes != nil && p.method.EqualKeys == 0
+}
+
 // String says in one line which join runs.
 func (p *Plan) String() string {
-	var method string
-	keys := "1 equality key"
-	if p.equalities > 1 {
-		keys = fmt.Sprintf("%d equality keys", p.equalities)
-	}
-	switch {
-	case p.spec.Method != nil:
-		method = p.spec.Method.Name + " join"
-	case p.nearest:
-		method = "nearest-neighbour join on " + p.on
-	case p.space != nil && p.equalities > 0:
-		method = "spatial join on " + p.on + " within " + keys
-	case p.space != nil && p.spec.Partitions > 1:
-		method = fmt.Sprintf("spatial join on %s in %d partitions", p.on, p.spec.Partitions)
-	case p.space != nil:
-		method = "spatial join on " + p.on
-	case p.equalities > 0:
-		method = "hash join on " + keys
-	default:
+	if p.method == nestedLoop {
 		return fmt.Sprintf("%s nested-loop join of all pairs, holding the %s side", p.spec.Kind, p.build)
 	}
-	return fmt.Sprintf("%s %s, index on the %s side", p.spec.Kind, method, p.build)
+	partitions := ""
+	if p.isPartitioned() {
+		partitions = fmt.Sprintf(" in %d partitions", p.spec.Partitions)
+	}
+	return fmt.Sprintf("%s %s join%s%s, index on the %s side", p.spec.Kind, p.method.Name, p.basis, partitions, p.build)
 }

@@ -116,15 +116,20 @@ func requireTheNestedLoopsRows(t *rapid.T, condition, method string, shape shape
 		t.Skip("the function refuses an invalid shape: ", err)
 	}
 	for kind := join.Inner; kind <= join.Anti; kind++ {
-		spec := specOf(t, kind, condition)
-		spec.Build = rapid.SampledFrom([]join.Side{join.Left, join.Right}).Draw(t, "build")
-		spec.Partitions = rapid.SampledFrom([]int{0, 7, 2, 64}).Draw(t, "partitions")
-		spec.MemoryLimit = rapid.SampledFrom([]int64{0, 8000, 0, 1}).Draw(t, "limit")
-		plan := planOf(t, spec)
-		plan.UseTinyBlocks()
+		plan := drawPlan(t, specOf(t, kind, condition))
 		require.Contains(t, plan.String(), method)
 		require.Equal(t, asKind(kind, inner, left.Rows, right.Rows), run(t, plan, left, right), plan.String())
 	}
+}
+
+// drawPlan draws the build side, the partitions and the memory limit.
+func drawPlan(t *rapid.T, spec join.Spec) *join.Plan {
+	spec.Build = rapid.SampledFrom([]join.Side{join.Left, join.Right}).Draw(t, "build")
+	spec.Partitions = rapid.SampledFrom([]int{0, 7, 2, 64}).Draw(t, "partitions")
+	spec.MemoryLimit = rapid.SampledFrom([]int64{0, 8000, 0, 1}).Draw(t, "limit")
+	plan := planOf(t, spec)
+	plan.UseTinyBlocks()
+	return plan
 }
 
 // shuffle joins each cell from just the rows assigned to it, as a distributed engine would.

@@ -22,7 +22,7 @@ type router struct {
 func (r *router) locate(side Side, batch types.Batch) ([]int32, []types.Box) {
 	in := &r.plan.inputs[side]
 	rows := in.eligible(&r.eligible, batch, types.AllRows(batch.Rows))
-	r.boxes = r.plan.space.boxes(r.boxes, side, in.keyColumns(batch)[r.plan.equalities:], rows)
+	r.boxes = r.plan.boxes.ofBatch(r.boxes, side, in.keyColumns(batch), rows)
 	return rows, r.boxes
 }
 
@@ -45,7 +45,7 @@ func (r *router) byKey(count int, side Side, batch types.Batch) (rows, partition
 	rows = in.eligible(&r.eligible, batch, types.AllRows(batch.Rows))
 	r.partitions = fill(reuse.Sized(&r.partitions, len(rows)), 0)
 	if count > 1 {
-		columns := in.keyColumns(batch)[:r.plan.equalities]
+		columns := in.keyColumns(batch)[:r.plan.method.EqualKeys]
 		if r.hasher == nil {
 			r.hasher = keys.NewHasher(typesOf(columns)...)
 		}

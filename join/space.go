@@ -1,12 +1,9 @@
 package join
 
 import (
-	"context"
 	"math"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
-	"github.com/rhumb-geo/rhumb/internal/base/reuse"
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -24,6 +21,8 @@ const (
 type space struct {
 	coordinates  coordinates
 	emptiesMatch bool
+	// firstKey is where its keys start, after any equality keys.
+	firstKey int
 	// The last key of radiusSide, times unit, widens that side's boxes.
 	hasRadius  bool
 	radiusSide Side
@@ -40,18 +39,9 @@ var (
 	emptyPlace = types.Box{XMin: far, YMin: far, XMax: far, YMax: far}
 )
 
-// allBoxes is [space.boxes] for any number of rows. Once ctx is done, the rest of the boxes are arbitrary.
-func (s *space) allBoxes(ctx context.Context, buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
-	boxes := reuse.Sized(&buffer, len(rows))
-	for start := 0; start < len(rows) && ctx.Err() == nil; start += table.BatchRows {
-		s.boxes(boxes[start:], side, keys, rows[start:min(start+table.BatchRows, len(rows))])
-	}
-	return boxes
-}
-
-// boxes returns the box of each of rows, which is empty if the row cannot match. It overwrites buffer.
-func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
-	boxes := reuse.Sized(&buffer, len(rows))
+// boxes is a [Method.Boxes].
+func (s *space) boxes(boxes []types.Box, side Side, keys []*types.Column, rows []int32) {
+	keys = keys[s.firstKey:]
 	var radius func(i int) float64
 	if s.hasRadius && side == s.radiusSide {
 		radii, at := types.Values[float64](keys[len(keys)-1]), keys[len(keys)-1].Positions()
@@ -64,7 +54,7 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 			x, y := longitudes[longitudeAt[row]], latitudes[latitudeAt[row]]
 			boxes[i] = widenOnSphere(types.Box{XMin: x, YMin: y, XMax: x, YMax: y}, angle(radius, i, sphere.RadiusKilometres))
 		}
-		return boxes
+		return
 	}
 	geometries, at := types.Values[types.Geometry](keys[0]), keys[0].Positions()
 	isPlain := s.coordinates == planar && radius == nil
@@ -90,7 +80,6 @@ func (s *space) boxes(buffer []types.Box, side Side, keys []*types.Column, rows 
 			boxes[i] = finite(g.Box())
 		}
 	}
-	return boxes
 }
 
 // angle returns a row's radius in degrees, on a sphere of the given radius.
@@ -124,6 +113,8 @@ func widen(b types.Box, radius float64) types.Box { return b.Expand(padded(radiu
 
 // padded returns a little more than a distance from b, since a computed distance may fall short of the
 // true one: by rounding in proportion to it and to the coordinates, or when a square underflows.
+// Each rounding is a few times 1e-16, which the first two terms take in with room to spare. A square
+// underflows for a distance below 1.5e-154.
 func padded(distance float64, b types.Box) float64 {
 	magnitude := math.Abs(b.XMin) + math.Abs(b.XMax) + math.Abs(b.YMin) + math.Abs(b.YMax)
 	return distance*(1+1e-9) + magnitude*1e-14 + 1e-150

@@ -15,7 +15,8 @@ import (
 
 var globe = types.Box{XMin: -180, YMin: -90, XMax: 180, YMax: 90}
 
-// slackDegrees, about a centimetre, is far more than any rounding of a distance or of a box.
+// slackDegrees, about a centimetre, is far more than any rounding of a distance or of a box, which is
+// a few times the 3e-14 between doubles at 180.
 const slackDegrees = 1e-7
 
 // boxOnSphere bounds a geography whose edges are great-circle arcs, which bulge towards the poles.

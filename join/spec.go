@@ -61,7 +61,7 @@ func (s Side) Other() Side { return 1 - s }
 // String returns "left" or "right".
 func (s Side) String() string { return [...]string{"right", "left"}[s] }
 
-// MaxPartitions bounds [Spec.Partitions].
+// MaxPartitions bounds [Spec.Partitions]. The sample that places the cuts has no more boxes.
 const MaxPartitions = 1 << 16
 
 // Spec describes a join. Condition and Output number the left fields first, and then the right ones.
@@ -77,8 +77,8 @@ type Spec struct {
 	// Method, if not nil, replaces the index that would be picked from the condition.
 	Method *Method
 
-	// Partitions, if above 1, has a spatial join cut the plane into about that many cells and join
-	// each by itself. The result is the same.
+	// Partitions, if above 1, has a spatial join, or a method with [Method.Boxes], cut the plane into
+	// about that many cells and join each by itself. The result is the same.
 	Partitions int
 	// Cell, if not nil, makes this the join of one partition of a shuffle; see [Partitioner].
 	Cell *Cell

@@ -14,7 +14,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// mostSpilledPartitions bounds the write buffers. Larger partitions are joined in several blocks.
+// mostSpilledPartitions bounds the write buffers, which at their least, 4 KB for each side, take 8 MB.
+// Larger partitions are joined in several blocks.
 const mostSpilledPartitions = 1024
 
 // spilled is a join whose build side outgrew memory. That side is first held in one file, since only
@@ -30,7 +31,7 @@ type spilled struct {
 	sample      kdb.Sample
 
 	file  *spill.File
-	tree  *kdb.Tree // nil unless the join is spatial
+	tree  *kdb.Tree // nil unless the method has boxes
 	cells []kdb.Leaf
 	// runs has each side's partitions, and lastly its rows that cannot match.
 	runs [2][]*spill.Run
@@ -64,7 +65,8 @@ func (s *spilled) blockBytes() int64 {
 	return max(s.plan.spec.MemoryLimit/int64(max(s.plan.spec.Threads, 1)), s.plan.leastBlockBytes)
 }
 
-// chunkBytes keeps the buffers of both sides' runs to a quarter of the limit, within sensible sizes.
+// chunkBytes keeps the buffers of both sides' runs to a quarter of the limit, and each from 4 to 64 KB:
+// a page, and enough that a write costs little beside its bytes.
 func (s *spilled) chunkBytes(runs int) int {
 	least := s.plan.leastBlockBytes
 	return int(min(max(s.plan.spec.MemoryLimit/int64(8*runs), least/256), least/16))
@@ -72,7 +74,7 @@ func (s *spilled) chunkBytes(runs int) int {
 
 // hold adds a carried batch of the build side.
 func (s *spilled) hold(r *router, batch types.Batch) error {
-	if s.plan.space != nil {
+	if s.plan.boxes != nil {
 		_, boxes := r.locate(s.plan.build, batch)
 		s.sampleMutex.Lock()
 		addToSample(&s.sample, boxes)
@@ -109,18 +111,19 @@ func (s *spilled) partition(ctx context.Context) error {
 }
 
 func (s *spilled) createPartitions(ctx context.Context) (err error) {
-	// Partitions aim at half a block, so that few need two. A value's slot takes up to 32 bytes.
+	// Partitions aim at half a block, so that few need two. In memory a value takes up to twice its
+	// spilled bytes, and 32 for its slot.
 	rows, bytes := s.held.Size()
 	needed := 2*bytes + rows*int64(indexBytesPerRow+32*len(s.plan.inputs[s.plan.build].carried))
 	count := min(max(int(2*needed/s.blockBytes())+1, s.plan.spec.Partitions), mostSpilledPartitions)
 	switch {
-	case s.plan.space != nil:
+	case s.plan.boxes != nil:
 		if s.tree, err = newPartitioning(ctx, s.sample.Boxes, count); err != nil {
 			return err
 		}
 		s.cells, _ = s.tree.Leaves()
 		count = len(s.cells)
-	case s.plan.equalities == 0:
+	case s.plan.method.EqualKeys == 0:
 		count = 1
 	}
 	if s.file, err = spill.Create(s.written); err != nil {

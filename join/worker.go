@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -158,33 +157,6 @@ func (w *Worker) Drain(ctx context.Context, emit Emit) error {
 	default:
 		return w.emitLone(ctx, w.plan.build, j.block.rows, j.order, &j.matched, emit)
 	}
-}
-
-// BeginPairs starts on a batch of the probe side, for a caller that wants row numbers from
-// [Worker.NextPairs] in place of Probe and Drain. The batch must stay valid until the last of them.
-// [Spec.Kind] and [Spec.Output] play no part. It fails if the build side has exceeded the memory limit.
-func (w *Worker) BeginPairs(ctx context.Context, batch types.Batch) error {
-	if !w.join.sealed {
-		return outOfTurn("BeginPairs")
-	}
-	if w.join.spilled != nil {
-		return types.Errorf(types.ExceededLocalMemoryLimit,
-			"the build side exceeds the memory limit of %s, so its rows have no numbers", limit.Size(w.plan.spec.MemoryLimit))
-	}
-	carried, err := w.carriers[w.plan.build.Other()].carry(ctx, batch)
-	if err != nil {
-		return errors.Join(err, w.matcher.release())
-	}
-	w.matcher.settled = nil
-	return w.matcher.begin(ctx, w.join.block, carried)
-}
-
-// NextPairs returns up to 4,096 more pairs for which the condition is true, and none at the end. They
-// are valid until the next call. Probe rows ascend, and count from the start of the batch. Build rows
-// count through the batches in the order in which Build got them, so build from one goroutine.
-func (w *Worker) NextPairs(ctx context.Context) (probeRows, buildRows []int32, err error) {
-	found, err := w.matcher.next(ctx)
-	return found[w.plan.build.Other()], found[w.plan.build], err
 }
 
 // Close frees what the condition's functions hold.

@@ -18,7 +18,7 @@ func ToGEOS(context *geos.Context, g types.Geometry) (*geos.Geom, error) {
 	if err := rhumbgeos.CheckOrdinates(g); err != nil {
 		return nil, err
 	}
-	const bytesPerVertex, headerRoom = 16, 64
+	const bytesPerVertex, headerRoom = 16, 64 // a guess at the capacity: append grows it for many parts
 	return context.NewGeomFromWKB(serde.AppendExactWKB(make([]byte, 0, headerRoom+bytesPerVertex*g.NumVertices()), g))
 }
 

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	usualQuarterSegments = 48
-	mostQuarterSegments  = 10_000
+	usualQuarterSegments = 48 // as in PostGIS
+	// With this many, the corners lie 1/cos(π/40,000) - 1, or 3e-9, of the radius beyond the circle.
+	mostQuarterSegments = 10_000
 )
 
 func circleFamily() []registry.Function {
@@ -118,6 +119,7 @@ func enclose(points []planar.Point) circle {
 }
 
 // holds allows for rounding at a size of 1, or points on one circle would each start a new search.
+// 1e-13 is some 450 steps of a double at 1, since a centre from three points loses a few digits.
 func (c circle) holds(p planar.Point) bool { return separation(c.centre, p) <= c.radius+1e-13 }
 
 // through returns the circle on three points, or c if rounding has put them on one line.

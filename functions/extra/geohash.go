@@ -8,10 +8,12 @@ import (
 )
 
 const (
-	geohashDigits      = "0123456789bcdefghjkmnpqrstuvwxyz"
-	geohashDigitBits   = 5
+	geohashDigits    = "0123456789bcdefghjkmnpqrstuvwxyz"
+	geohashDigitBits = 5
+	// As in PostGIS. That is 50 bits for each axis, which nearly uses up a double's 53.
 	pointGeohashLength = 20
-	mostGeohashLength  = 100
+	// This only keeps a mistaken length from taking much memory.
+	mostGeohashLength = 100
 )
 
 func geohashFamily() []registry.Function {

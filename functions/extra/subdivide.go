@@ -11,11 +11,13 @@ import (
 )
 
 const (
-	usualPieceVertices = 256
-	leastPieceVertices = 5 // those of a rectangle
-	// Cuts that gain nothing, as among vertices that lie within rounding of each other, end at these.
+	usualPartVertices = 256 // as in PostGIS
+	leastPartVertices = 5   // those of a rectangle
+	// Cuts that gain nothing, as among vertices that lie within rounding of each other, end at these. Halving
+	// both axes uses up their doubles' bits in 2 × 53 cuts, and this allows for uneven ones.
 	mostCutDepth = 200
-	mostCuts     = 1_000_000
+	// This is 16 for each part of the usual size in the largest geometry.
+	mostCuts = 1_000_000
 )
 
 func subdivideFamily() []registry.Function {
@@ -28,7 +30,7 @@ func subdivideFamily() []registry.Function {
 			Example: "ST_Subdivide(ST_GeometryFromText('MULTILINESTRING ((0 0, 1 1), (2 2, 3 3))'))",
 			Result:  "[LINESTRING (0 0, 1 1), LINESTRING (2 2, 3 3)]",
 			Impl: registry.Unary(func(env *registry.Env, g types.Geometry) (types.List[types.Geometry], error) {
-				return subdivide(env, g, usualPieceVertices)
+				return subdivide(env, g, usualPartVertices)
 			}),
 		},
 		registry.Function{
@@ -41,8 +43,8 @@ func subdivideFamily() []registry.Function {
 }
 
 func subdivide(env *registry.Env, g types.Geometry, maxVertices int64) (types.List[types.Geometry], error) {
-	if maxVertices < leastPieceVertices {
-		return types.List[types.Geometry]{}, fmt.Errorf("a piece needs room for %d vertices, not %d", leastPieceVertices, maxVertices)
+	if maxVertices < leastPartVertices {
+		return types.List[types.Geometry]{}, fmt.Errorf("a piece needs room for %d vertices, not %d", leastPartVertices, maxVertices)
 	}
 	if err := geos.CheckOrdinates(g); err != nil {
 		return types.List[types.Geometry]{}, err
@@ -54,7 +56,7 @@ func subdivide(env *registry.Env, g types.Geometry, maxVertices int64) (types.Li
 		}
 	}
 	err := c.add(env.Arena().Oriented(g), 0)
-	return types.ListOf(c.pieces), err
+	return types.ListOf(c.parts), err
 }
 
 type cutter struct {
@@ -62,7 +64,7 @@ type cutter struct {
 	maxVertices int
 	dimension   int
 	cuts        int
-	pieces      []types.Geometry
+	parts       []types.Geometry
 }
 
 func (c *cutter) add(g types.Geometry, depth int) error {
@@ -75,10 +77,10 @@ func (c *cutter) add(g types.Geometry, depth int) error {
 			}
 		}
 	case g.NumVertices() <= c.maxVertices:
-		c.pieces = append(c.pieces, g)
+		c.parts = append(c.parts, g)
 	case g.Box().XMin == g.Box().XMax && g.Box().YMin == g.Box().YMax:
 		// No cut can part the repeats of one vertex.
-		c.pieces = append(c.pieces, types.PointAt(g.XY()))
+		c.parts = append(c.parts, types.PointAt(g.XY()))
 	default:
 		return c.cut(g, depth)
 	}
@@ -113,6 +115,7 @@ func (c *cutter) cut(g types.Geometry, depth int) error {
 func lowerHalf(arena *types.Arena, g types.Geometry) types.Geometry {
 	box := g.Box()
 	width, height := box.XMax-box.XMin, box.YMax-box.YMin
+	// Any margin will do that is not lost in rounding, so it is a share of the size or of the largest ordinate.
 	half := box.Expand(max(width, height, -box.XMin, -box.YMin, box.XMax, box.YMax, 1) / 1024)
 	if width > height {
 		half.XMax = cutPosition(g, 0, box.XMin, box.XMax)

@@ -70,8 +70,8 @@ func Parse(text string) (*Tree, error) {
 
 func (j *jsonNode) convert(depth int) (_ *node, err error) {
 	switch {
-	case depth > MaxDepth:
-		return nil, fmt.Errorf("the tree is more than %d levels deep", MaxDepth)
+	case depth > maxDepth:
+		return nil, fmt.Errorf("the tree is more than %d levels deep", maxDepth)
 	case j == nil && depth == 1:
 		return nil, errors.New("there is no root")
 	case j == nil:

@@ -10,8 +10,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// MaxDepth bounds the levels of a tree. Splits at the median need a few dozen for any sample.
-const MaxDepth = 1000
+// maxDepth bounds the levels of a tree. Splits at the median need a few dozen for any sample.
+const maxDepth = 1000
 
 // Tree is an immutable binary partition. A cell holds its lower sides and not its upper ones.
 type Tree struct{ root *node }
@@ -59,7 +59,7 @@ type builder struct {
 }
 
 func (b *builder) node(extent types.Box, corners []corner, depth int) *node {
-	if len(corners) > b.share && depth < MaxDepth && b.ctx.Err() == nil {
+	if len(corners) > b.share && depth < maxDepth && b.ctx.Err() == nil {
 		first := longerAxis(extent)
 		for _, axis := range [...]int{first, 1 - first} {
 			at, before := median(corners, axis)

@@ -78,7 +78,7 @@ func TestSkewedSamplesGiveEvenCells(t *testing.T) {
 
 func TestBadTreesAreRefused(t *testing.T) {
 	const leaf = `{"extent":{},"leafId":0}`
-	deep := strings.Repeat(`{"extent":{},"right":`+leaf+`,"left":`, MaxDepth) + leaf + strings.Repeat("}", MaxDepth)
+	deep := strings.Repeat(`{"extent":{},"right":`+leaf+`,"left":`, maxDepth) + leaf + strings.Repeat("}", maxDepth)
 	for root, message := range map[string]string{
 		`null`:                                 "no root",
 		`{"leafId":0}`:                         "no extent",

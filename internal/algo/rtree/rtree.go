@@ -154,15 +154,6 @@ func (t *Tree) Len() int { return len(t.ids) }
 // IsFlat reports whether the boxes are in a flat list.
 func (t *Tree) IsFlat() bool { return len(t.levels) == 1 }
 
-// Size returns the bytes held.
-func (t *Tree) Size() int64 {
-	size := 4 * len(t.ids)
-	for _, level := range t.levels {
-		size += len(level) * fanOut * 16
-	}
-	return int64(size)
-}
-
 // Search appends the ids of the boxes that meet box, each once.
 func (t *Tree) Search(found []int32, box types.Box) []int32 {
 	rounded, top := t.round(box), len(t.levels)-1
