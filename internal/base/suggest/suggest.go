@@ -27,5 +27,8 @@ func Nearest(name string, candidates []string, maxEdits int) int {
 	return nearest
 }
 
+// WithoutJSON is the way around any use of JSON in a statement.
+const WithoutJSON = "read the values as columns, rows or maps, or take them from the text with regexp_extract"
+
 // Hint ends the message of an error with the name that was probably meant.
 func Hint(meant string) string { return "; did you mean " + meant + "?" }

@@ -20,13 +20,15 @@ func (x *execution) limit(ctx context.Context, n *plan.Node, op *plan.Limit, out
 		defer gathered.Reset()
 		return x.replay(ctx, gathered.Batch(), types.AllRows(gathered.Len()), out)
 	}
-	left, enough := op.Rows, errors.New("the limit is reached")
+	toSkip, left, enough := op.Offset, op.Rows, errors.New("the limit is reached")
 	if left == 0 {
 		return nil
 	}
 	err := x.run(ctx, n.Inputs[0], picking(n.Columns, n.Inputs[0].Columns, x.inOrder(fields, func(batch types.Batch) error {
-		rows := min(int64(batch.Rows), left)
-		gathered.Append(batch, types.AllRows(int(rows)))
+		skipped := min(int64(batch.Rows), toSkip)
+		rows := min(int64(batch.Rows)-skipped, left)
+		toSkip -= skipped
+		gathered.Append(batch, types.AllRows(int(skipped + rows))[skipped:])
 		if left -= rows; left == 0 {
 			return enough
 		}

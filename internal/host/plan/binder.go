@@ -36,6 +36,8 @@ type namedQuery struct {
 	previous *namedQuery
 }
 
+func (b *binder) restoreWith(inSight *namedQuery) { b.with = inSight }
+
 func newBinder(functions *registry.Registry, open Opener) *binder {
 	return &binder{
 		plan: &Plan{}, functions: functions, open: open,
@@ -57,6 +59,14 @@ func (b *binder) addColumns(fields []types.Field) []int {
 }
 
 func (p *Plan) column(id int) *registry.Expr { return registry.Column(id, p.columns[id].Type) }
+
+func (p *Plan) columnsWith(ids []int) []*registry.Expr {
+	columns := make([]*registry.Expr, len(ids))
+	for i, id := range ids {
+		columns[i] = p.column(id)
+	}
+	return columns
+}
 
 // project makes each expression a column, and returns their IDs. One that is a column stays that column.
 func (b *binder) project(input *Node, exprs []*registry.Expr) (*Node, []int) {

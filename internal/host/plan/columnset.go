@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/rhumb-geo/rhumb/registry"
+import (
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/registry"
+)
 
 // columnSet is a set of column IDs.
 type columnSet map[int]bool
@@ -25,6 +29,11 @@ func (s columnSet) addReadBy(exprs ...*registry.Expr) columnSet {
 		s.addReadBy(e.Args...)
 	}
 	return s
+}
+
+// meets reports whether one of ids is in the set.
+func (s columnSet) meets(ids []int) bool {
+	return slices.ContainsFunc(ids, func(id int) bool { return s[id] })
 }
 
 // covers reports whether e reads no other columns than these.

@@ -19,13 +19,15 @@ type names struct {
 	// calls gathers aggregate calls. Where it is nil none is allowed, and clause names the place.
 	calls  *[]Call
 	clause string
-	// outer serves only to tell a correlated subquery from a misspelling.
-	outer *names
+	// outer is the enclosing query's names. Its columns may be read if correlates is set, as it is in an
+	// EXISTS that can become a join. Otherwise it serves to tell a correlated subquery from a misspelling.
+	outer      *names
+	correlates bool
 }
 
 // without returns the names for a clause that sees neither aliases nor aggregates.
 func (n *names) without(clause string) *names {
-	return &names{input: n.input, outer: n.outer, clause: clause}
+	return &names{input: n.input, outer: n.outer, correlates: n.correlates, clause: clause}
 }
 
 // conditions binds a clause, which may be missing, and returns the conditions that AND joins in it.
@@ -62,8 +64,10 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return b.name(e.Position, parts, n)
 	}
 	switch {
-	case e.Kind == sql.Subquery || e.Kind == sql.InSubquery:
+	case e.Kind == sql.Subquery || e.Kind == sql.InSubquery || e.Kind == sql.Exists:
 		return b.subquery(e, n)
+	case e.Over != nil:
+		return nil, e.Errorf("OVER (a window function) is not supported")
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
 	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeometryFromText", "ST_GeomFromEWKT"):
@@ -171,8 +175,13 @@ func (b *binder) head(at sql.Position, parts []string, n *names) (_ *registry.Ex
 		return nil, nil, at.Errorf("column %s is ambiguous", name)
 	}
 	for outer := n.outer; outer != nil; outer = outer.outer {
-		if found, _ := outer.input.resolve(parts); len(found) > 0 {
-			return nil, nil, at.Errorf("a correlated subquery is not supported: %s is the outer query's; use a join", name)
+		switch found, _ := outer.input.resolve(parts); {
+		case len(found) == 0:
+		case n.correlates && outer == n.outer:
+			return b.head(at, parts, &names{input: outer.input})
+		default:
+			return nil, nil, at.Errorf("a correlated subquery is not supported: %s is the outer query's; use a join, "+
+				"or [NOT] EXISTS as a condition of that query's WHERE, and read the column in its own WHERE", name)
 		}
 	}
 	return nil, nil, n.input.unknown(at, parts)

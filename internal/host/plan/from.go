@@ -32,6 +32,8 @@ func (b *binder) relation(r *sql.Relation, outer *names) (bound relation, err er
 		bound, err = b.values(r, outer)
 	case sql.Unnest:
 		bound, err = b.unnest(r, relation{oneRow(), &scope{}}, outer)
+	case sql.Combined:
+		bound, err = b.setOperation(r, outer)
 	case sql.Joined:
 		bound, err = b.join(r, outer)
 	}
@@ -62,7 +64,7 @@ func rename(s *scope, r *sql.Relation) error {
 func (b *binder) table(r *sql.Relation, outer *names) (relation, error) {
 	for named := b.with; named != nil && r.Kind == sql.Table; named = named.previous {
 		if strings.EqualFold(named.Alias, r.Name) {
-			defer func(inSight *namedQuery) { b.with = inSight }(b.with)
+			defer b.restoreWith(b.with)
 			b.with = named.previous
 			return b.relation(named.Relation, outer)
 		}

@@ -98,10 +98,7 @@ func (b *binder) aggregateNode(input *Node, keys []int, calls []Call) *Node {
 		input, args = b.project(input, calls[0].Args)
 		input = b.aggregateNode(input, slices.Concat(keys, args), nil)
 		for i := range calls {
-			calls[i].Distinct, calls[i].Args = false, nil
-			for _, id := range args {
-				calls[i].Args = append(calls[i].Args, b.plan.column(id))
-			}
+			calls[i].Distinct, calls[i].Args = false, b.plan.columnsWith(args)
 		}
 	}
 	columns := slices.Clone(keys)
@@ -156,6 +153,16 @@ func (s *selection) rewrite(change func(*registry.Expr) *registry.Expr) {
 	for i, key := range s.orderBy {
 		s.orderBy[i].Expr = change(key.Expr)
 	}
+}
+
+// any reports whether a test holds for one of the selection's expressions, in any clause.
+func (s *selection) any(test func(*registry.Expr) bool) bool {
+	found := slices.ContainsFunc(s.groupBy, test) || slices.ContainsFunc((&Aggregate{Calls: s.calls}).expressions(), test)
+	s.rewrite(func(e *registry.Expr) *registry.Expr {
+		found = found || test(e)
+		return e
+	})
+	return found
 }
 
 func (s *selection) replace(with func(*registry.Expr) *registry.Expr) {

@@ -7,7 +7,7 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-// Join pairs the rows of its two inputs.
+// Join pairs the rows of its two inputs. A semi or an anti join has only the columns of the first.
 type Join struct {
 	Kind join.Kind
 	// Conditions must all be true of a pair.
@@ -34,6 +34,9 @@ func (*Join) prune(n *Node, wanted columnSet) *Node { return n.pruneInputs(wante
 
 func (op *Join) estimate(n *Node) volume {
 	left, right := n.Inputs[0].estimate(), n.Inputs[1].estimate()
+	if op.Kind == join.Semi || op.Kind == join.Anti {
+		return left
+	}
 	if len(op.Conditions) == 0 {
 		return volume{left.rows * right.rows, left.bytes*right.rows + right.bytes*left.rows}
 	}
@@ -54,7 +57,7 @@ func (op *Join) describe(n *Node, x *explainer) (string, error) {
 }
 
 // pushIntoOuter moves WHERE conditions to the side whose rows are all kept, and ON conditions
-// to the other.
+// to the other. A semi or an anti join counts as a left one.
 func (op *Join) pushIntoOuter(n *Node, conditions []*registry.Expr) *Node {
 	var below [2][]*registry.Expr
 	if op.Kind != join.FullOuter {

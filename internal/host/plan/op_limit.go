@@ -6,8 +6,8 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-// Limit gives its input's first rows.
-type Limit struct{ Rows int64 }
+// Limit gives its input's first Rows rows after the first Offset.
+type Limit struct{ Offset, Rows int64 }
 
 func (*Limit) expressions() []*registry.Expr { return nil }
 
@@ -20,5 +20,12 @@ func (*Limit) prune(n *Node, wanted columnSet) *Node { return n.pruneInputs(want
 func (op *Limit) estimate(n *Node) volume { return n.Inputs[0].estimate().atMost(op.Rows) }
 
 func (op *Limit) describe(*Node, *explainer) (string, error) {
-	return fmt.Sprintf("Limit: %d", op.Rows), nil
+	line := fmt.Sprintf("Limit: %d", op.Rows)
+	if op.Rows == NoLimit {
+		line = "Limit: all"
+	}
+	if op.Offset > 0 {
+		line += fmt.Sprintf(" after %d", op.Offset)
+	}
+	return line, nil
 }

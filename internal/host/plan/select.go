@@ -22,22 +22,9 @@ type selection struct {
 	calls   []Call
 }
 
-func (b *binder) query(q *sql.Query, outer *names) (_ Query, err error) {
-	defer func(inSight *namedQuery) { b.with = inSight }(b.with)
-	declared := map[string]bool{}
-	for _, named := range q.With {
-		if declared[strings.ToLower(named.Alias)] {
-			return Query{}, named.Errorf("WITH names %s twice", named.Alias)
-		}
-		declared[strings.ToLower(named.Alias)], b.with = true, &namedQuery{named, b.with}
-	}
-	from := relation{oneRow(), &scope{}}
-	if q.From != nil {
-		if from, err = b.relation(q.From, outer); err != nil {
-			return Query{}, err
-		}
-	}
-	where, err := b.conditions(q.Where, &names{input: from.scope, outer: outer, clause: "WHERE"})
+func (b *binder) query(q *sql.Query, outer *names) (Query, error) {
+	defer b.restoreWith(b.with)
+	from, where, err := b.source(q, names{outer: outer})
 	if err != nil {
 		return Query{}, err
 	}
@@ -45,8 +32,36 @@ func (b *binder) query(q *sql.Query, outer *names) (_ Query, err error) {
 	if err != nil {
 		return Query{}, err
 	}
-	node := filtered(from.node, where)
-	if len(s.groupBy) > 0 || len(s.calls) > 0 || q.Having != nil {
+	return b.selectFrom(filtered(from.node, where), s, q)
+}
+
+// source binds WITH, FROM and WHERE, whose conditions are yet to be applied. It leaves q's WITH queries in sight.
+func (b *binder) source(q *sql.Query, n names) (from relation, where []*registry.Expr, err error) {
+	declared := map[string]bool{}
+	for _, named := range q.With {
+		if declared[strings.ToLower(named.Alias)] {
+			return from, nil, named.Errorf("WITH names %s twice", named.Alias)
+		}
+		declared[strings.ToLower(named.Alias)], b.with = true, &namedQuery{named, b.with}
+	}
+	from = relation{oneRow(), &scope{}}
+	if q.From != nil {
+		if from, err = b.relation(q.From, n.outer); err != nil {
+			return from, nil, err
+		}
+	}
+	n.input, n.clause = from.scope, "WHERE"
+	from.node, where, err = b.where(q.Where, from.node, &n)
+	return from, where, err
+}
+
+func (s *selection) isGrouped(q *sql.Query) bool {
+	return len(s.groupBy) > 0 || len(s.calls) > 0 || q.Having != nil
+}
+
+// selectFrom plans the clauses after WHERE.
+func (b *binder) selectFrom(node *Node, s *selection, q *sql.Query) (_ Query, err error) {
+	if s.isGrouped(q) {
 		if node, err = b.group(node, s, s.groupBy, "must be in GROUP BY or inside an aggregate function"); err != nil {
 			return Query{}, err
 		}
@@ -56,7 +71,7 @@ func (b *binder) query(q *sql.Query, outer *names) (_ Query, err error) {
 			return Query{}, err
 		}
 	}
-	return b.finish(node, s, q.Limit)
+	return b.finish(node, s, q.Tail)
 }
 
 func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
@@ -176,30 +191,44 @@ func checkComparable(at sql.Position, what string, t *types.Type) error {
 	return at.Locate(keys.Check(t, what))
 }
 
+// rowCount reads the number of a LIMIT or an OFFSET, which may be missing.
+func rowCount(clause string, written *sql.Expr, otherwise int64) (int64, error) {
+	if written == nil {
+		return otherwise, nil
+	}
+	rows, err := strconv.ParseInt(written.Text, 10, 64)
+	if err != nil {
+		return 0, written.Errorf("%s needs a whole number that fits a bigint, not %s", clause, written.Text)
+	}
+	return rows, nil
+}
+
 // finish sorts, limits and computes the selected items.
-func (b *binder) finish(node *Node, s *selection, count *sql.Expr) (_ Query, err error) {
-	rows := int64(NoLimit)
-	if count != nil {
-		if rows, err = strconv.ParseInt(count.Text, 10, 64); err != nil {
-			return Query{}, count.Errorf("LIMIT needs a whole number that fits a bigint, not %s", count.Text)
-		}
+func (b *binder) finish(node *Node, s *selection, tail sql.Tail) (Query, error) {
+	skipped, err := rowCount("OFFSET", tail.Offset, 0)
+	if err != nil {
+		return Query{}, err
+	}
+	rows, err := rowCount("LIMIT", tail.Limit, NoLimit)
+	if err != nil {
+		return Query{}, err
 	}
 	if len(s.orderBy) > 0 {
 		// Under a limit, items are computed after the sort, for the few rows that are left. Otherwise
 		// they are computed before it, which as a rule leaves less to hold.
 		var early []*registry.Expr
-		if count == nil {
+		if rows == NoLimit {
 			early = slices.Clone(s.items)
 		}
 		for _, key := range s.orderBy {
 			early = append(early, key.Expr)
 		}
 		node, _ = b.precompute(node, s, early)
-		node = above(node, &Sort{Keys: s.orderBy, Limit: rows})
+		node = above(node, &Sort{Keys: s.orderBy, Limit: skipped + min(rows, NoLimit-skipped)})
 	}
 	node, ids := b.project(node, s.items)
-	if count != nil && len(s.orderBy) == 0 {
-		node = above(node, &Limit{rows})
+	if skipped > 0 || rows != NoLimit && len(s.orderBy) == 0 {
+		node = above(node, &Limit{Offset: skipped, Rows: rows})
 	}
 	fields := b.plan.FieldsOf(ids)
 	for i, name := range s.names {

@@ -8,7 +8,7 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// subquery binds a scalar or IN subquery, and returns a call of its placeholder.
+// subquery binds a scalar, IN or EXISTS subquery that reads no outer query.
 func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 	if b.standalone {
 		return nil, e.Errorf("a subquery is not supported in a lone expression")
@@ -24,10 +24,12 @@ func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Kind == sql.Exists {
+		return b.hasRow(q.Root, true), nil
+	}
 	if len(q.Output) != 1 {
 		return nil, e.Errorf("a subquery in an expression must have one column, not %d", len(q.Output))
 	}
-	result, parameters := q.Fields[0].Type, []*types.Type(nil)
 	if e.Kind == sql.InSubquery {
 		sides, err := b.functions.Unify("the two sides of IN", args[0], b.plan.column(q.Output[0]))
 		if err != nil {
@@ -38,7 +40,17 @@ func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 		}
 		q.Root, q.Output = b.project(q.Root, sides[1:])
 		q.Fields = b.plan.FieldsOf(q.Output)
-		args, result, parameters = sides[:1], types.Boolean, []*types.Type{sides[0].Type}
+		args = sides[:1]
+	}
+	return b.placeholder(q, args...), nil
+}
+
+// placeholder adds a subquery to the plan, and returns what stands for its one value, or for whether it has
+// the value of an argument.
+func (b *binder) placeholder(q Query, sought ...*registry.Expr) *registry.Expr {
+	result, parameters := q.Fields[0].Type, []*types.Type(nil)
+	if len(sought) > 0 {
+		result, parameters = types.Boolean, []*types.Type{sought[0].Type}
 	}
 	placeholder := &registry.Function{
 		Name: "subquery_" + strconv.Itoa(len(b.plan.Subqueries)+1),
@@ -46,7 +58,7 @@ func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 		Impl: registry.Columnar(parameters, result, func() registry.Kernel { return giveNull }),
 	}
 	b.plan.Subqueries = append(b.plan.Subqueries, Subquery{q, placeholder})
-	return &registry.Expr{Op: registry.OpCall, Type: result, Function: placeholder, Args: args}, nil
+	return &registry.Expr{Op: registry.OpCall, Type: result, Function: placeholder, Args: sought}
 }
 
 func giveNull(_ *registry.Env, _ []*types.Column, rows []int32, out *types.Column) {

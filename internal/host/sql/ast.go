@@ -28,7 +28,7 @@ type Statement struct {
 	Query   *Query
 }
 
-// Query is one SELECT. A bare VALUES list is read as SELECT * from it.
+// Query is one SELECT. A bare VALUES list, or a set operation, is read as SELECT * from it.
 type Query struct {
 	Position
 	With     []*Relation // subqueries, each with an Alias
@@ -38,8 +38,13 @@ type Query struct {
 	Where    *Expr
 	GroupBy  []*Expr
 	Having   *Expr
-	OrderBy  []SortKey
-	Limit    *Expr // a Number, or nil
+	Tail
+}
+
+// Tail is the clauses that apply to a whole query.
+type Tail struct {
+	OrderBy       []SortKey
+	Offset, Limit *Expr // each a Number, or nil
 }
 
 // Item is an element of a SELECT list.
@@ -59,13 +64,28 @@ type RelationKind uint8
 
 // The kinds of relation, with the fields that each uses.
 const (
-	Table   RelationKind = iota // Name, whose parts are joined by dots
-	Path                        // Name
-	Derived                     // Query
-	Values                      // Exprs, one for each row
-	Unnest                      // Exprs, Ordinality
-	Joined                      // Join, Left, Right, and On, Using or neither
+	Table    RelationKind = iota // Name, whose parts are joined by dots
+	Path                         // Name
+	Derived                      // Query
+	Values                       // Exprs, one for each row
+	Unnest                       // Exprs, Ordinality
+	Joined                       // Join, Left, Right, and On, Using or neither
+	Combined                     // Set, Operands
 )
+
+// SetKind says how a set operation combines its operands, which it takes from the left.
+type SetKind uint8
+
+// The set operations.
+const (
+	UnionAll SetKind = iota
+	Union
+	Intersect
+	Except
+)
+
+// String returns the keywords, such as "UNION ALL".
+func (k SetKind) String() string { return [...]string{"UNION ALL", "UNION", "INTERSECT", "EXCEPT"}[k] }
 
 // JoinKind says whose unmatched rows a join keeps. Cross and comma joins are inner.
 type JoinKind uint8
@@ -90,6 +110,8 @@ type Relation struct {
 	Left, Right *Relation
 	On          *Expr
 	Using       []string
+	Set         SetKind
+	Operands    []*Query
 	// Alias and Columns rename the relation and its columns.
 	Alias   string
 	Columns []string
@@ -108,7 +130,7 @@ const (
 	Name                // Text
 	Field               // Args[0].Text
 	Star                // * or Args[0].*
-	Call                // Text(Args), with Distinct, OrderBy and Filter; operators go by the registry's names
+	Call                // Text(Args), with Distinct, OrderBy, Filter and Over; operators go by the registry's names
 	And                 // Args
 	Or                  // Args
 	Case                // Args are condition, result, condition, result, … and the result otherwise
@@ -117,6 +139,7 @@ const (
 	Literal             // Type followed by the string Args[0]
 	Subquery            // Query
 	InSubquery          // Args[0], Query
+	Exists              // Query
 )
 
 // Expr is an expression as written.
@@ -130,8 +153,48 @@ type Expr struct {
 	Distinct bool
 	OrderBy  []SortKey
 	Filter   *Expr
+	Over     *Window
 
 	depth int
+}
+
+// Window is the OVER clause of a call.
+type Window struct {
+	PartitionBy []*Expr
+	OrderBy     []SortKey
+	Frame       Frame
+	IgnoreNulls bool
+}
+
+// Frame is the rows of its partition that a row's window function sees.
+type Frame struct {
+	Position
+	// Rows is false for RANGE, where the current row stands for all that tie with it, and no bound has an offset.
+	Rows       bool
+	Start, End Bound
+}
+
+// Bound is one end of a frame.
+type Bound struct {
+	Kind   BoundKind
+	Offset *Expr // for Preceding and Following
+}
+
+// BoundKind says where a frame starts or ends.
+type BoundKind uint8
+
+// The kinds of bound, from the first row to the last.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// String returns the keywords, without an offset.
+func (k BoundKind) String() string {
+	return [...]string{"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"}[k]
 }
 
 // TypeName is a type as written: words, such as "timestamp with time zone", and then parameters in

@@ -21,6 +21,11 @@ type yySymType struct {
 	relation  *Relation
 	relations []*Relation
 	join      JoinKind
+	set       SetKind
+	tail      Tail
+	window    *Window
+	frame     Frame
+	bound     Bound
 	typ       *TypeName
 	typs      []*TypeName
 }
@@ -84,7 +89,26 @@ const tWhen = 57401
 const tWhere = 57402
 const tWith = 57403
 const tWithOrdinality = 57404
-const tSign = 57405
+const tUnion = 57405
+const tIntersect = 57406
+const tExcept = 57407
+const tExists = 57408
+const tOffset = 57409
+const tFetchFirst = 57410
+const tOver = 57411
+const tPartition = 57412
+const tIgnoreNulls = 57413
+const tRespectNulls = 57414
+const tCurrentRow = 57415
+const tRow = 57416
+const tRows = 57417
+const tRange = 57418
+const tGroups = 57419
+const tOnly = 57420
+const tPreceding = 57421
+const tFollowing = 57422
+const tEnclosed = 57423
+const tSign = 57424
 
 var yyToknames = [...]string{
 	"$end",
@@ -149,6 +173,26 @@ var yyToknames = [...]string{
 	"tWhere",
 	"tWith",
 	"tWithOrdinality",
+	"tUnion",
+	"tIntersect",
+	"tExcept",
+	"tExists",
+	"tOffset",
+	"tFetchFirst",
+	"tOver",
+	"tPartition",
+	"tIgnoreNulls",
+	"tRespectNulls",
+	"tCurrentRow",
+	"tRow",
+	"tRows",
+	"tRange",
+	"tGroups",
+	"tOnly",
+	"tPreceding",
+	"tFollowing",
+	"tEnclosed",
+	"')'",
 	"'+'",
 	"'-'",
 	"'*'",
@@ -157,7 +201,6 @@ var yyToknames = [...]string{
 	"tSign",
 	"';'",
 	"'('",
-	"')'",
 	"','",
 	"'.'",
 	"'<'",
@@ -172,225 +215,326 @@ const yyEofCode = 1
 const yyErrCode = 2
 const yyInitialStackSize = 16
 
-var yyExca = [...]int8{
+var yyExca = [...]int16{
 	-1, 1,
 	1, -1,
 	-2, 0,
-	-1, 13,
-	20, 104,
-	36, 104,
-	41, 104,
-	-2, 92,
+	-1, 7,
+	1, 7,
+	89, 7,
+	-2, 17,
+	-1, 8,
+	63, 16,
+	64, 16,
+	65, 16,
+	-2, 55,
+	-1, 17,
+	20, 134,
+	36, 134,
+	41, 134,
+	-2, 122,
+	-1, 35,
+	69, 176,
+	-2, 163,
+	-1, 96,
+	63, 17,
+	64, 17,
+	65, 17,
+	-2, 157,
+	-1, 231,
+	63, 17,
+	64, 17,
+	65, 17,
+	-2, 157,
+	-1, 269,
+	63, 17,
+	64, 17,
+	65, 17,
+	-2, 88,
 }
 
 const yyPrivate = 57344
 
-const yyLast = 473
+const yyLast = 886
 
 var yyAct = [...]int16{
-	23, 123, 239, 82, 79, 184, 185, 240, 6, 250,
-	42, 147, 112, 131, 135, 14, 36, 116, 41, 154,
-	65, 274, 60, 74, 80, 13, 59, 263, 10, 60,
-	282, 158, 273, 120, 67, 233, 55, 45, 261, 262,
-	120, 61, 62, 199, 120, 167, 120, 219, 49, 29,
-	66, 69, 157, 158, 30, 31, 32, 176, 81, 29,
-	97, 188, 48, 44, 30, 31, 32, 58, 84, 85,
-	103, 77, 86, 44, 256, 91, 92, 93, 94, 95,
-	96, 78, 42, 234, 124, 75, 98, 50, 51, 52,
-	53, 54, 119, 211, 43, 109, 110, 111, 56, 57,
-	121, 117, 210, 206, 43, 5, 134, 190, 120, 203,
-	136, 207, 9, 125, 126, 208, 151, 260, 152, 200,
-	100, 189, 63, 133, 143, 106, 99, 104, 105, 73,
-	49, 159, 161, 140, 277, 9, 162, 83, 49, 148,
-	232, 164, 174, 174, 7, 155, 156, 165, 127, 172,
-	175, 9, 191, 71, 192, 97, 150, 70, 166, 196,
-	7, 34, 279, 169, 170, 195, 119, 202, 182, 50,
-	51, 52, 53, 54, 209, 117, 76, 50, 51, 52,
-	53, 54, 64, 130, 9, 197, 198, 228, 212, 201,
-	191, 52, 53, 54, 181, 231, 205, 108, 230, 251,
-	75, 148, 44, 58, 267, 29, 218, 188, 174, 174,
-	30, 31, 32, 38, 268, 139, 242, 236, 44, 39,
-	191, 44, 191, 142, 129, 246, 113, 235, 248, 237,
-	255, 220, 254, 43, 259, 252, 253, 258, 204, 226,
-	33, 101, 128, 223, 271, 222, 224, 138, 191, 43,
-	265, 270, 43, 190, 266, 215, 214, 225, 47, 272,
-	44, 269, 44, 174, 141, 275, 249, 189, 247, 264,
-	50, 51, 52, 53, 54, 280, 72, 257, 124, 281,
-	29, 20, 21, 22, 244, 30, 31, 32, 217, 49,
-	24, 43, 276, 43, 26, 27, 171, 132, 29, 20,
-	21, 22, 19, 30, 31, 32, 163, 90, 24, 168,
-	245, 122, 26, 27, 77, 12, 17, 178, 179, 4,
-	19, 44, 87, 44, 78, 35, 18, 28, 50, 51,
-	52, 53, 54, 12, 17, 16, 15, 118, 89, 114,
-	1, 29, 25, 88, 18, 28, 30, 31, 32, 2,
-	3, 9, 43, 16, 15, 238, 29, 20, 21, 22,
-	25, 30, 31, 32, 221, 145, 24, 40, 8, 227,
-	26, 27, 144, 186, 29, 20, 21, 22, 19, 30,
-	31, 32, 183, 149, 24, 49, 37, 146, 26, 27,
-	160, 12, 17, 220, 115, 107, 19, 216, 194, 102,
-	137, 226, 18, 28, 68, 223, 243, 222, 224, 29,
-	17, 16, 15, 180, 30, 31, 32, 193, 25, 225,
-	18, 28, 11, 278, 50, 51, 52, 53, 54, 16,
-	15, 213, 29, 177, 173, 46, 25, 30, 31, 32,
-	29, 44, 187, 153, 0, 30, 31, 32, 29, 241,
-	0, 229, 29, 30, 31, 32, 0, 30, 31, 32,
-	0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-	0, 0, 43,
+	17, 338, 27, 171, 118, 313, 314, 216, 67, 161,
+	215, 235, 61, 188, 108, 162, 299, 52, 8, 123,
+	91, 92, 53, 62, 18, 60, 6, 13, 50, 6,
+	57, 192, 164, 95, 68, 64, 30, 58, 14, 7,
+	178, 89, 7, 90, 90, 337, 55, 63, 333, 353,
+	335, 75, 79, 332, 272, 74, 275, 5, 210, 336,
+	127, 237, 127, 11, 97, 127, 96, 100, 98, 12,
+	127, 54, 56, 201, 236, 109, 175, 136, 116, 258,
+	141, 142, 143, 144, 145, 146, 73, 114, 116, 126,
+	343, 148, 147, 79, 11, 201, 117, 128, 228, 124,
+	12, 10, 115, 9, 153, 93, 117, 119, 134, 135,
+	79, 80, 81, 82, 83, 84, 127, 209, 61, 271,
+	154, 233, 172, 10, 187, 11, 210, 176, 48, 155,
+	151, 12, 10, 200, 9, 174, 158, 159, 182, 183,
+	184, 169, 163, 58, 102, 168, 167, 101, 116, 289,
+	116, 248, 80, 81, 82, 83, 84, 180, 288, 181,
+	191, 283, 179, 10, 193, 279, 117, 276, 117, 80,
+	81, 82, 83, 84, 190, 120, 202, 11, 223, 203,
+	224, 147, 36, 12, 109, 94, 77, 37, 38, 39,
+	207, 160, 197, 229, 213, 82, 83, 84, 71, 126,
+	345, 244, 244, 278, 234, 242, 245, 208, 230, 124,
+	165, 166, 220, 254, 74, 10, 212, 249, 250, 157,
+	267, 231, 105, 104, 223, 300, 109, 236, 273, 274,
+	239, 240, 270, 277, 196, 287, 163, 80, 81, 82,
+	83, 84, 319, 320, 321, 73, 286, 257, 40, 41,
+	42, 43, 44, 45, 46, 253, 252, 55, 269, 290,
+	65, 223, 79, 223, 284, 140, 195, 285, 297, 295,
+	66, 304, 303, 88, 330, 307, 282, 129, 329, 334,
+	306, 301, 302, 56, 72, 71, 70, 244, 244, 74,
+	310, 199, 316, 309, 328, 220, 326, 220, 47, 223,
+	322, 74, 293, 324, 325, 55, 327, 227, 298, 331,
+	296, 256, 51, 308, 79, 163, 311, 349, 350, 341,
+	73, 80, 81, 82, 83, 84, 149, 232, 323, 150,
+	54, 56, 73, 220, 74, 189, 346, 281, 186, 244,
+	341, 348, 347, 238, 55, 121, 172, 351, 106, 131,
+	132, 51, 74, 341, 354, 130, 185, 36, 24, 25,
+	26, 342, 37, 38, 39, 73, 294, 28, 133, 54,
+	56, 32, 33, 80, 81, 82, 83, 84, 130, 23,
+	74, 137, 198, 73, 36, 24, 25, 26, 241, 37,
+	38, 39, 16, 21, 28, 65, 339, 139, 32, 33,
+	170, 11, 138, 22, 34, 66, 23, 12, 205, 206,
+	9, 73, 74, 291, 280, 31, 352, 107, 74, 113,
+	21, 110, 1, 40, 41, 42, 43, 44, 45, 46,
+	22, 34, 20, 19, 112, 2, 3, 312, 4, 29,
+	260, 111, 31, 73, 49, 59, 266, 217, 214, 340,
+	40, 41, 42, 43, 44, 45, 46, 173, 318, 20,
+	19, 317, 36, 24, 25, 26, 29, 37, 38, 39,
+	246, 69, 28, 122, 156, 247, 32, 33, 255, 152,
+	194, 99, 35, 292, 23, 211, 15, 103, 344, 36,
+	24, 25, 26, 55, 37, 38, 39, 16, 21, 28,
+	51, 251, 204, 32, 33, 243, 76, 218, 22, 34,
+	0, 23, 0, 0, 72, 71, 70, 0, 54, 56,
+	31, 0, 0, 0, 0, 21, 0, 0, 40, 41,
+	42, 43, 44, 45, 46, 22, 34, 20, 19, 125,
+	0, 0, 0, 0, 29, 0, 0, 31, 0, 0,
+	0, 0, 0, 0, 340, 40, 41, 42, 43, 44,
+	45, 46, 0, 0, 20, 19, 0, 36, 24, 25,
+	26, 29, 37, 38, 39, 0, 0, 28, 0, 0,
+	0, 32, 33, 0, 0, 0, 0, 0, 0, 23,
+	0, 0, 0, 0, 36, 24, 25, 26, 0, 37,
+	38, 39, 16, 21, 28, 0, 0, 0, 32, 33,
+	0, 0, 0, 22, 34, 0, 23, 36, 0, 0,
+	0, 0, 37, 38, 39, 31, 74, 0, 177, 0,
+	21, 0, 0, 40, 41, 42, 43, 44, 45, 46,
+	22, 34, 20, 19, 0, 0, 0, 0, 36, 29,
+	219, 0, 31, 37, 38, 39, 0, 73, 0, 0,
+	40, 41, 42, 43, 44, 45, 46, 259, 85, 20,
+	19, 0, 0, 0, 0, 265, 29, 0, 0, 262,
+	79, 261, 263, 40, 41, 42, 43, 44, 45, 46,
+	0, 0, 11, 264, 78, 0, 222, 0, 12, 88,
+	36, 9, 219, 0, 0, 37, 38, 39, 0, 0,
+	0, 0, 0, 0, 40, 41, 42, 43, 44, 45,
+	46, 36, 0, 0, 305, 0, 37, 38, 39, 0,
+	221, 0, 0, 0, 0, 0, 0, 0, 0, 80,
+	81, 82, 83, 84, 0, 0, 36, 315, 222, 86,
+	87, 37, 38, 39, 36, 0, 0, 0, 0, 37,
+	38, 39, 0, 0, 0, 268, 40, 41, 42, 43,
+	44, 45, 46, 36, 0, 0, 0, 0, 37, 38,
+	39, 225, 221, 0, 0, 0, 0, 40, 41, 42,
+	43, 44, 45, 46, 36, 0, 0, 0, 226, 37,
+	38, 39, 0, 0, 0, 0, 0, 0, 0, 0,
+	0, 0, 40, 41, 42, 43, 44, 45, 46, 0,
+	40, 41, 42, 43, 44, 45, 46, 0, 0, 0,
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 40,
+	41, 42, 43, 44, 45, 46, 0, 0, 0, 0,
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 259,
+	40, 41, 42, 43, 44, 45, 46, 265, 0, 0,
+	0, 262, 0, 261, 263, 0, 0, 0, 0, 0,
+	0, 0, 0, 0, 0, 264,
 }
 
 var yyPact = [...]int16{
-	345, -32768, 90, 348, 92, 74, -32768, 123, 161, 444,
-	201, -32768, 348, 24, -47, 366, 366, -32768, -32768, -32768,
-	-32768, -32768, -32768, 112, -56, 290, 348, 87, 83, -32768,
-	-32768, -32768, -32768, -32768, -32768, 92, 58, 151, 298, 348,
-	-14, -32768, 67, 348, 348, -32768, 366, 302, 160, 366,
-	366, 366, 366, 366, 366, -32768, -32768, -32768, -32768, 444,
-	366, -32768, -32768, -32768, 55, 348, 56, 54, 138, 201,
-	348, 348, -32768, 151, 184, 318, 272, -32768, -32768, -32,
-	201, 444, 292, 444, 306, -32768, 265, 366, 366, 78,
-	198, 207, 126, 126, -32768, -32768, -32768, -32768, 106, 266,
-	52, 348, -63, -32, -32768, 348, -32768, 188, 348, 245,
-	204, 184, -32768, 356, 348, 84, -32768, 424, -32768, -54,
-	348, -32768, 76, -19, -32768, 114, 361, 290, -32768, 274,
-	-32768, -32768, 71, 266, 36, -32768, -26, 281, 348, 348,
-	243, 444, 444, -32768, -32768, -32768, -15, -32768, 304, 134,
-	272, 197, -32768, 401, 333, 201, 123, -32768, 444, 366,
-	366, -28, 48, 366, 107, -32768, 38, -32768, -32768, 185,
-	201, 348, 32, 41, -32768, 22, 348, 210, -32768, -32768,
-	254, 348, -32768, -25, 368, -32768, 432, -32768, -32768, 51,
-	70, -38, -32768, -32768, -32768, 12, -32768, 265, 265, -32768,
-	-32768, 265, 348, 266, 348, 201, -32768, 440, 444, -32768,
-	-32768, -32768, -32768, -32768, -32768, -32768, 249, 289, 201, 197,
-	229, 197, -32768, 227, 149, 149, 149, -32768, 67, 444,
-	3, 206, 348, 444, -32768, 46, -32768, 201, -33, -32768,
-	-32768, -32768, -48, -32768, 348, 348, 368, 197, 157, -32768,
-	222, -32768, 212, 205, -32768, 67, -32768, -32768, -39, -52,
-	-32768, -32768, 440, -32768, 201, -32, -32768, 348, 64, -32768,
-	-32768, -32768, -32768, 100, 444, -32768, 201, 444, -32768, -32768,
-	-32768, -41, -32768,
+	431, -32768, 42, 559, 39, 73, -32768, 302, 302, 786,
+	73, 379, 559, 221, 317, -32768, 559, 656, -51, 586,
+	586, -32768, -32768, -32768, -32768, -32768, -32768, 95, -62, 349,
+	-32768, 33, 559, 57, 54, 151, -32768, -32768, -32768, -32768,
+	-32768, -32768, -32768, -32768, -32768, -32768, -32768, -32768, -32768, 39,
+	-32768, 396, 215, -32768, 412, 425, 410, -32768, -32768, 11,
+	-32768, 17, 93, 263, 454, -32768, -32768, -31, 317, 125,
+	329, 329, 352, 559, 559, -32768, 586, 361, 230, 586,
+	586, 586, 586, 586, 586, -32768, -32768, -32768, -32768, 786,
+	586, -32768, -32768, -32768, 244, 559, 263, 38, -32768, 160,
+	317, 559, 559, 122, -32768, -32768, -32768, 559, -32768, -32768,
+	136, -32768, -32768, 136, 451, 786, -32768, -32768, 381, 786,
+	-32768, -32768, 44, -32768, 609, -32768, -52, 559, 134, 125,
+	-32768, 125, -32768, -32768, 401, -32768, 86, 586, 586, 50,
+	312, 154, 110, 110, -32768, -32768, -32768, -32768, 28, 304,
+	92, 559, -65, -31, -32768, 559, 207, 559, 363, 272,
+	43, 4, -32768, 395, -32768, -32768, -32768, 112, -32768, -32768,
+	33, 35, -32768, 156, 454, 692, -32768, 765, 713, 317,
+	134, -32768, 290, 69, 349, -32768, 295, -32768, -32768, 31,
+	304, 25, -32768, -21, 315, 559, 559, 335, 786, 786,
+	81, 559, -32768, 215, 210, -32768, -32768, -32768, -32768, -32768,
+	786, 277, 559, -32768, -12, 834, -32768, 746, -32768, -32768,
+	-32768, 640, 29, -38, -32768, -32768, -32768, 586, 586, -26,
+	85, 302, 586, 143, -32768, 83, 393, -32768, -32768, 284,
+	317, 559, 79, 174, -32768, 76, 67, 178, 392, -32768,
+	-32768, -32768, -32768, -32768, -32768, 267, 345, 317, 692, 271,
+	692, -32768, 269, 175, 175, 175, -32768, 17, 786, 263,
+	642, 559, 786, 86, 86, -32768, -32768, 86, 559, 304,
+	559, 559, 317, -32768, 738, 786, -32768, -32768, -32768, -32768,
+	167, 559, -32768, 559, 559, 834, 692, 249, -32768, 255,
+	-32768, 239, 235, -32768, 17, -32768, -29, -44, 197, -32768,
+	-18, 317, -32, -32768, -32768, -32768, -49, -32768, 376, -32768,
+	-32768, -32768, -31, 317, -31, -32768, 559, 0, -32768, -32768,
+	-32768, -32768, 138, 786, -32768, -32768, 738, -32768, -32768, 481,
+	-32768, 238, 317, 786, -32768, -32768, -32768, -32768, 399, -32768,
+	-32768, -33, 481, -32768, -32768,
 }
 
 var yyPgo = [...]int16{
-	0, 0, 442, 435, 1, 3, 434, 176, 258, 433,
-	431, 423, 24, 422, 25, 15, 413, 406, 12, 13,
-	404, 400, 4, 399, 397, 395, 17, 394, 11, 387,
-	23, 319, 8, 386, 383, 382, 5, 6, 373, 369,
-	18, 368, 367, 364, 7, 2, 355, 340, 240, 9,
+	0, 2, 507, 506, 3, 4, 505, 35, 186, 502,
+	501, 488, 487, 34, 486, 0, 24, 485, 483, 17,
+	22, 14, 482, 13, 481, 480, 8, 479, 478, 475,
+	474, 19, 473, 15, 9, 11, 438, 23, 36, 27,
+	18, 28, 30, 471, 470, 461, 458, 1, 457, 448,
+	10, 7, 447, 446, 25, 445, 440, 6, 5, 437,
+	422, 298, 277, 32, 16,
 }
 
 var yyR1 = [...]int8{
-	0, 47, 47, 47, 48, 48, 31, 31, 32, 41,
-	41, 42, 42, 40, 33, 33, 7, 7, 7, 27,
-	27, 26, 26, 26, 26, 26, 26, 16, 16, 24,
-	24, 17, 17, 30, 30, 29, 29, 28, 9, 9,
-	9, 10, 10, 10, 18, 18, 18, 34, 34, 35,
-	35, 36, 36, 36, 36, 43, 43, 43, 43, 43,
-	49, 49, 37, 38, 38, 38, 38, 38, 11, 11,
-	39, 39, 39, 5, 5, 4, 4, 2, 2, 2,
-	1, 1, 1, 1, 22, 22, 23, 23, 12, 12,
-	12, 12, 13, 13, 13, 13, 13, 13, 13, 13,
-	13, 3, 3, 3, 8, 8, 14, 14, 14, 14,
-	14, 14, 14, 14, 14, 15, 15, 15, 15, 15,
-	15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
-	15, 15, 15, 15, 15, 19, 19, 20, 20, 25,
-	25, 21, 21, 44, 44, 44, 6, 6, 6, 46,
-	46, 45, 45,
+	0, 60, 60, 60, 61, 61, 36, 36, 38, 38,
+	37, 37, 37, 55, 55, 54, 39, 39, 40, 40,
+	40, 40, 40, 43, 43, 62, 62, 7, 7, 7,
+	32, 32, 31, 31, 31, 31, 31, 31, 17, 17,
+	28, 28, 18, 18, 35, 35, 34, 34, 33, 9,
+	9, 9, 10, 10, 10, 42, 42, 41, 41, 41,
+	41, 19, 19, 63, 63, 21, 21, 20, 20, 20,
+	48, 48, 49, 49, 50, 50, 50, 50, 56, 56,
+	56, 56, 56, 64, 64, 51, 52, 52, 52, 52,
+	52, 11, 11, 53, 53, 53, 5, 5, 4, 4,
+	2, 2, 2, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 26, 26, 27, 27, 13, 13,
+	13, 13, 14, 14, 14, 14, 14, 14, 14, 14,
+	14, 3, 3, 3, 8, 8, 15, 15, 15, 15,
+	15, 15, 15, 15, 15, 16, 16, 16, 16, 16,
+	16, 16, 16, 16, 16, 16, 16, 16, 16, 16,
+	16, 16, 16, 16, 16, 22, 22, 22, 23, 23,
+	24, 24, 30, 30, 25, 25, 12, 12, 12, 44,
+	29, 29, 45, 45, 45, 46, 46, 46, 47, 47,
+	47, 57, 57, 57, 6, 6, 6, 59, 59, 58,
+	58,
 }
 
 var yyR2 = [...]int8{
-	0, 3, 4, 2, 0, 1, 1, 5, 4, 0,
-	2, 1, 3, 6, 7, 2, 0, 1, 1, 1,
-	3, 1, 2, 3, 3, 1, 3, 0, 2, 0,
-	3, 0, 2, 0, 3, 1, 3, 3, 0, 1,
-	1, 0, 1, 1, 0, 2, 2, 0, 2, 1,
-	3, 1, 4, 5, 7, 1, 2, 3, 3, 3,
-	0, 1, 2, 1, 1, 3, 3, 5, 0, 1,
-	0, 2, 3, 0, 3, 1, 3, 1, 3, 5,
+	0, 3, 4, 2, 0, 1, 1, 1, 3, 3,
+	2, 2, 4, 1, 3, 4, 1, 1, 7, 2,
+	3, 4, 4, 2, 2, 0, 1, 0, 1, 1,
+	1, 3, 1, 2, 3, 3, 1, 3, 0, 2,
+	0, 3, 0, 2, 0, 3, 1, 3, 3, 0,
+	1, 1, 0, 1, 1, 0, 1, 4, 5, 2,
+	1, 2, 3, 1, 1, 0, 1, 2, 2, 4,
+	0, 2, 1, 3, 1, 4, 5, 7, 1, 2,
+	3, 3, 3, 0, 1, 2, 1, 1, 1, 3,
+	5, 0, 1, 0, 2, 3, 0, 3, 1, 3,
+	1, 3, 5, 1, 1, 1, 1, 1, 1, 1,
 	1, 1, 1, 1, 1, 3, 0, 1, 1, 3,
 	3, 2, 1, 3, 6, 4, 6, 4, 6, 6,
 	6, 1, 1, 1, 0, 1, 1, 3, 3, 3,
 	3, 3, 3, 2, 2, 1, 1, 1, 1, 1,
-	1, 1, 3, 4, 4, 3, 5, 3, 5, 6,
-	6, 2, 4, 5, 7, 0, 5, 0, 1, 4,
-	5, 0, 2, 1, 4, 4, 1, 2, 2, 1,
-	3, 1, 1,
+	1, 1, 3, 4, 4, 3, 5, 1, 2, 5,
+	6, 6, 2, 1, 6, 4, 5, 7, 0, 5,
+	0, 1, 4, 5, 0, 2, 0, 1, 1, 3,
+	0, 3, 0, 2, 5, 1, 1, 1, 1, 2,
+	2, 1, 4, 4, 1, 2, 2, 1, 3, 1,
+	1,
 }
 
 var yyChk = [...]int16{
-	-32768, -47, 4, 5, -31, 15, -32, 70, -41, 61,
-	-12, -13, 43, -14, -15, 64, 63, 44, 54, 30,
-	9, 10, 11, -1, 18, 70, 22, 23, 55, 8,
-	13, 14, 15, -48, 69, -31, -32, -33, 52, 58,
-	-42, -40, -1, 48, 17, -12, -3, -8, 38, 24,
-	63, 64, 65, 66, 67, 12, 74, 75, 43, 73,
-	76, -14, -14, 10, 70, 76, -12, -32, -20, -12,
-	70, 70, -48, 71, -30, 49, -7, 16, 26, -22,
-	-12, 72, -5, 70, -12, -12, -14, 20, 41, 36,
-	-8, -14, -14, -14, -14, -14, -14, -1, -14, 71,
-	65, -7, -23, -22, 71, 72, 71, -25, 59, -12,
-	-12, -30, -18, 42, 21, -27, -26, -12, 65, -15,
-	72, -40, 19, -4, -1, -14, -14, 70, 44, 26,
-	77, -19, 31, 71, -22, 77, -22, -21, 59, 27,
-	-12, 19, 19, -18, 16, 9, -29, -28, -12, -34,
-	72, 32, -1, 19, 73, -12, 70, 71, 72, 17,
-	29, -22, -32, 32, 70, -19, -30, 71, 28, -12,
-	-12, 53, -44, -6, -1, -44, 72, -9, 13, 14,
-	-16, 60, -26, -35, -36, -37, -38, -2, 10, 70,
-	56, -1, -1, 16, 65, -32, -1, -14, -14, 71,
-	71, -14, 60, 71, 53, -12, 71, 70, 74, -1,
-	61, 71, -28, -10, 46, 45, -24, 34, -12, 72,
-	25, -43, 39, 37, 40, 51, 33, -39, -1, 19,
-	-32, -36, 70, 73, 71, -12, -19, -12, -46, -45,
-	-44, 9, -44, -17, 35, 21, -36, 39, -37, 39,
-	-49, 50, -49, -49, -5, -1, 71, 71, -22, -1,
-	71, 71, 72, 75, -12, -22, -37, 47, 57, 39,
-	39, 39, -5, 71, 73, -45, -12, 70, -11, 62,
-	-1, -4, 71,
+	-32768, -60, 4, 5, -36, 15, -37, -38, -40, 61,
+	90, 52, 58, -39, -13, -14, 43, -15, -16, 84,
+	83, 44, 54, 30, 9, 10, 11, -1, 18, 90,
+	-38, 66, 22, 23, 55, -22, 8, 13, 14, 15,
+	74, 75, 76, 77, 78, 79, 80, -61, 89, -36,
+	-41, 49, -19, -20, 67, 42, 68, -42, -41, -55,
+	-54, -1, -37, -38, -7, 16, 26, -26, -13, -43,
+	65, 64, 63, 48, 17, -13, -3, -8, 38, 24,
+	83, 84, 85, 86, 87, 12, 93, 94, 43, 92,
+	95, -15, -15, 10, 90, 95, -38, -13, -38, -24,
+	-13, 90, 90, -12, 72, 71, -61, 21, -21, -20,
+	9, 16, 9, 9, -39, 91, -40, -38, -5, 90,
+	82, 82, -32, -31, -13, 85, -16, 91, -39, -62,
+	26, -62, -62, 16, -13, -13, -15, 20, 41, 36,
+	-8, -15, -15, -15, -15, -15, -15, -1, -15, 82,
+	85, -7, -27, -26, 82, 91, -30, 59, -13, -13,
+	69, -34, -33, -13, -63, 74, 75, -63, -42, -54,
+	19, -4, -1, -48, 91, 32, -1, 19, 92, -13,
+	-39, -39, -15, -15, 90, 44, 26, 96, -23, 31,
+	82, -26, 96, -26, -25, 59, 27, -13, 19, 19,
+	90, 91, -21, -19, -9, 13, 14, 78, -38, 82,
+	91, -17, 60, -31, -49, -50, -51, -52, -2, 10,
+	-38, 90, 56, -1, -1, 16, 85, 17, 29, -26,
+	-37, -38, 32, 90, -23, -35, 49, 82, 28, -13,
+	-13, 53, -57, -6, -1, -57, -44, -29, 70, -33,
+	-21, -10, 46, 45, -1, -28, 34, -13, 91, 25,
+	-56, 39, 37, 40, 51, 33, -53, -1, 19, -38,
+	-50, 90, 92, -15, -15, 82, 82, -15, 60, 82,
+	21, 53, -13, 82, 90, 93, -1, 61, 82, 82,
+	-35, 21, -18, 35, 21, -50, 39, -51, 39, -64,
+	50, -64, -64, -5, -1, 82, -26, -1, -13, -23,
+	-34, -13, -59, -58, -57, 9, -57, -45, -46, 75,
+	76, 77, -26, -13, -26, -51, 47, 57, 39, 39,
+	39, -5, 82, 92, 82, 82, 91, 94, -47, 20,
+	73, -15, -13, 90, -11, 62, -1, -58, -47, 79,
+	80, -4, 17, 82, -47,
 }
 
 var yyDef = [...]int16{
-	0, -2, 9, 0, 4, 9, 6, 9, 0, 0,
-	3, 88, 0, -2, 106, 0, 0, 115, 116, 117,
-	118, 119, 120, 121, 0, 9, 137, 0, 0, 80,
-	81, 82, 83, 1, 5, 4, 0, 33, 16, 0,
-	10, 11, 73, 0, 0, 91, 0, 0, 104, 0,
-	0, 0, 0, 0, 0, 101, 102, 103, 105, 0,
-	0, 113, 114, 131, 16, 86, 0, 0, 0, 138,
-	0, 0, 2, 33, 44, 0, 0, 17, 18, 15,
-	84, 0, 0, 0, 89, 90, 93, 0, 0, 0,
-	0, 107, 108, 109, 110, 111, 112, 122, 0, 135,
-	0, 0, 0, 87, 125, 0, 127, 141, 0, 0,
-	0, 44, 8, 0, 0, 47, 19, 21, 25, 106,
-	0, 12, 0, 0, 75, 0, 95, 9, 97, 0,
-	123, 132, 0, 135, 33, 124, 0, 0, 0, 0,
-	0, 0, 0, 7, 45, 46, 34, 35, 38, 27,
-	0, 0, 22, 0, 0, 85, 9, 74, 0, 0,
-	0, 0, 0, 0, 0, 133, 0, 126, 128, 0,
-	142, 0, 0, 143, 146, 0, 0, 41, 39, 40,
-	29, 0, 20, 48, 49, 51, 70, 63, 64, 9,
-	0, 77, 23, 24, 26, 0, 76, 94, 96, 99,
-	100, 98, 0, 135, 0, 139, 129, 0, 0, 147,
-	148, 130, 36, 37, 42, 43, 31, 0, 28, 0,
-	0, 0, 55, 0, 60, 60, 60, 62, 73, 0,
-	0, 0, 0, 0, 13, 0, 134, 140, 0, 149,
-	151, 152, 0, 14, 0, 0, 50, 0, 0, 56,
-	0, 61, 0, 0, 71, 73, 65, 66, 0, 78,
-	136, 144, 0, 145, 32, 30, 52, 0, 0, 57,
-	58, 59, 72, 68, 0, 150, 53, 0, 67, 69,
-	79, 0, 54,
+	0, -2, 0, 0, 4, 0, 6, -2, -2, 0,
+	0, 27, 0, 0, 3, 118, 0, -2, 136, 0,
+	0, 145, 146, 147, 148, 149, 150, 151, 0, 0,
+	157, 0, 170, 0, 0, -2, 103, 104, 105, 106,
+	107, 108, 109, 110, 111, 112, 113, 1, 5, 4,
+	11, 0, 65, 60, 0, 0, 0, 10, 56, 0,
+	13, 96, 0, 17, 0, 28, 29, 19, 114, 0,
+	25, 25, 25, 0, 0, 121, 0, 0, 134, 0,
+	0, 0, 0, 0, 0, 131, 132, 133, 135, 0,
+	0, 143, 144, 162, 27, 116, -2, 0, 158, 0,
+	171, 0, 0, 0, 177, 178, 2, 0, 59, 66,
+	61, 67, 68, 0, 55, 0, 16, 17, 0, 0,
+	8, 9, 70, 30, 32, 36, 136, 0, 20, 0,
+	26, 0, 23, 24, 119, 120, 123, 0, 0, 0,
+	0, 137, 138, 139, 140, 141, 142, 152, 0, 168,
+	0, 0, 0, 117, 155, 0, 174, 0, 0, 0,
+	0, 65, 46, 49, 62, 63, 64, 0, 12, 14,
+	0, 0, 98, 38, 0, 0, 33, 0, 0, 115,
+	21, 22, 0, 125, 0, 127, 0, 153, 165, 0,
+	168, 44, 154, 0, 0, 0, 0, 0, 0, 0,
+	180, 0, 57, 65, 52, 50, 51, 69, 15, 97,
+	0, 40, 0, 31, 71, 72, 74, 93, 86, 87,
+	88, 0, 0, 100, 34, 35, 37, 0, 0, 0,
+	0, -2, 0, 0, 166, 0, 0, 156, 159, 0,
+	175, 0, 0, 191, 194, 0, 0, 44, 0, 47,
+	58, 48, 53, 54, 99, 42, 0, 39, 0, 0,
+	0, 78, 0, 83, 83, 83, 85, 96, 0, -2,
+	0, 0, 0, 124, 126, 129, 130, 128, 0, 168,
+	0, 0, 172, 160, 0, 0, 195, 196, 161, 164,
+	182, 0, 18, 0, 0, 73, 0, 0, 79, 0,
+	84, 0, 0, 94, 96, 89, 0, 101, 0, 167,
+	45, 173, 0, 197, 199, 200, 0, 179, 0, 185,
+	186, 187, 181, 43, 41, 75, 0, 0, 80, 81,
+	82, 95, 91, 0, 169, 192, 0, 193, 183, 0,
+	188, 0, 76, 0, 90, 92, 102, 198, 0, 189,
+	190, 0, 0, 77, 184,
 }
 
 var yyTok1 = [...]int8{
 	1, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 3, 3, 3, 3, 3, 3, 67, 3, 3,
-	70, 71, 65, 63, 72, 64, 73, 66, 3, 3,
-	3, 3, 3, 3, 3, 3, 3, 3, 3, 69,
-	74, 3, 75, 3, 3, 3, 3, 3, 3, 3,
+	3, 3, 3, 3, 3, 3, 3, 87, 3, 3,
+	90, 82, 85, 83, 91, 84, 92, 86, 3, 3,
+	3, 3, 3, 3, 3, 3, 3, 3, 3, 89,
+	93, 3, 94, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 76, 3, 77,
+	3, 95, 3, 96,
 }
 
 var yyTok2 = [...]int8{
@@ -400,7 +544,9 @@ var yyTok2 = [...]int8{
 	32, 33, 34, 35, 36, 37, 38, 39, 40, 41,
 	42, 43, 44, 45, 46, 47, 48, 49, 50, 51,
 	52, 53, 54, 55, 56, 57, 58, 59, 60, 61,
-	62, 68,
+	62, 63, 64, 65, 66, 67, 68, 69, 70, 71,
+	72, 73, 74, 75, 76, 77, 78, 79, 80, 81,
+	88,
 }
 
 var yyTok3 = [...]int8{
@@ -757,302 +903,282 @@ yydefault:
 		{
 			p(yylex).expression = yyDollar[2].expr
 		}
-	case 7:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.query = selectAll(&Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[2].query})
-			yyVAL.query.OrderBy, yyVAL.query.Limit = yyDollar[4].keys, yyDollar[5].expr
-		}
 	case 8:
-		yyDollar = yyS[yypt-4 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.query = yyDollar[2].query
-			yyVAL.query.With, yyVAL.query.OrderBy, yyVAL.query.Limit = yyDollar[1].relations, yyDollar[3].keys, yyDollar[4].expr
 		}
 	case 9:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.relations = nil
+			yyVAL.query = yyDollar[2].query
 		}
 	case 10:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.relations = yyDollar[2].relations
+			yyVAL.query.Tail = yyDollar[2].tail
 		}
 	case 11:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.query = selectAllOf(yyDollar[1].at, yyDollar[1].query)
+			yyVAL.query.Tail = yyDollar[2].tail
+		}
+	case 12:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.query = yyDollar[3].query
+			yyVAL.query.With, yyVAL.query.Tail = yyDollar[2].relations, yyDollar[4].tail
+		}
+	case 13:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.relations = []*Relation{yyDollar[1].relation}
 		}
-	case 12:
+	case 14:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.relations = append(yyDollar[1].relations, yyDollar[3].relation)
 		}
-	case 13:
-		yyDollar = yyS[yypt-6 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[5].query, Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
-		}
-	case 14:
-		yyDollar = yyS[yypt-7 : yypt+1]
-		{
-			yyVAL.query = &Query{Position: yyDollar[1].at, Distinct: yyDollar[2].flag, Select: yyDollar[3].items, From: yyDollar[4].relation, Where: yyDollar[5].expr, GroupBy: yyDollar[6].exprs, Having: yyDollar[7].expr}
-		}
 	case 15:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-4 : yypt+1]
 		{
-			yyVAL.query = selectAll(&Relation{Position: yyDollar[1].at, Kind: Values, Exprs: yyDollar[2].exprs})
-		}
-	case 16:
-		yyDollar = yyS[yypt-0 : yypt+1]
-		{
-			yyVAL.flag = false
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[4].query, Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
 		}
 	case 17:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.flag = false
+			yyVAL.query = selectAllOf(yyDollar[1].at, yyDollar[1].query)
 		}
 	case 18:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-7 : yypt+1]
 		{
-			yyVAL.flag = true
+			yyVAL.query = &Query{Position: yyDollar[1].at, Distinct: yyDollar[2].flag, Select: yyDollar[3].items, From: yyDollar[4].relation, Where: yyDollar[5].expr, GroupBy: yyDollar[6].exprs, Having: yyDollar[7].expr}
 		}
 	case 19:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.items = []Item{yyDollar[1].item}
+			yyVAL.query = selectAll(&Relation{Position: yyDollar[1].at, Kind: Values, Exprs: yyDollar[2].exprs})
 		}
 	case 20:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.items = append(yyDollar[1].items, yyDollar[3].item)
+			yyVAL.query = combined(yyDollar[2].at, yyDollar[2].set, yyDollar[1].query, yyDollar[3].query)
 		}
 	case 21:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-4 : yypt+1]
 		{
-			yyVAL.item = Item{Expr: yyDollar[1].expr}
+			yyVAL.query = combined(yyDollar[2].at, Except, yyDollar[1].query, yyDollar[4].query)
 		}
 	case 22:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-4 : yypt+1]
 		{
-			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[2].text}
+			yyVAL.query = combined(yyDollar[2].at, Intersect, yyDollar[1].query, yyDollar[4].query)
 		}
 	case 23:
-		yyDollar = yyS[yypt-3 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
+			yyVAL.set = Union
 		}
 	case 24:
-		yyDollar = yyS[yypt-3 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
-		}
-	case 25:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "")}
-		}
-	case 26:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "", yyDollar[1].expr)}
+			yyVAL.set = UnionAll
 		}
 	case 27:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.expr = nil
+			yyVAL.flag = false
 		}
 	case 28:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.expr = yyDollar[2].expr
+			yyVAL.flag = false
 		}
 	case 29:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.exprs = nil
+			yyVAL.flag = true
 		}
 	case 30:
-		yyDollar = yyS[yypt-3 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.exprs = ungrouped(yyDollar[3].exprs)
+			yyVAL.items = []Item{yyDollar[1].item}
 		}
 	case 31:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.expr = nil
+			yyVAL.items = append(yyDollar[1].items, yyDollar[3].item)
 		}
 	case 32:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.expr = yyDollar[2].expr
+			yyVAL.item = Item{Expr: yyDollar[1].expr}
 		}
 	case 33:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.keys = nil
+			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[2].text}
 		}
 	case 34:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.keys = yyDollar[3].keys
+			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
 		}
 	case 35:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.keys = []SortKey{yyDollar[1].key}
-		}
-	case 36:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.keys = append(yyDollar[1].keys, yyDollar[3].key)
+			yyVAL.item = Item{Expr: yyDollar[1].expr, Alias: yyDollar[3].text}
+		}
+	case 36:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "")}
 		}
 	case 37:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.key = SortKey{Expr: yyDollar[1].expr, Descending: yyDollar[2].flag, NullsFirst: yyDollar[3].flag}
+			yyVAL.item = Item{Expr: p(yylex).node(yyDollar[1].at, Star, "", yyDollar[1].expr)}
 		}
 	case 38:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.flag = false
+			yyVAL.expr = nil
 		}
 	case 39:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.flag = false
+			yyVAL.expr = yyDollar[2].expr
 		}
 	case 40:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.flag = true
-		}
-	case 41:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.flag = false
+			yyVAL.exprs = nil
+		}
+	case 41:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.exprs = ungrouped(yyDollar[3].exprs)
 		}
 	case 42:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.flag = false
+			yyVAL.expr = nil
 		}
 	case 43:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.flag = true
+			yyVAL.expr = yyDollar[2].expr
 		}
 	case 44:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			yyVAL.expr = nil
+			yyVAL.keys = nil
 		}
 	case 45:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.expr = nil
+			yyVAL.keys = yyDollar[3].keys
 		}
 	case 46:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
+			yyVAL.keys = []SortKey{yyDollar[1].key}
 		}
 	case 47:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.relation = nil
+			yyVAL.keys = append(yyDollar[1].keys, yyDollar[3].key)
 		}
 	case 48:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.relation = yyDollar[2].relation
-		}
-	case 50:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.relation = &Relation{Position: yyDollar[3].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[3].relation}
+			yyVAL.key = SortKey{Expr: yyDollar[1].expr, Descending: yyDollar[2].flag, NullsFirst: yyDollar[3].flag}
 		}
-	case 52:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[4].relation}
-		}
-	case 53:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, On: yyDollar[5].expr}
-		}
-	case 54:
-		yyDollar = yyS[yypt-7 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[4].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, Using: yyDollar[6].texts}
-		}
-	case 55:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.join = Inner
-		}
-	case 56:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.join = Inner
-		}
-	case 57:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Left
-		}
-	case 58:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Right
-		}
-	case 59:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.join = Full
-		}
-	case 62:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			yyVAL.relation = renamed(yyDollar[1].relation, yyDollar[2].relation)
-		}
-	case 63:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Table, Name: yyDollar[1].text}
-		}
-	case 64:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Path, Name: yyDollar[1].text}
-		}
-	case 65:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[2].query}
-		}
-	case 66:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = yyDollar[2].relation
-		}
-	case 67:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Unnest, Exprs: yyDollar[3].exprs, Ordinality: yyDollar[5].flag}
-		}
-	case 68:
+	case 49:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.flag = false
 		}
-	case 69:
+	case 50:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 51:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.flag = true
+		}
+	case 52:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 53:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 54:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = true
+		}
+	case 55:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.tail = Tail{}
+		}
+	case 57:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.tail = Tail{OrderBy: yyDollar[3].keys, Limit: yyDollar[4].expr}
+		}
+	case 58:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.tail = Tail{OrderBy: yyDollar[3].keys, Offset: yyDollar[4].expr, Limit: yyDollar[5].expr}
+		}
+	case 59:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.tail = Tail{Offset: yyDollar[1].expr, Limit: yyDollar[2].expr}
+		}
+	case 60:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.tail = Tail{Limit: yyDollar[1].expr}
+		}
+	case 61:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
+		}
+	case 62:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
+		}
+	case 65:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.expr = nil
+		}
+	case 67:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = nil
+		}
+	case 68:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
+		}
+	case 69:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[2].at, Number, yyDollar[2].text)
 		}
 	case 70:
 		yyDollar = yyS[yypt-0 : yypt+1]
@@ -1062,355 +1188,536 @@ yydefault:
 	case 71:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			yyVAL.relation = &Relation{Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
-		}
-	case 72:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.relation = &Relation{Alias: yyDollar[2].text, Columns: yyDollar[3].texts}
+			yyVAL.relation = yyDollar[2].relation
 		}
 	case 73:
-		yyDollar = yyS[yypt-0 : yypt+1]
-		{
-			yyVAL.texts = nil
-		}
-	case 74:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.texts = yyDollar[2].texts
+			yyVAL.relation = &Relation{Position: yyDollar[3].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[3].relation}
 		}
 	case 75:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-4 : yypt+1]
 		{
-			yyVAL.texts = []string{yyDollar[1].text}
+			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Left: yyDollar[1].relation, Right: yyDollar[4].relation}
 		}
 	case 76:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.texts = append(yyDollar[1].texts, yyDollar[3].text)
-		}
-	case 78:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text
-		}
-	case 79:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
-			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text + "." + yyDollar[5].text
+			yyVAL.relation = &Relation{Position: yyDollar[2].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, On: yyDollar[5].expr}
 		}
-	case 84:
+	case 77:
+		yyDollar = yyS[yypt-7 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[4].at, Kind: Joined, Join: yyDollar[2].join, Left: yyDollar[1].relation, Right: yyDollar[3].relation, Using: yyDollar[6].texts}
+		}
+	case 78:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.exprs = []*Expr{yyDollar[1].expr}
+			yyVAL.join = Inner
 		}
-	case 85:
+	case 79:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.join = Inner
+		}
+	case 80:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr)
+			yyVAL.join = Left
+		}
+	case 81:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.join = Right
+		}
+	case 82:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.join = Full
+		}
+	case 85:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.relation = renamed(yyDollar[1].relation, yyDollar[2].relation)
 		}
 	case 86:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			yyVAL.exprs = nil
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Table, Name: yyDollar[1].text}
+		}
+	case 87:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Path, Name: yyDollar[1].text}
+		}
+	case 88:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Derived, Query: yyDollar[1].query}
 		}
 	case 89:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.expr = p(yylex).connect(Or, yyDollar[1].expr, yyDollar[3].expr)
+			yyVAL.relation = yyDollar[2].relation
 		}
 	case 90:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Position: yyDollar[1].at, Kind: Unnest, Exprs: yyDollar[3].exprs, Ordinality: yyDollar[5].flag}
+		}
+	case 91:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 92:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = true
+		}
+	case 93:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.relation = nil
+		}
+	case 94:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Alias: yyDollar[1].text, Columns: yyDollar[2].texts}
+		}
+	case 95:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.relation = &Relation{Alias: yyDollar[2].text, Columns: yyDollar[3].texts}
+		}
+	case 96:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.texts = nil
+		}
+	case 97:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.texts = yyDollar[2].texts
+		}
+	case 98:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.texts = []string{yyDollar[1].text}
+		}
+	case 99:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.texts = append(yyDollar[1].texts, yyDollar[3].text)
+		}
+	case 101:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text
+		}
+	case 102:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.text = yyDollar[1].text + "." + yyDollar[3].text + "." + yyDollar[5].text
+		}
+	case 114:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.exprs = []*Expr{yyDollar[1].expr}
+		}
+	case 115:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr)
+		}
+	case 116:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.exprs = nil
+		}
+	case 119:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).connect(Or, yyDollar[1].expr, yyDollar[3].expr)
+		}
+	case 120:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).connect(And, yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 91:
+	case 121:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "not", yyDollar[2].expr)
 		}
-	case 93:
+	case 123:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, yyDollar[2].text, yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 94:
+	case 124:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "between", yyDollar[1].expr, yyDollar[4].expr, yyDollar[6].expr))
 		}
-	case 95:
+	case 125:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "like", yyDollar[1].expr, yyDollar[4].expr))
 		}
-	case 96:
+	case 126:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).call(yyDollar[3].at, "like", yyDollar[1].expr, yyDollar[4].expr, yyDollar[6].expr))
 		}
-	case 97:
+	case 127:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[3].flag, p(yylex).call(yyDollar[2].at, "is_null", yyDollar[1].expr))
 		}
-	case 98:
+	case 128:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[3].flag, p(yylex).call(yyDollar[2].at, "is_distinct_from", yyDollar[1].expr, yyDollar[6].expr))
 		}
-	case 99:
+	case 129:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, p(yylex).in(yyDollar[3].at, yyDollar[1].expr, yyDollar[5].exprs))
 		}
-	case 100:
+	case 130:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[3].at, InSubquery, "", yyDollar[1].expr)
 			yyVAL.expr.Query = yyDollar[5].query
 			yyVAL.expr = p(yylex).negatedIf(yyDollar[2].flag, yyVAL.expr)
 		}
-	case 102:
+	case 132:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.text = "<"
 		}
-	case 103:
+	case 133:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.text = ">"
 		}
-	case 104:
+	case 134:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.flag = false
 		}
-	case 105:
+	case 135:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.flag = true
 		}
-	case 107:
+	case 137:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "||", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 108:
+	case 138:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "+", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 109:
+	case 139:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "-", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 110:
+	case 140:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "*", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 111:
+	case 141:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "/", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 112:
+	case 142:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "%", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 113:
+	case 143:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).minus(yyDollar[1].at, yyDollar[2].expr)
 		}
-	case 114:
+	case 144:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 115:
+	case 145:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Null, "")
 		}
-	case 116:
+	case 146:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Boolean, "true")
 		}
-	case 117:
+	case 147:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Boolean, "false")
 		}
-	case 118:
+	case 148:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Number, yyDollar[1].text)
 		}
-	case 119:
+	case 149:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, String, yyDollar[1].text)
 		}
-	case 120:
+	case 150:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Binary, yyDollar[1].text)
 		}
-	case 121:
+	case 151:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Name, yyDollar[1].text)
 		}
-	case 122:
+	case 152:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Field, yyDollar[3].text, yyDollar[1].expr)
 		}
-	case 123:
+	case 153:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[2].at, "subscript", yyDollar[1].expr, yyDollar[3].expr)
 		}
-	case 124:
+	case 154:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "array_constructor", yyDollar[3].exprs...)
 		}
-	case 125:
+	case 155:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 126:
+	case 156:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, "row", append([]*Expr{yyDollar[2].expr}, yyDollar[4].exprs...)...)
 		}
-	case 127:
-		yyDollar = yyS[yypt-3 : yypt+1]
+	case 157:
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).node(yyDollar[1].at, Subquery, "")
+			yyVAL.expr.Query = yyDollar[1].query
+		}
+	case 158:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.expr = p(yylex).node(yyDollar[1].at, Exists, "")
 			yyVAL.expr.Query = yyDollar[2].query
 		}
-	case 128:
+	case 159:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).caseOf(yyDollar[1].at, yyDollar[2].expr, yyDollar[3].exprs, yyDollar[4].expr)
 		}
-	case 129:
+	case 160:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, Cast, yyDollar[3].expr, yyDollar[5].typ)
 		}
-	case 130:
+	case 161:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, TryCast, yyDollar[3].expr, yyDollar[5].typ)
 		}
-	case 131:
+	case 162:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).cast(yyDollar[1].at, Literal, p(yylex).node(yyDollar[2].at, String, yyDollar[2].text), &TypeName{Position: yyDollar[1].at, Words: []string{yyDollar[1].text}})
 		}
-	case 132:
+	case 164:
+		yyDollar = yyS[yypt-6 : yypt+1]
+		{
+			yyVAL.expr.Over, yyDollar[5].window.IgnoreNulls = yyDollar[5].window, yyDollar[2].flag
+		}
+	case 165:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text)
 			yyVAL.expr.Filter = yyDollar[4].expr
 		}
-	case 133:
+	case 166:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text, p(yylex).node(yyDollar[3].at, Star, ""))
 			yyVAL.expr.Filter = yyDollar[5].expr
 		}
-	case 134:
+	case 167:
 		yyDollar = yyS[yypt-7 : yypt+1]
 		{
 			yyVAL.expr = p(yylex).call(yyDollar[1].at, yyDollar[1].text, yyDollar[4].exprs...)
 			yyVAL.expr.Distinct, yyVAL.expr.OrderBy, yyVAL.expr.Filter = yyDollar[3].flag, yyDollar[5].keys, yyDollar[7].expr
 		}
-	case 135:
+	case 168:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
-	case 136:
+	case 169:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[4].expr
 		}
-	case 137:
+	case 170:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
-	case 139:
+	case 172:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.exprs = []*Expr{yyDollar[2].expr, yyDollar[4].expr}
 		}
-	case 140:
+	case 173:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			yyVAL.exprs = append(yyDollar[1].exprs, yyDollar[3].expr, yyDollar[5].expr)
 		}
-	case 141:
+	case 174:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.expr = nil
 		}
-	case 142:
+	case 175:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.expr = yyDollar[2].expr
 		}
-	case 143:
+	case 176:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 177:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = false
+		}
+	case 178:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.flag = true
+		}
+	case 179:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.window = &Window{PartitionBy: yyDollar[1].exprs, OrderBy: yyDollar[2].keys, Frame: yyDollar[3].frame}
+		}
+	case 180:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.exprs = nil
+		}
+	case 181:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			yyVAL.exprs = yyDollar[3].exprs
+		}
+	case 182:
+		yyDollar = yyS[yypt-0 : yypt+1]
+		{
+			yyVAL.frame = Frame{Start: Bound{Kind: UnboundedPreceding}, End: Bound{Kind: CurrentRow}}
+		}
+	case 183:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.frame = p(yylex).frame(yyDollar[1].frame, yyDollar[2].bound, Bound{Kind: CurrentRow})
+		}
+	case 184:
+		yyDollar = yyS[yypt-5 : yypt+1]
+		{
+			yyVAL.frame = p(yylex).frame(yyDollar[1].frame, yyDollar[3].bound, yyDollar[5].bound)
+		}
+	case 185:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.frame = Frame{Position: yyDollar[1].at, Rows: true}
+		}
+	case 186:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.frame = Frame{Position: yyDollar[1].at}
+		}
+	case 187:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).fail(yyDollar[1].at.Errorf("a GROUPS frame is not supported; use ROWS"))
+		}
+	case 188:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			yyVAL.bound = Bound{Kind: CurrentRow}
+		}
+	case 189:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.bound = offsetBound(Preceding, UnboundedPreceding, yyDollar[1].expr)
+		}
+	case 190:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			yyVAL.bound = offsetBound(Following, UnboundedFollowing, yyDollar[1].expr)
+		}
+	case 191:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts}
 		}
-	case 144:
+	case 192:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts, Parameters: yyDollar[3].typs}
 		}
-	case 145:
+	case 193:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: yyDollar[1].texts, Parameters: []*TypeName{yyDollar[3].typ}}
 		}
-	case 146:
+	case 194:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.texts = []string{yyDollar[1].text}
 		}
-	case 147:
+	case 195:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.texts = append(yyDollar[1].texts, yyDollar[2].text)
 		}
-	case 148:
+	case 196:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			yyVAL.texts = append(yyDollar[1].texts, "with")
 		}
-	case 149:
+	case 197:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typs = []*TypeName{yyDollar[1].typ}
 		}
-	case 150:
+	case 198:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			yyVAL.typs = append(yyDollar[1].typs, yyDollar[3].typ)
 		}
-	case 152:
+	case 200:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			yyVAL.typ = &TypeName{Position: yyDollar[1].at, Words: []string{yyDollar[1].text}}

@@ -22,6 +22,11 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 	relation  *Relation
 	relations []*Relation
 	join      JoinKind
+	set       SetKind
+	tail      Tail
+	window    *Window
+	frame     Frame
+	bound     Bound
 	typ       *TypeName
 	typs      []*TypeName
 }
@@ -31,23 +36,35 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 %token tAll tAnd tArray tAs tBetween tBy tCase tCast tConcat tCross tDistinct tElse tEnd tEscape tFalse tFilter
 %token tFrom tFull tGroup tHaving tIn tInner tIs tJoin tLeft tLike tLimit tNot tNull tNullsFirst tNullsLast tOn tOr
 %token tOrder tOuter tRight tSelect tThen tTrue tTryCast tUnnest tUsing tValues tWhen tWhere tWith tWithOrdinality
+%token tUnion tIntersect tExcept tExists tOffset tFetchFirst tOver tPartition tIgnoreNulls tRespectNulls tCurrentRow
+%token <text> tRow tRows tRange tGroups tOnly tPreceding tFollowing
 
 %type <text> name dotted comparison
 %type <texts> names columns words
-%type <flag> distinct not descending nullsFirst ordinality
-%type <expr> expr predicate value primary where having limit filter operand else
-%type <exprs> exprs optionalExprs groupBy branches
+%type <flag> distinct not descending nullsFirst ordinality ignoreNulls
+%type <expr> expr predicate value primary where having offset limit optionalLimit call filter operand else
+%type <exprs> exprs optionalExprs groupBy partitionBy branches
 %type <item> item
 %type <items> items
 %type <key> key
 %type <keys> keys orderBy
-%type <query> whole query body
+%type <query> whole query enclosed term body
+%type <tail> tail optionalTail
+%type <set> union
+%type <window> window
+%type <frame> frame unit
+%type <bound> bound
 %type <relation> from relations relation aliased source alias named
-%type <relations> with nameds
+%type <relations> nameds
 %type <join> join
 %type <typ> type parameter
 %type <typs> parameters
 
+// A query in two pairs of parentheses is still a query, and not yet an expression or a relation.
+%nonassoc tEnclosed
+%nonassoc ')'
+%left tUnion tExcept
+%left tIntersect
 %left tOr
 %left tAnd
 %right tNot
@@ -65,30 +82,42 @@ goal:
 
 end: | ';'
 
-whole:
-	query
-|	'(' query ')' orderBy limit
-	{ $$ = selectAll(&Relation{Position: $<at>1, Kind: Derived, Query: $2}); $$.OrderBy, $$.Limit = $4, $5 }
+whole: query | enclosed
+
+enclosed:
+	'(' query ')'     { $$ = $2 }
+|	'(' enclosed ')'  { $$ = $2 }
 
 query:
-	with body orderBy limit  { $$ = $2; $$.With, $$.OrderBy, $$.Limit = $1, $3, $4 }
-
-with:
-	              { $$ = nil }
-|	tWith nameds  { $$ = $2 }
+	body optionalTail               { $$.Tail = $2 }
+|	enclosed tail                   { $$ = selectAllOf($<at>1, $1); $$.Tail = $2 }
+|	tWith nameds term optionalTail  { $$ = $3; $$.With, $$.Tail = $2, $4 }
 
 nameds:
 	named             { $$ = []*Relation{$1} }
 |	nameds ',' named  { $$ = append($1, $3) }
 
 named:
-	name columns tAs '(' query ')'  { $$ = &Relation{Position: $<at>1, Kind: Derived, Query: $5, Alias: $1, Columns: $2} }
+	name columns tAs enclosed  { $$ = &Relation{Position: $<at>1, Kind: Derived, Query: $4, Alias: $1, Columns: $2} }
+
+term:
+	body
+|	enclosed  { $$ = selectAllOf($<at>1, $1) }
 
 body:
 	tSelect distinct items from where groupBy having
 	{ $$ = &Query{Position: $<at>1, Distinct: $2, Select: $3, From: $4, Where: $5, GroupBy: $6, Having: $7} }
 |	tValues exprs
 	{ $$ = selectAll(&Relation{Position: $<at>1, Kind: Values, Exprs: $2}) }
+|	term union term %prec tUnion   { $$ = combined($<at>2, $2, $1, $3) }
+|	term tExcept once term         { $$ = combined($<at>2, Except, $1, $4) }
+|	term tIntersect once term      { $$ = combined($<at>2, Intersect, $1, $4) }
+
+union:
+	tUnion once  { $$ = Union }
+|	tUnion tAll  { $$ = UnionAll }
+
+once: | tDistinct
 
 distinct:
 	           { $$ = false }
@@ -140,10 +169,30 @@ nullsFirst:
 |	tNullsLast   { $$ = false }
 |	tNullsFirst  { $$ = true }
 
+optionalTail:
+	{ $$ = Tail{} }
+|	tail
+
+tail:
+	tOrder tBy keys optionalLimit         { $$ = Tail{OrderBy: $3, Limit: $4} }
+|	tOrder tBy keys offset optionalLimit  { $$ = Tail{OrderBy: $3, Offset: $4, Limit: $5} }
+|	offset optionalLimit                  { $$ = Tail{Offset: $1, Limit: $2} }
+|	limit                                 { $$ = Tail{Limit: $1} }
+
+offset:
+	tOffset tNumber       { $$ = p(yylex).node($<at>2, Number, $2) }
+|	tOffset tNumber rows  { $$ = p(yylex).node($<at>2, Number, $2) }
+
+rows: tRow | tRows
+
+optionalLimit:
+	{ $$ = nil }
+|	limit
+
 limit:
-	                { $$ = nil }
-|	tLimit tAll     { $$ = nil }
-|	tLimit tNumber  { $$ = p(yylex).node($<at>2, Number, $2) }
+	tLimit tAll                     { $$ = nil }
+|	tLimit tNumber                  { $$ = p(yylex).node($<at>2, Number, $2) }
+|	tFetchFirst tNumber rows tOnly  { $$ = p(yylex).node($<at>2, Number, $2) }
 
 // Relations
 
@@ -179,7 +228,7 @@ aliased:
 source:
 	dotted                            { $$ = &Relation{Position: $<at>1, Kind: Table, Name: $1} }
 |	tString                           { $$ = &Relation{Position: $<at>1, Kind: Path, Name: $1} }
-|	'(' query ')'                     { $$ = &Relation{Position: $<at>1, Kind: Derived, Query: $2} }
+|	enclosed %prec tEnclosed          { $$ = &Relation{Position: $<at>1, Kind: Derived, Query: $1} }
 |	'(' relation ')'                  { $$ = $2 }
 |	tUnnest '(' exprs ')' ordinality  { $$ = &Relation{Position: $<at>1, Kind: Unnest, Exprs: $3, Ordinality: $5} }
 
@@ -205,7 +254,7 @@ dotted:
 |	name '.' name           { $$ = $1 + "." + $3 }
 |	name '.' name '.' name  { $$ = $1 + "." + $3 + "." + $5 }
 
-name: tName | tAsc | tDesc | tExplain
+name: tName | tAsc | tDesc | tExplain | tRow | tRows | tRange | tGroups | tOnly | tPreceding | tFollowing
 
 // Expressions, from the loosest binding to the tightest
 
@@ -272,13 +321,18 @@ primary:
 |	tArray '[' optionalExprs ']'       { $$ = p(yylex).call($<at>1, "array_constructor", $3...) }
 |	'(' expr ')'                       { $$ = $2 }
 |	'(' expr ',' exprs ')'             { $$ = p(yylex).call($<at>1, "row", append([]*Expr{$2}, $4...)...) }
-|	'(' query ')'                      { $$ = p(yylex).node($<at>1, Subquery, ""); $$.Query = $2 }
+|	enclosed %prec tEnclosed           { $$ = p(yylex).node($<at>1, Subquery, ""); $$.Query = $1 }
+|	tExists enclosed                   { $$ = p(yylex).node($<at>1, Exists, ""); $$.Query = $2 }
 |	tCase operand branches else tEnd   { $$ = p(yylex).caseOf($<at>1, $2, $3, $4) }
 |	tCast '(' expr tAs type ')'        { $$ = p(yylex).cast($<at>1, Cast, $3, $5) }
 |	tTryCast '(' expr tAs type ')'     { $$ = p(yylex).cast($<at>1, TryCast, $3, $5) }
 |	name tString
 	{ $$ = p(yylex).cast($<at>1, Literal, p(yylex).node($<at>2, String, $2), &TypeName{Position: $<at>1, Words: []string{$1}}) }
-|	name '(' ')' filter                { $$ = p(yylex).call($<at>1, $1); $$.Filter = $4 }
+|	call
+|	call ignoreNulls tOver '(' window ')'  { $$.Over, $5.IgnoreNulls = $5, $2 }
+
+call:
+	name '(' ')' filter                { $$ = p(yylex).call($<at>1, $1); $$.Filter = $4 }
 |	name '(' '*' ')' filter            { $$ = p(yylex).call($<at>1, $1, p(yylex).node($<at>3, Star, "")); $$.Filter = $5 }
 |	name '(' distinct exprs orderBy ')' filter
 	{ $$ = p(yylex).call($<at>1, $1, $4...); $$.Distinct, $$.OrderBy, $$.Filter = $3, $5, $7 }
@@ -298,6 +352,35 @@ branches:
 else:
 	            { $$ = nil }
 |	tElse expr  { $$ = $2 }
+
+// Windows
+
+ignoreNulls:
+	               { $$ = false }
+|	tRespectNulls  { $$ = false }
+|	tIgnoreNulls   { $$ = true }
+
+window:
+	partitionBy orderBy frame  { $$ = &Window{PartitionBy: $1, OrderBy: $2, Frame: $3} }
+
+partitionBy:
+	                      { $$ = nil }
+|	tPartition tBy exprs  { $$ = $3 }
+
+frame:
+	                                { $$ = Frame{Start: Bound{Kind: UnboundedPreceding}, End: Bound{Kind: CurrentRow}} }
+|	unit bound                      { $$ = p(yylex).frame($1, $2, Bound{Kind: CurrentRow}) }
+|	unit tBetween bound tAnd bound  { $$ = p(yylex).frame($1, $3, $5) }
+
+unit:
+	tRows    { $$ = Frame{Position: $<at>1, Rows: true} }
+|	tRange   { $$ = Frame{Position: $<at>1} }
+|	tGroups  { p(yylex).fail($<at>1.Errorf("a GROUPS frame is not supported; use ROWS")) }
+
+bound:
+	tCurrentRow       { $$ = Bound{Kind: CurrentRow} }
+|	value tPreceding  { $$ = offsetBound(Preceding, UnboundedPreceding, $1) }
+|	value tFollowing  { $$ = offsetBound(Following, UnboundedFollowing, $1) }
 
 // Types
 

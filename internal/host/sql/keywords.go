@@ -1,6 +1,10 @@
 package sql
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
+)
 
 // keyword returns the token of a word, in upper case, that is one wherever it stands, or else tName.
 func keyword(word string) int {
@@ -18,12 +22,29 @@ var reserved = map[string]int{
 	"NOT": tNot, "NULL": tNull, "ON": tOn, "OR": tOr, "ORDER": tOrder, "OUTER": tOuter, "RIGHT": tRight,
 	"SELECT": tSelect, "THEN": tThen, "TRUE": tTrue, "TRY_CAST": tTryCast, "UNNEST": tUnnest, "USING": tUsing,
 	"VALUES": tValues, "WHEN": tWhen, "WHERE": tWhere, "WITH": tWith,
+	"EXCEPT": tExcept, "EXISTS": tExists, "INTERSECT": tIntersect, "UNION": tUnion,
+	"FOLLOWING": tFollowing, "GROUPS": tGroups, "ONLY": tOnly, "PRECEDING": tPreceding, "RANGE": tRange, "ROW": tRow,
+	"ROWS": tRows,
 
-	"CUBE": tUnsupported, "EXCEPT": tUnsupported, "EXISTS": tUnsupported, "EXTRACT": tUnsupported,
-	"GROUPING": tUnsupported, "INTERSECT": tUnsupported, "INTO": tUnsupported, "NATURAL": tUnsupported,
-	"RECURSIVE": tUnsupported, "ROLLUP": tUnsupported, "TABLESAMPLE": tUnsupported, "UNION": tUnsupported,
+	"CUBE": tUnsupported, "EXTRACT": tUnsupported,
+	"GROUPING": tUnsupported, "INTO": tUnsupported, "NATURAL": tUnsupported,
+	"RECURSIVE": tUnsupported, "ROLLUP": tUnsupported, "TABLESAMPLE": tUnsupported,
 	"CURRENT_DATE": tUnsupported, "CURRENT_TIME": tUnsupported, "CURRENT_TIMESTAMP": tUnsupported,
 	"LOCALTIME": tUnsupported, "LOCALTIMESTAMP": tUnsupported,
+}
+
+const groupingSetsWay = "write a GROUP BY for each set of keys, and put UNION ALL between them"
+
+// waysAround says what to write in place of an unsupported construct, by the construct's name.
+var waysAround = map[string]string{
+	"CUBE": groupingSetsWay, "ROLLUP": groupingSetsWay, "GROUPING": groupingSetsWay, "GROUPING SETS": groupingSetsWay,
+	"-> (a lambda)":         "UNNEST the array or map, and gather the results with array_agg",
+	"->> (a JSON operator)": suggest.WithoutJSON,
+	"EXCEPT ALL":            "use EXCEPT, or NOT EXISTS to keep repeated rows",
+	"INTERSECT ALL":         "use INTERSECT, or EXISTS to keep repeated rows",
+	"LATERAL":               "use a join, with row_number() to keep the first few matches of each row",
+	"QUALIFY":               "select the window function in a subquery, and filter that",
+	"a named window":        "write the window out in each OVER (…)",
 }
 
 var otherStatements = map[string]bool{
@@ -48,19 +69,26 @@ var phrases = map[string][]phrase{
 		{then: []string{"FIRST"}, kind: tNullsFirst, swallows: true},
 		{then: []string{"LAST"}, kind: tNullsLast, swallows: true},
 	},
-	"WITH":     {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}},
-	"ALL":      {unsupported("ALL (subquery)", "(", "SELECT")},
-	"ANY":      {unsupported("ANY (subquery)", "(", "SELECT")},
-	"AT":       {unsupported("AT TIME ZONE", "TIME", "ZONE")},
-	"EXPLAIN":  {unsupported("EXPLAIN ANALYZE", "ANALYZE"), unsupported("EXPLAIN with options", "(", "a")},
-	"FETCH":    {unsupported("FETCH", "FIRST"), unsupported("FETCH", "NEXT")},
-	"ILIKE":    {unsupported("ILIKE", "'")},
-	"INTERVAL": {unsupported("INTERVAL", "'")},
-	"LATERAL":  {unsupported("LATERAL", "(")},
-	"OFFSET":   {unsupported("OFFSET", "0")},
-	"OVER":     {unsupported("OVER (a window function)", "("), unsupported("OVER (a window function)", "a")},
-	"U":        {unsupported("U&'…' (write the characters themselves)", "&", "'")},
-	"WINDOW":   {unsupported("WINDOW", "a", "AS")},
+	"CURRENT":   {{then: []string{"ROW"}, kind: tCurrentRow, swallows: true}},
+	"FETCH":     {{then: []string{"FIRST"}, kind: tFetchFirst, swallows: true}},
+	"IGNORE":    {{then: []string{"NULLS"}, kind: tIgnoreNulls, swallows: true}},
+	"RESPECT":   {{then: []string{"NULLS"}, kind: tRespectNulls, swallows: true}},
+	"OFFSET":    {{then: []string{"0"}, kind: tOffset}},
+	"OVER":      {{then: []string{"("}, kind: tOver}, unsupported("a named window", "a")},
+	"PARTITION": {{then: []string{"BY"}, kind: tPartition}},
+	"WITH":      {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}},
+	"ANY":       {unsupported("ANY (subquery)", "(", "SELECT")},
+	"AT":        {unsupported("AT TIME ZONE", "TIME", "ZONE")},
+	"EXPLAIN":   {unsupported("EXPLAIN ANALYZE", "ANALYZE"), unsupported("EXPLAIN with options", "(", "a")},
+	"EXCEPT":    {unsupported("EXCEPT ALL", "ALL")},
+	"GROUPING":  {unsupported("GROUPING SETS", "SETS")},
+	"INTERSECT": {unsupported("INTERSECT ALL", "ALL")},
+	"ILIKE":     {unsupported("ILIKE", "'")},
+	"INTERVAL":  {unsupported("INTERVAL", "'")},
+	"LATERAL":   {unsupported("LATERAL", "(")},
+	"QUALIFY":   {unsupported("QUALIFY", "a", "(")},
+	"U":         {unsupported("U&'…' (write the characters themselves)", "&", "'")},
+	"WINDOW":    {unsupported("a named window", "a", "AS")},
 }
 
 func unsupported(name string, then ...string) phrase {

@@ -175,7 +175,7 @@ var symbols = []struct {
 }{
 	{"<=", tComparison, "<="}, {">=", tComparison, ">="}, {"<>", tComparison, "<>"}, {"!=", tComparison, "<>"},
 	{"=", tComparison, "="}, {"||", tConcat, "||"},
-	{"->", tUnsupported, "-> (a lambda)"}, {"::", tUnsupported, ":: (write CAST(x AS type))"},
+	{"->>", tUnsupported, "->> (a JSON operator)"}, {"->", tUnsupported, "-> (a lambda)"}, {"::", tUnsupported, ":: (write CAST(x AS type))"},
 	{"`", tUnsupported, "` (put names in double quotes)"}, {"?", tUnsupported, "? (a parameter)"},
 }
 

@@ -28,6 +28,7 @@ type parser struct {
 	lexer      lexer
 	goal       int // the token that tells the grammar what to expect; 0 once it is sent
 	last       token
+	beforeLast int // the kind of the token before it
 	err        error
 	statement  *Statement
 	expression *Expr
@@ -48,6 +49,7 @@ func (p *parser) Lex(value *yySymType) int {
 		return goal
 	}
 	if p.err == nil {
+		p.beforeLast = p.last.kind
 		p.last, p.err = p.lexer.next()
 	}
 	if p.err != nil {
@@ -63,6 +65,12 @@ func (p *parser) Error(string) {
 	case p.err != nil:
 	case t.kind == 0:
 		p.fail(t.Errorf("the statement ends too soon"))
+	case t.kind == tUnsupported && waysAround[t.text] != "":
+		p.fail(t.Errorf("%s is not supported; %s", t.text, waysAround[t.text]))
+	case t.kind == tAll && (p.beforeLast == tComparison || p.beforeLast == '<' || p.beforeLast == '>'):
+		p.fail(t.Errorf("ALL (subquery) is not supported"))
+	case t.kind == tOffset:
+		p.fail(t.Errorf("unexpected OFFSET; it stands after ORDER BY and before LIMIT"))
 	case t.kind == tUnsupported:
 		p.fail(t.Errorf("%s is not supported", t.text))
 	case t.kind == tName && otherStatements[strings.ToUpper(t.text)] && p.lexer.count == 1:
@@ -169,6 +177,38 @@ func ungrouped(keys []*Expr) (plain []*Expr) {
 func selectAll(from *Relation) *Query {
 	star := &Expr{Position: from.Position, Kind: Star}
 	return &Query{Position: from.Position, Select: []Item{{Expr: star}}, From: from}
+}
+
+func selectAllOf(at Position, q *Query) *Query {
+	return selectAll(&Relation{Position: at, Kind: Derived, Query: q})
+}
+
+// combined keeps a chain of one set operation flat, however long it is. Parentheses end a chain.
+func combined(at Position, kind SetKind, left, right *Query) *Query {
+	if chain := left.From; chain != nil && chain.Kind == Combined && chain.Set == kind {
+		chain.Operands = append(chain.Operands, right)
+		return left
+	}
+	return selectAll(&Relation{Position: at, Kind: Combined, Set: kind, Operands: []*Query{left, right}})
+}
+
+// offsetBound reads UNBOUNDED, which elsewhere can name a column, in the place of an offset.
+func offsetBound(kind, unbounded BoundKind, offset *Expr) Bound {
+	if offset.Kind == Name && strings.EqualFold(offset.Text, "UNBOUNDED") {
+		return Bound{Kind: unbounded}
+	}
+	return Bound{kind, offset}
+}
+
+func (p *parser) frame(f Frame, start, end Bound) Frame {
+	switch {
+	case start.Kind > end.Kind || start.Kind == UnboundedFollowing || end.Kind == UnboundedPreceding:
+		p.fail(f.Errorf("a frame cannot run from %s to %s", start.Kind, end.Kind))
+	case !f.Rows && (start.Offset != nil || end.Offset != nil):
+		p.fail(f.Errorf("a RANGE frame with an offset is not supported; use ROWS, or join the table to itself"))
+	}
+	f.Start, f.End = start, end
+	return f
 }
 
 // renamed gives r an alias's names. One that has its own, as in ((VALUES 1) a) b, is wrapped.
