@@ -23,8 +23,7 @@ func overlaysFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_SymDifference", Parameters: "left, right",
-			Description: "Returns the points that lie in one of the geometries and not in the other. " +
-				"If either is a collection of several dimensions, the answer is GEOS's, which loses the right one's points and lines.",
+			Description: "Returns the points that lie in one of the geometries and not in the other.",
 			Example: "ST_SymDifference" + lines, Result: "MULTILINESTRING ((0 0, 1 0), (2 0, 3 0))",
 			Impl: registry.Binary(overlay.SymDifference),
 		},

@@ -1,15 +1,13 @@
 package overlay
 
 import (
-	"slices"
-
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// GEOS 3.14 takes collections in an overlay, but fails on some empty operands and keeps points that a
-// line should remove. So intersections and differences are made here, a dimension at a time.
+// GEOS 3.14 takes collections in an overlay, but fails on some empty operands, keeps points that a line should
+// remove, and loses points and lines in a symmetric difference. So they are overlaid here, a dimension at a time.
 
 // layers holds a geometry's dissolved points, lines and areas.
 type layers [3]types.Geometry
@@ -73,22 +71,4 @@ func (o *layeredOverlay) addDifference(a, b layers) {
 func (o *layeredOverlay) addSymDifference(a, b layers) {
 	o.addDifference(a, b)
 	o.addDifference(b, a)
-}
-
-// addSymDifferenceOfGEOS has the fault that [SymDifference] describes.
-func (o *layeredOverlay) addSymDifferenceOfGEOS(a, b layers) {
-	left, right := a.joined(o.env.Arena()), b.joined(o.env.Arena())
-	o.parts = append(o.parts, o.overlay(left, right, geos.SymDifference))
-}
-
-// joined returns the layers as one geometry, which is a collection only if it has several dimensions.
-func (l layers) joined(arena *types.Arena) types.Geometry {
-	switch members := slices.DeleteFunc(append(arena.Geometries(3)[:0], l[:]...), types.Geometry.IsEmpty); len(members) {
-	case 0:
-		return l[2]
-	case 1:
-		return members[0]
-	default:
-		return arena.Collection(members)
-	}
 }

@@ -31,8 +31,7 @@ var (
 		trace: (*tracer.Tracer).Difference, plain: geos.Difference, layered: (*layeredOverlay).addDifference,
 		clips: [2]bool{false, true},
 	}
-	symDifference           = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifference}
-	collectionSymDifference = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifferenceOfGEOS}
+	symDifference = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifference}
 )
 
 // Intersection returns the points in both a and b.
@@ -81,13 +80,11 @@ func Difference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) 
 	return likeOperand(env, result, a, b), err
 }
 
-// SymDifference returns the points in just one of a and b. If either has several dimensions once it
-// is dissolved, Presto fails, and the recorded cases hold GEOS's answer. So that is the answer here,
-// although GEOS 3.14 then loses b's points and lines, and keeps a's points that lie on b's lines.
+// SymDifference returns the points in just one of a and b.
 func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, error) {
 	empty := emptyResult(max(a.Dimension(), b.Dimension()), a, b)
 	if isCollection(a) || isCollection(b) {
-		return compute(env, a, b, collectionSymDifference, empty)
+		return compute(env, a, b, symDifference, empty)
 	}
 	if only, ok := onlyOperand(a, b); ok {
 		return untouched(env.Arena(), only), nil

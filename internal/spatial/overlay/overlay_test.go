@@ -126,7 +126,7 @@ func TestPrestosKinds(t *testing.T) {
 		{Intersection, "GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (2 2, 6 2))", square,
 			"GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (2 2, 4 2))"},
 		{SymDifference, "GEOMETRYCOLLECTION (POINT (0 0), LINESTRING (0 1, 1 0))", "POINT (1 1)",
-			"GEOMETRYCOLLECTION (POINT (0 0), LINESTRING (0 1, 1 0))"},
+			"GEOMETRYCOLLECTION (MULTIPOINT (0 0, 1 1), LINESTRING (0 1, 1 0))"},
 		{SymDifference, "GEOMETRYCOLLECTION (POINT (0 1), LINESTRING (0 1, 1 0))", "POINT (1 1)",
 			"GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (0 1, 1 0))"},
 		{Difference, "LINESTRING (1 1, 2 2)", square, "MULTILINESTRING EMPTY"},
@@ -305,9 +305,6 @@ func TestOverlaysMeetTheirDefinitions(t *testing.T) {
 					continue
 				}
 				for i, want := range []bool{false, inA, true, true} {
-					if i == 2 && (isCollection(a) || isCollection(b)) {
-						continue // the answer may be GEOS's, with the fault that SymDifference describes
-					}
 					require.Equal(t, want, holds(t, results[i], xy), "%d at %v of %s and %s", i, xy, text(a), text(b))
 				}
 			}
