@@ -14,6 +14,7 @@ type Code string
 const (
 	InvalidFunctionArgument  Code = "INVALID_FUNCTION_ARGUMENT"
 	InvalidCastArgument      Code = "INVALID_CAST_ARGUMENT"
+	InvalidWindowFrame       Code = "INVALID_WINDOW_FRAME"
 	DivisionByZero           Code = "DIVISION_BY_ZERO"
 	NumericValueOutOfRange   Code = "NUMERIC_VALUE_OUT_OF_RANGE"
 	SyntaxError              Code = "SYNTAX_ERROR"

@@ -57,7 +57,17 @@ func TestPlans(t *testing.T) {
 			"Project .Indexed ..places (g) ..zones (g)",
 		"SELECT p.id FROM places p LEFT JOIN zones z ON ST_Contains(z.g, p.g) AND z.id = 1 WHERE p.id > 1 AND z.id IS NULL": "" +
 			"Filter .Indexed ..Filter ...places (id, g) ..Filter ...zones (id, g)",
-		"SELECT p.id FROM places p, zones z WHERE p.id < z.id": "Join .places (id) .zones (id)",
+		"SELECT id FROM (SELECT id, g, 1 AS n FROM places UNION ALL SELECT id, g, 2 FROM places) WHERE id > 2": "" +
+			"Union .Filter ..places (id) .Filter ..places (id)",
+		"SELECT * FROM (SELECT id FROM labels EXCEPT SELECT id FROM zones) WHERE id > 2": "" +
+			"Filter .Aggregate ..Union ...Project ....Filter .....labels (id) ...Project ....Filter .....zones (id)",
+		"SELECT id FROM places p WHERE NOT EXISTS (SELECT * FROM zones z WHERE ST_Contains(z.g, p.g) AND z.id > 1) AND id > 1": "" +
+			"Indexed .Filter ..places (id, g) .Filter ..zones (id, g)",
+		"SELECT id FROM (SELECT id, rank() OVER (ORDER BY name) FROM places)": "places (id)",
+		"SELECT r FROM (SELECT id, name, rank() OVER (PARTITION BY name ORDER BY id) AS r FROM places) WHERE name > 'a' AND id > 2": "" +
+			"Filter .Window ..Filter ...places (id, name)",
+		"SELECT rank() OVER (ORDER BY id + 1), lag(name) OVER (ORDER BY id + 1) FROM places": "Window .Project ..places (id, name)",
+		"SELECT p.id FROM places p, zones z WHERE p.id < z.id":                               "Join .places (id) .zones (id)",
 	} {
 		assert.Equal(t, want, outline(t, statement, all), statement)
 	}
@@ -77,6 +87,8 @@ func TestBoxFiltersReachOnlyScansThatMayLoseRows(t *testing.T) {
 	}{
 		{"places WHERE " + inside, "5", true},
 		{"(SELECT id + 1, g FROM places ORDER BY id) WHERE " + inside, "5", true},
+		{"(SELECT id, g FROM zones UNION ALL SELECT id, g FROM places) WHERE " + inside, "5", true},
+		{"(SELECT g, rank() OVER (ORDER BY id DESC) AS r FROM places) WHERE r > 97 AND " + inside, "3", false},
 		{"places WHERE ST_Intersects(g, (SELECT g FROM zones WHERE id = 1))", "3", true},
 		{"places WHERE id = 50 OR " + inside, "6", false},
 		{"(SELECT g FROM places LIMIT 3) WHERE " + inside, "3", false},

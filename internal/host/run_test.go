@@ -76,12 +76,12 @@ func TestBatchesAreBounded(t *testing.T) {
 	assert.Equal(t, 30_000, rows)
 }
 
-func TestMemoryLimit(t *testing.T) {
+func TestWhatCannotSpillFailsPastTheMemoryLimit(t *testing.T) {
 	config := tables{"t": numbers(400_000, table.BatchRows)}.config(2)
 	config.MemoryLimit = 1 << 20
 	for _, statement := range []string{
-		"SELECT n FROM t ORDER BY -n", "SELECT DISTINCT n FROM t", "SELECT array_agg(n) FROM t",
-		"SELECT count(DISTINCT n), count(*) FROM t", "SELECT 1 IN (SELECT n FROM t)",
+		"SELECT array_agg(n) FROM t", "SELECT array_agg(n ORDER BY n) FROM t GROUP BY n > 5", "SELECT 1 IN (SELECT n FROM t)",
+		"SELECT array_agg(n) OVER () FROM t",
 	} {
 		_, _, err := collect(t.Context(), statement, config)
 		assert.ErrorIs(t, err, types.ExceededLocalMemoryLimit, statement)
@@ -119,6 +119,9 @@ func TestEveryEndingCleansUp(t *testing.T) {
 		"SELECT watch(n) FROM (SELECT n FROM t LIMIT 90000)",
 		"SELECT a.n FROM t a JOIN t b ON watch(a.n) = watch(b.n)",
 		"SELECT (SELECT max(watch(n)) FROM t)",
+		"SELECT watch(w) FROM (SELECT count(*) OVER (ORDER BY n) AS w FROM t)",
+		"SELECT count(DISTINCT watch(n)) FILTER (WHERE watch(n) > 0), count(*) FROM t",
+		"SELECT watch(n) FROM t UNION SELECT 1",
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		for want, act := range map[error]func() error{

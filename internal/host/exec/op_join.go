@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -51,6 +52,9 @@ func (x *execution) join(ctx context.Context, n *plan.Node, op *plan.Join, out s
 	if err := running.Seal(ctx); err != nil {
 		return err
 	}
+	held := cmp.Or(running.Size(), options.MemoryLimit) // one that has spilled fills its limit with each partition
+	x.memory.joined.Add(held)
+	defer x.memory.joined.Add(-held)
 	for _, filter := range running.BoxFilters() {
 		boxFilters = append(slices.Clip(boxFilters), types.BoxFilter{Field: probe.Columns[filter.Field], Box: filter.Box})
 	}

@@ -19,13 +19,15 @@ type names struct {
 	// calls gathers aggregate calls. Where it is nil none is allowed, and clause names the place.
 	calls  *[]Call
 	clause string
+	// windows is the selection that gathers window calls, or nil where none is allowed.
+	windows *selection
 	// outer is the enclosing query's names. Its columns may be read if correlates is set, as it is in an
 	// EXISTS that can become a join. Otherwise it serves to tell a correlated subquery from a misspelling.
 	outer      *names
 	correlates bool
 }
 
-// without returns the names for a clause that sees neither aliases nor aggregates.
+// without returns the names for a clause that sees no aliases, aggregates or windows.
 func (n *names) without(clause string) *names {
 	return &names{input: n.input, outer: n.outer, correlates: n.correlates, clause: clause}
 }
@@ -67,7 +69,9 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 	case e.Kind == sql.Subquery || e.Kind == sql.InSubquery || e.Kind == sql.Exists:
 		return b.subquery(e, n)
 	case e.Over != nil:
-		return nil, e.Errorf("OVER (a window function) is not supported")
+		return b.window(e, n)
+	case e.Kind == sql.Call && isWindowFunction(e.Text) && len(b.functions.Overloads(e.Text)) == 0:
+		return nil, e.Errorf("window function %s needs OVER (…)", e.Text)
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
 	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeometryFromText", "ST_GeomFromEWKT"):

@@ -15,12 +15,8 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	if n.calls == nil {
 		return nil, e.Errorf("aggregate function %s is not allowed in %s", e.Text, n.clause)
 	}
-	inner, written := n.without("another aggregate function"), e.Args
-	if len(written) == 1 && written[0].Kind == sql.Star {
-		written = nil
-	}
-	call := Call{Distinct: e.Distinct}
-	if call.Args, err = b.expressions(written, inner); err != nil {
+	inner, call := n.without("another aggregate function"), Call{Distinct: e.Distinct}
+	if call.Args, err = b.expressions(withoutStar(e.Args), inner); err != nil {
 		return nil, err
 	}
 	if call.Function, call.Args, err = b.functions.Bind(e.Text, call.Args...); err != nil {
@@ -43,6 +39,14 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	call.ID = b.addColumn(types.Field{Type: result.Type, CRS: crs})
 	*n.calls = append(*n.calls, call)
 	return b.reference(e.Position, e.Text, call.ID), nil
+}
+
+// withoutStar reads count(*) as count().
+func withoutStar(args []*sql.Expr) []*sql.Expr {
+	if len(args) == 1 && args[0].Kind == sql.Star {
+		return nil
+	}
+	return args
 }
 
 // aggregateClauses binds and checks a call's DISTINCT, ORDER BY and FILTER.
@@ -74,7 +78,7 @@ func (b *binder) aggregateClauses(call *Call, e *sql.Expr, n *names) error {
 func (b *binder) group(input *Node, s *selection, keys []*registry.Expr, complaint string) (*Node, error) {
 	input, ids := b.precompute(input, s, keys)
 	node := b.aggregateNode(input, ids, s.calls)
-	available := setOf(node.Columns)
+	available := setOf(node.Columns).add(s.windowResults()...)
 	var err error
 	s.replace(func(e *registry.Expr) *registry.Expr {
 		if e.Op != registry.OpColumn {
@@ -92,14 +96,9 @@ func (b *binder) group(input *Node, s *selection, keys []*registry.Expr, complai
 
 func (b *binder) aggregateNode(input *Node, keys []int, calls []Call) *Node {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
-	if len(calls) > 0 && !slices.ContainsFunc(calls, func(c Call) bool { return !c.sharesDistinctRows(calls[0]) }) {
-		// Grouping twice finds the distinct values on all threads, where a DISTINCT call ends on one.
-		var args []int
-		input, args = b.project(input, calls[0].Args)
-		input = b.aggregateNode(input, slices.Concat(keys, args), nil)
-		for i := range calls {
-			calls[i].Distinct, calls[i].Args = false, b.plan.columnsWith(args)
-		}
+	input = b.computeArguments(input, calls)
+	if slices.ContainsFunc(calls, func(c Call) bool { return c.Distinct }) {
+		input = b.distincts(input, keys, calls)
 	}
 	columns := slices.Clone(keys)
 	for _, call := range calls {
@@ -108,8 +107,36 @@ func (b *binder) aggregateNode(input *Node, keys []int, calls []Call) *Node {
 	return &Node{Operator: &Aggregate{keys, calls}, Inputs: []*Node{input}, Columns: columns}
 }
 
-func (c Call) sharesDistinctRows(other Call) bool {
-	return c.Distinct && c.Filter == nil && c.OrderBy == nil && slices.EqualFunc(c.Args, other.Args, same)
+// computeArguments makes columns of what the calls without a filter evaluate, other than constants. Calls then
+// share an argument, and a row that has to wait holds the area of a geometry, say, and not the geometry.
+func (b *binder) computeArguments(input *Node, calls []Call) *Node {
+	var places []**registry.Expr
+	for i := range calls {
+		if calls[i].Filter == nil {
+			places = append(places, calls[i].places()...)
+		}
+	}
+	return b.compute(input, slices.DeleteFunc(places, holdsConstant))
+}
+
+func isConstant(e *registry.Expr) bool { return columnSet{}.covers(e) }
+
+func holdsConstant(place **registry.Expr) bool { return isConstant(*place) }
+
+// compute puts a column in the place of each of some expressions. Those that are alike get the same one.
+func (b *binder) compute(input *Node, places []**registry.Expr) *Node {
+	var unique []*registry.Expr
+	indexes := make([]int, len(places))
+	for i, place := range places {
+		if indexes[i] = slices.IndexFunc(unique, sameAs(*place)); indexes[i] < 0 {
+			indexes[i], unique = len(unique), append(unique, *place)
+		}
+	}
+	input, ids := b.project(input, unique)
+	for i, place := range places {
+		*place = b.plan.column(ids[indexes[i]])
+	}
+	return input
 }
 
 // precompute makes each of exprs a column, which the selection then reads wherever it has that expression.
@@ -125,16 +152,12 @@ func (b *binder) precompute(input *Node, s *selection, exprs []*registry.Expr) (
 	}
 	node, added := b.project(input, unique)
 	// A constant stays one inside a larger expression, where it can be prepared once.
-	isConstant := make([]bool, len(unique))
-	for i, e := range unique {
-		isConstant[i] = len(e.Columns()) == 0
-	}
 	s.rewrite(func(whole *registry.Expr) *registry.Expr {
 		return whole.Replace(func(e *registry.Expr) *registry.Expr {
 			if e.Op == registry.OpColumn {
 				return e // not a copy, which binder.written would not know
 			}
-			if i := slices.IndexFunc(unique, sameAs(e)); i >= 0 && (e == whole || !isConstant[i]) {
+			if i := slices.IndexFunc(unique, sameAs(e)); i >= 0 && (e == whole || !isConstant(e)) {
 				return b.plan.column(added[i])
 			}
 			return nil
@@ -152,6 +175,11 @@ func (s *selection) rewrite(change func(*registry.Expr) *registry.Expr) {
 	}
 	for i, key := range s.orderBy {
 		s.orderBy[i].Expr = change(key.Expr)
+	}
+	for _, w := range s.windows {
+		for _, place := range w.places() {
+			*place = change(*place)
+		}
 	}
 }
 
@@ -171,10 +199,11 @@ func (s *selection) replace(with func(*registry.Expr) *registry.Expr) {
 
 func (c Call) same(other Call) bool {
 	return c.Function.Name == other.Function.Name && c.Distinct == other.Distinct && same(c.Filter, other.Filter) &&
-		slices.EqualFunc(c.Args, other.Args, same) &&
-		slices.EqualFunc(c.OrderBy, other.OrderBy, func(a, b SortKey) bool {
-			return same(a.Expr, b.Expr) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
-		})
+		slices.EqualFunc(c.Args, other.Args, same) && slices.EqualFunc(c.OrderBy, other.OrderBy, sameKey)
+}
+
+func sameKey(a, b SortKey) bool {
+	return same(a.Expr, b.Expr) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
 }
 
 func sameAs(a *registry.Expr) func(*registry.Expr) bool {

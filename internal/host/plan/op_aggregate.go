@@ -8,7 +8,8 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-// Aggregate groups rows. Without keys it gives one row, even for no input.
+// Aggregate groups rows. Without keys it gives one row, even for no input. No call is Distinct: a
+// [Distincts] below has seen to that.
 type Aggregate struct {
 	Keys  []int
 	Calls []Call
@@ -30,6 +31,17 @@ func (c Call) Exprs() []*registry.Expr {
 	all := c.Args[:len(c.Args):len(c.Args)]
 	for _, key := range c.OrderBy {
 		all = append(all, key.Expr)
+	}
+	return all
+}
+
+// places returns where the call keeps each of [Call.Exprs].
+func (c *Call) places() (all []**registry.Expr) {
+	for i := range c.Args {
+		all = append(all, &c.Args[i])
+	}
+	for i := range c.OrderBy {
+		all = append(all, &c.OrderBy[i].Expr)
 	}
 	return all
 }
@@ -72,9 +84,6 @@ func (op *Aggregate) describe(_ *Node, x *explainer) (string, error) {
 
 func (x *explainer) callText(c Call) string {
 	args := list(c.Args, x.text) + prefixed(" ORDER BY ", list(c.OrderBy, x.keyText))
-	if c.Distinct {
-		args = "DISTINCT " + args
-	}
 	text := fmt.Sprintf("%s = %s(%s)", x.name(c.ID), c.Function.Name, args)
 	if c.Filter != nil {
 		text += " FILTER " + x.text(c.Filter)

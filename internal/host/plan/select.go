@@ -20,6 +20,7 @@ type selection struct {
 	having  []*registry.Expr
 	orderBy []SortKey
 	calls   []Call
+	windows []*Window
 }
 
 func (b *binder) query(q *sql.Query, outer *names) (Query, error) {
@@ -66,6 +67,7 @@ func (b *binder) selectFrom(node *Node, s *selection, q *sql.Query) (_ Query, er
 			return Query{}, err
 		}
 	}
+	node = b.windowed(node, s)
 	if q.Distinct {
 		if node, err = b.group(node, s, s.items, "must be selected, to order a SELECT DISTINCT by it"); err != nil {
 			return Query{}, err
@@ -79,7 +81,7 @@ func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
 		return nil, q.Errorf("GROUP BY or ORDER BY is beyond the limit of %d keys", limit.Keys)
 	}
 	s := &selection{}
-	n.calls = &s.calls
+	n.calls, n.windows = &s.calls, s
 	for _, item := range q.Select {
 		if err := b.selectItem(s, item, &n); err != nil {
 			return nil, err
@@ -100,11 +102,11 @@ func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
 		}
 		s.groupBy = append(s.groupBy, key)
 	}
-	n.clause = "HAVING"
+	n.clause, n.windows = "HAVING", nil
 	if s.having, err = b.conditions(q.Having, &n); err != nil {
 		return nil, err
 	}
-	n.selected = s
+	n.selected, n.windows = s, s
 	s.orderBy, err = sortKeys(q.OrderBy, func(e *sql.Expr) (*registry.Expr, error) { return b.ordinalOr(s, e, &n) })
 	return s, err
 }
@@ -168,6 +170,9 @@ func (b *binder) groupKey(s *selection, e *sql.Expr, n *names) (*registry.Expr, 
 	read := columnsOf(key)
 	if slices.ContainsFunc(s.calls, func(c Call) bool { return read[c.ID] }) {
 		return nil, e.Errorf("an aggregate function is not allowed in GROUP BY")
+	}
+	if read.meets(s.windowResults()) {
+		return nil, e.Errorf("a window function is not allowed in GROUP BY; select it in a subquery")
 	}
 	return key, checkComparable(e.Position, "GROUP BY", key.Type)
 }

@@ -36,7 +36,7 @@ func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
 
 // isUnaryCall reports whether e calls one of the functions with one argument and nothing more.
 func isUnaryCall(e *sql.Expr, functions ...string) bool {
-	return e.Kind == sql.Call && len(e.Args) == 1 && !e.Distinct && e.OrderBy == nil && e.Filter == nil &&
+	return e.Kind == sql.Call && len(e.Args) == 1 && !e.Distinct && e.OrderBy == nil && e.Filter == nil && e.Over == nil &&
 		slices.ContainsFunc(functions, func(name string) bool { return strings.EqualFold(name, e.Text) })
 }
 

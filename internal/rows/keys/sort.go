@@ -2,12 +2,10 @@ package keys
 
 import (
 	"context"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
-	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -20,18 +18,17 @@ type Order struct {
 
 // Sorter orders rows by key columns, one for each of its orders. It belongs to one goroutine.
 type Sorter struct {
-	orders []Order
-	keys   []*types.Keys
-	// A sort of ties runs in the middle of the sort that found them, so ranks are kept for each key.
-	ranks            [][]ranked
-	spareRanks       []ranked
-	spare, pivots    []int32
-	outcomes, column []int8
+	orders            []Order
+	keys              []*types.Keys
+	ranks, spareRanks []ranked
+	numbers           []uint64
+	spare, pivots     []int32
+	outcomes, column  []int8
 }
 
 // NewSorter returns a sorter by these orders, whose types have passed [CheckOrder].
 func NewSorter(orders ...Order) *Sorter {
-	s := &Sorter{orders: orders, ranks: make([][]ranked, len(orders))}
+	s := &Sorter{orders: orders}
 	for _, order := range orders {
 		s.keys = append(s.keys, types.NewKeys(order.Type))
 	}
@@ -82,12 +79,23 @@ func (s *Sorter) compareKey(key int, a *types.Column, aRows []int32, b *types.Co
 // Sort reorders rows, which the caller owns. Rows that tie keep their order.
 // It fails only with the context's error, and then leaves the rows in any order.
 func (s *Sorter) Sort(ctx context.Context, columns []*types.Column, rows []int32) error {
-	s.sortFrom(ctx, 0, columns, rows)
+	return s.SortFrom(ctx, 0, columns, rows)
+}
+
+// SortFrom is [Sorter.Sort] for rows that tie on all the keys before key.
+func (s *Sorter) SortFrom(ctx context.Context, key int, columns []*types.Column, rows []int32) error {
+	if key < len(s.keys) {
+		s.sortFrom(ctx, key, columns, rows, reuse.Sized(&s.ranks, len(rows)))
+	}
 	return ctx.Err()
 }
 
-// sortFrom sorts rows that tie on all the keys before key.
-func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column, rows []int32) {
+// SorterBytesPerRow is the most that a sorter holds for each row of its largest sort: a rank and a spare
+// one of 16 bytes each, a spare row number and a pivot's of 4, and an outcome.
+const SorterBytesPerRow = 41
+
+// sortFrom may overwrite ranks, which is at least as long as rows.
+func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column, rows []int32, ranks []ranked) {
 	if key == len(s.keys) || len(rows) < 2 || ctx.Err() != nil {
 		return
 	}
@@ -103,15 +111,11 @@ func (s *Sorter) sortFrom(ctx context.Context, key int, columns []*types.Column,
 			}
 		}
 		before, present, after := s.split(rows, sides)
-		s.sortFrom(ctx, key+1, columns, before)
-		s.sortFrom(ctx, key+1, columns, after)
+		s.sortFrom(ctx, key+1, columns, before, ranks)
+		s.sortFrom(ctx, key+1, columns, after, ranks)
 		rows = present
 	}
-	if tuning.HasOrdinals(s.keys[key]) {
-		s.sortByOrdinals(ctx, key, columns, rows)
-	} else {
-		s.sortByPivots(ctx, key, columns, rows)
-	}
+	s.sortByRanks(ctx, key, 0, columns, rows, ranks)
 }
 
 // split reorders rows by their sides, -1, 0 or 1, and keeps the order within each side.
@@ -132,94 +136,53 @@ func (s *Sorter) split(rows []int32, sides []int8) (before, middle, after []int3
 
 // sortByPivots is a stable quicksort, which lets a type's hook compare a whole run with the pivot.
 // Random pivots keep any input from being slow, and cannot show in the result.
-func (s *Sorter) sortByPivots(ctx context.Context, key int, columns []*types.Column, rows []int32) {
+func (s *Sorter) sortByPivots(ctx context.Context, key int, columns []*types.Column, rows []int32, ranks []ranked) {
 	for len(rows) > 1 && ctx.Err() == nil {
 		pivot, sides := rand.IntN(len(rows)), reuse.Sized(&s.outcomes, len(rows))
 		s.compareKey(key, columns[key], rows, columns[key], s.repeat(rows[pivot], len(rows)), sides)
 		sides[pivot] = 0 // so that the sort ends even if a hook contradicts itself
 		before, ties, after := s.split(rows, sides)
-		s.sortFrom(ctx, key+1, columns, ties)
-		s.sortByPivots(ctx, key, columns, before)
+		s.sortFrom(ctx, key+1, columns, ties, ranks)
+		s.sortByPivots(ctx, key, columns, before, ranks)
 		rows = after
 	}
 }
 
-// ranked is a row with a number whose unsigned order is the wanted one.
-type ranked struct {
-	rank uint64
-	row  int32
-}
+// mostRankedBytes of a text are sorted by ranks. Texts that are alike for longer are probably equal, which
+// one comparison of each shows.
+const mostRankedBytes = 16 * rankBytes
 
-func (s *Sorter) sortByOrdinals(ctx context.Context, key int, columns []*types.Column, rows []int32) {
-	flip := uint64(1) << 63 // turning the sign bit orders signed numbers as unsigned ones
-	if s.orders[key].Descending {
-		flip = ^flip
+// sortByRanks sorts rows that are not NULL, and whose texts are alike before offset.
+func (s *Sorter) sortByRanks(ctx context.Context, key, offset int, columns []*types.Column, rows []int32, ranks []ranked) {
+	if offset >= mostRankedBytes || !s.HasRanks(key) {
+		s.sortByPivots(ctx, key, columns, rows, ranks)
+		return
 	}
-	ranks := reuse.Sized(&s.ranks[key], len(rows))
-	// A little at a time, the ordinals stay in the cache and take no memory to speak of.
+	ranks = ranks[:len(rows)]
+	// A little at a time, the numbers stay in the cache and take no memory to speak of.
 	for start := 0; start < len(rows); start += stride {
 		rows, ranks := rows[start:min(start+stride, len(rows))], ranks[start:]
-		for i, ordinal := range tuning.Ordinals(s.keys[key], columns[key], rows) {
-			ranks[i] = ranked{uint64(ordinal) ^ flip, rows[i]}
+		for i, rank := range s.ranksAt(key, offset, columns[key], rows) {
+			ranks[i] = ranked{rank, rows[i]}
 		}
 	}
 	radixSort(ctx, ranks, reuse.Sized(&s.spareRanks, len(rows)))
 	for i, r := range ranks {
 		rows[i] = r.row
 	}
-	if key+1 == len(s.keys) {
+	if key+1 == len(s.keys) && !isText(s.orders[key].Type) {
 		return
 	}
-	start := 0
-	for i, r := range ranks {
-		if i+1 == len(ranks) || ranks[i+1].rank != r.rank {
-			s.sortFrom(ctx, key+1, columns, rows[start:i+1])
-			start = i + 1
+	for start, end := 0, 0; start < len(ranks); start = end {
+		rank := ranks[start].rank
+		for end++; end < len(ranks) && ranks[end].rank == rank; end++ {
 		}
-	}
-}
-
-// radixSort is stable. It splits on the top 8 bits of the range that the ranks span, and recurses.
-func radixSort(ctx context.Context, ranks, spare []ranked) {
-	const insertionSortUpTo = 48 // it moves n²/4 = 576 ranks on average, about the 512 steps of two loops over the buckets
-	if len(ranks) <= insertionSortUpTo {
-		insertionSort(ranks)
-		return
-	}
-	least, greatest := ranks[0].rank, ranks[0].rank
-	for _, r := range ranks {
-		least, greatest = min(least, r.rank), max(greatest, r.rank)
-	}
-	if least == greatest || ctx.Err() != nil {
-		return
-	}
-	shift := max(bits.Len64(greatest-least)-8, 0)
-	var next [256]int
-	for _, r := range ranks {
-		next[uint8((r.rank-least)>>shift)]++
-	}
-	start := 0
-	for digit, count := range next {
-		next[digit], start = start, start+count
-	}
-	for _, r := range ranks {
-		digit := uint8((r.rank - least) >> shift)
-		spare[next[digit]] = r
-		next[digit]++
-	}
-	copy(ranks, spare)
-	start = 0
-	for _, end := range next {
-		radixSort(ctx, ranks[start:end], spare[start:end])
-		start = end
-	}
-}
-
-func insertionSort(ranks []ranked) {
-	for i, r := range ranks {
-		for ; i > 0 && ranks[i-1].rank > r.rank; i-- {
-			ranks[i] = ranks[i-1]
+		switch {
+		case end-start == 1:
+		case s.hasMoreText(key, rank):
+			s.sortByRanks(ctx, key, offset+rankBytes, columns, rows[start:end], ranks[start:end])
+		default:
+			s.sortFrom(ctx, key+1, columns, rows[start:end], ranks[start:end])
 		}
-		ranks[i] = r
 	}
 }

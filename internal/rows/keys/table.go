@@ -47,6 +47,15 @@ func NewTable(keyTypes ...*types.Type) *Table {
 // Watch makes Insert put off enlarging the table once ctx is done. Its results stay right.
 func (t *Table) Watch(ctx context.Context) { t.words.ctx = ctx }
 
+// Reset empties the table, and keeps its memory for new keys.
+func (t *Table) Reset() {
+	clear(t.words.slots)
+	t.words.groups, t.nullGroup = 0, Absent
+	for _, builder := range t.builders {
+		builder.Reset()
+	}
+}
+
 // Len returns the number of groups.
 func (t *Table) Len() int { return int(t.words.groups) }
 
