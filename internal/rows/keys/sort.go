@@ -175,7 +175,8 @@ func (s *Sorter) sortByRanks(ctx context.Context, key, offset int, columns []*ty
 	}
 	for start, end := 0, 0; start < len(ranks); start = end {
 		rank := ranks[start].rank
-		for end++; end < len(ranks) && ranks[end].rank == rank; end++ {
+		for end < len(ranks) && ranks[end].rank == rank {
+			end++
 		}
 		switch {
 		case end-start == 1:
