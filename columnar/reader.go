@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -58,10 +59,16 @@ func (s Scan) Close() error { return s.scan.Close() }
 // Reader yields one goroutine's share of a scan's rows.
 type Reader struct{ reader table.Reader }
 
-// Next returns a batch that is valid until the next call, or io.EOF.
+// Next returns a batch that is valid until the next call, or io.EOF. A value that cannot be read is an error.
 func (r Reader) Next() (types.Batch, Place, error) {
 	batch, place, err := r.reader.Next()
-	return batch, Place(place), err
+	if err == nil {
+		err = badvalue.Check(batch.Columns...)
+	}
+	if err != nil {
+		return types.Batch{}, Place{}, err
+	}
+	return batch, Place(place), nil
 }
 
 // Place orders the batches of all readers as the file holds them: by Part, which counts the row groups

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
+	"github.com/rhumb-geo/rhumb/internal/spatial/relay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -65,6 +67,18 @@ func (in *input) keyColumns(carried types.Batch) []*types.Column {
 	return keys
 }
 
+// checkKeys fails on a bad value in a key of the rows, without which nobody can say what the row matches.
+func (in *input) checkKeys(carried []*types.Column, rows []int32) error {
+	for _, key := range in.keys {
+		for _, mark := range badvalue.Marks(carried[key]) {
+			if _, passes := slices.BinarySearch(rows, mark.Row); passes {
+				return registry.RowError(mark)
+			}
+		}
+	}
+	return nil
+}
+
 // eligible returns those of rows that can be in a pair: rows itself, or a part of it in buffer.
 func (in *input) eligible(buffer *[]int32, carried types.Batch, rows []int32) []int32 {
 	for _, column := range in.required {
@@ -86,7 +100,7 @@ type carrier struct {
 
 func (p *Plan) newCarrier(side Side) *carrier {
 	in := &p.inputs[side]
-	c := &carrier{input: in, fields: p.fields(side), values: registry.NewEvaluator(in.carried...)}
+	c := &carrier{input: in, fields: p.fields(side), values: relay.NewEvaluator(in.carried...)}
 	if in.filter != nil {
 		c.filter = registry.NewEvaluator(in.filter)
 	}
@@ -109,6 +123,9 @@ func (c *carrier) carry(ctx context.Context, batch types.Batch) (_ types.Batch, 
 	}
 	columns, err := c.values.Evaluate(ctx, batch, rows)
 	if err != nil {
+		return types.Batch{}, err
+	}
+	if err := c.input.checkKeys(columns, rows); err != nil {
 		return types.Batch{}, err
 	}
 	if len(rows) < batch.Rows {

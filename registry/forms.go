@@ -7,6 +7,7 @@ import (
 )
 
 // logicNode is AND or OR. A row stops at the first argument that has the decisive value.
+// An argument that needs a bad value decides nothing, and fails its row only if no other decides it.
 type logicNode struct {
 	args     []node
 	decisive bool
@@ -19,8 +20,10 @@ func (n *logicNode) evaluate(env *Env, batch types.Batch, rows []int32) *types.C
 	n.out.Reset(batch.Rows)
 	results := types.Values[bool](n.out)
 	n.unknown = append(n.unknown[:0], make([]bool, batch.Rows)...)
+	before := len(env.failures)
 	for _, arg := range n.args {
-		column := arg.evaluate(env, batch, rows)
+		earlier := len(env.failures)
+		column := env.marked(arg.evaluate(env, batch, rows), earlier)
 		values, at := types.Values[bool](column), column.Positions()
 		open := n.open[:0]
 		for _, row := range rows {
@@ -40,6 +43,7 @@ func (n *logicNode) evaluate(env *Env, batch types.Batch, rows []int32) *types.C
 			n.out.SetNull(row)
 		}
 	}
+	env.forgiveBadValues(before, func(row int32) bool { return results[row] == n.decisive })
 	return n.out
 }
 

@@ -29,8 +29,13 @@ func (b *Builder) addChild(t *Type) {
 
 // Append copies the given rows of source, which has the builder's type.
 func (b *Builder) Append(source *Column, rows []int32) {
-	if len(rows) > 0 {
-		b.column.typ.storage.keep(b, b.extend(len(rows)), source, rows)
+	if len(rows) == 0 {
+		return
+	}
+	start := b.extend(len(rows))
+	b.column.typ.storage.keep(b, start, source, rows)
+	if source.bad != nil {
+		b.column.bad = source.appendBadRows(b.column.bad, start, rows)
 	}
 }
 

@@ -25,6 +25,7 @@ type Column struct {
 	rows      int
 	constant  bool
 	memo      *derived.Memo // of values, or nil
+	bad       []badRow      // in order of row; nearly always nil
 }
 
 // NewColumn returns a flat column over values, which it does not copy.
@@ -124,6 +125,9 @@ func (c *Column) Repeat(row int32, rows int) *Column {
 	repeated := &Column{typ: c.typ, positions: zeros.first(rows), rows: rows, constant: true}
 	if c.IsNull(row) {
 		repeated.values, repeated.nulls = c.typ.storage.resize(nil, 1), trues.first(rows)
+		if c.bad != nil {
+			repeated.bad = c.appendBadRows(nil, 0, slices.Repeat([]int32{row}, rows))
+		}
 	} else {
 		position := int(c.Positions()[row])
 		repeated.values = c.typ.storage.slice(c.values, position, position+1)
@@ -137,6 +141,9 @@ func (c *Column) Slice(start, end int) *Column {
 	sliced.rows = end - start
 	if len(c.nulls) > 0 {
 		sliced.nulls = c.nulls[start:end:end]
+	}
+	if c.bad != nil {
+		sliced.bad = c.appendBadRows(nil, 0, AllRows(end)[start:])
 	}
 	if c.IsFlat() {
 		sliced.values, sliced.memo = c.typ.storage.slice(c.values, start, end), nil
@@ -163,6 +170,9 @@ func (c *Column) Take(rows []int32, arena *Arena) *Column {
 			taken.nulls[i] = row < 0 || c.IsNull(row)
 		}
 	}
+	if c.bad != nil {
+		taken.bad = c.appendBadRows(nil, 0, rows)
+	}
 	if !c.IsFlat() && c.rows > 0 {
 		taken.positions = arena.Ints(len(rows))
 		for i, row := range rows {
@@ -174,7 +184,7 @@ func (c *Column) Take(rows []int32, arena *Arena) *Column {
 
 // Reset gives a column from [NewBuffer] that many rows, none NULL, with arbitrary values.
 func (c *Column) Reset(rows int) {
-	c.values, c.nulls, c.rows = c.typ.storage.resize(c.values, rows), c.nulls[:0], rows
+	c.values, c.nulls, c.bad, c.rows = c.typ.storage.resize(c.values, rows), c.nulls[:0], nil, rows
 }
 
 // SetNull makes a row of a buffer NULL.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -108,8 +109,15 @@ func (f Format) Refusal(tb testing.TB, text string) string {
 	tb.Helper()
 	path := f.Save(tb, text)
 	_, err := f.ReadPath(tb, path)
-	require.ErrorIs(tb, err, types.GenericUserError)
+	requireCode(tb, err)
 	return strings.TrimPrefix(err.Error(), filepath.Dir(path)+"/")
+}
+
+func requireCode(tb testing.TB, err error) {
+	tb.Helper()
+	if !badvalue.Is(err) {
+		require.ErrorIs(tb, err, types.GenericUserError)
+	}
 }
 
 // Fuzz requires of any text an error with a code, or rows that the survey foresaw.
@@ -120,7 +128,7 @@ func (f Format) Fuzz(fuzzer *testing.F, seeds ...string) {
 	fuzzer.Fuzz(func(t *testing.T, text string) {
 		got, err := f.InBlocksOf(32).ReadPath(t, f.Save(t, text))
 		if err != nil {
-			require.ErrorIs(t, err, types.GenericUserError)
+			requireCode(t, err)
 			require.NotContains(t, err.Error(), "has changed since")
 			return
 		}

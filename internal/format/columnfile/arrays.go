@@ -34,7 +34,12 @@ func (c *arrayContent) load(seg *segment, _ *reader) (err error) {
 func (c *arrayContent) column(r *reader, i, start, end int) (*types.Column, error) {
 	rows := array.NewSlice(c.values, int64(start), int64(end))
 	defer rows.Release() // c.values keeps the memory, which may be C's
-	return r.arrow.ReadColumn(i, c.field, rows, nil)
+	column, err := r.arrow.ReadColumn(i, c.field, rows, nil)
+	if column == nil {
+		return nil, err
+	}
+	r.failures = append(r.failures, r.arrow.Failures()...)
+	return column, nil
 }
 
 // bytesBefore returns a function that roughly measures the geometry in front of a slot.

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -62,6 +63,7 @@ func scanRows(source table.Source, request table.Request) ([][]string, error) {
 		running.Go(func() {
 			batch, place, err := reader.Next()
 			for ; err == nil; batch, place, err = reader.Next() {
+				errs[i] = cmp.Or(errs[i], badvalue.Check(batch.Columns...))
 				found[i] = append(found[i], placed{place, rowsOf(batch)})
 			}
 			if !errors.Is(err, io.EOF) {

@@ -51,8 +51,8 @@ func promote(arena *types.Arena, column *types.Column) (multis, kinds *types.Col
 	return types.NewColumn(column.Type(), values, column.Nulls()), types.NewColumn(types.Varchar, names, column.Nulls())
 }
 
-// restoreKinds undoes promote, in place, in a flat column.
-func restoreKinds(arena *types.Arena, multis, kinds *types.Column) error {
+// restoreKinds undoes promote, in place, in a flat column. It returns the rows where it cannot.
+func restoreKinds(arena *types.Arena, multis, kinds *types.Column) (failures []serde.ArrowRowError) {
 	values, names, at := types.Values[types.Geometry](multis), types.Values[string](kinds), kinds.Positions()
 	for row := range int32(multis.Len()) {
 		g := values[row]
@@ -63,12 +63,12 @@ func restoreKinds(arena *types.Arena, multis, kinds *types.Column) error {
 		case names[at[row]] != single.String() || g.NumParts() > 1:
 			err := fmt.Errorf("a %s of %d parts cannot be the %.40q that its kind column says",
 				g.Kind(), g.NumParts(), names[at[row]])
-			return serde.ArrowRowError{Row: row, Err: err}
+			failures = append(failures, serde.ArrowRowError{Row: row, Err: err})
 		case g.NumParts() == 0:
 			values[row] = types.Empty(single)
 		default:
 			values[row] = arena.Part(g, 0)
 		}
 	}
-	return nil
+	return failures
 }

@@ -26,7 +26,7 @@ func (p *page) column(r *reader, i, start, end int) (*types.Column, error) {
 	}
 	switch p.field.Type.Physical() {
 	case types.GeometryType:
-		return out, values.geometries(r, out, slots)
+		values.geometries(r, out, slots)
 	case types.Varchar:
 		values.strings(types.Values[string](out), slots)
 	case types.Varbinary:
@@ -87,10 +87,10 @@ func (p *page) points(to []types.Geometry, xy []float64, slots []int32) bool {
 	return true
 }
 
-func (p *page) geometries(r *reader, out *types.Column, slots []int32) error {
+func (p *page) geometries(r *reader, out *types.Column, slots []int32) {
 	to, previous := types.Values[types.Geometry](out), int32(-1)
 	if p.starts == nil && p.longest == wkbpoint.Size && p.points(to, r.arena.Floats(2*len(slots)), slots) {
-		return nil
+		return
 	}
 	r.wkb.DroppedZM = false
 	for row, slot := range slots {
@@ -104,12 +104,12 @@ func (p *page) geometries(r *reader, out *types.Column, slots []int32) error {
 		}
 		previous = slot
 		if err != nil {
-			return serde.ArrowRowError{Row: int32(row), Err: fmt.Errorf("column %s: %w", p.field.Name, err)}
+			r.failures = append(r.failures, serde.ArrowRowError{Row: int32(row), Err: fmt.Errorf("column %s: %w", p.field.Name, err)})
+			previous = -1
 		}
 	}
 	if r.wkb.DroppedZM {
 		// The words are those of serde, so that a column that takes both gives one warning.
 		r.scan.warn("column " + p.field.Name + ": Z and M are dropped, since geometry is two-dimensional")
 	}
-	return nil
 }

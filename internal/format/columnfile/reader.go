@@ -1,11 +1,12 @@
 package columnfile
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -21,6 +22,8 @@ type reader struct {
 	arrow   *serde.ArrowReader
 	wkb     serde.Decoder
 	zstd    *zstd.Decoder // made when first needed
+	// failures has the rows of the column in hand whose values could not be read.
+	failures []serde.ArrowRowError
 }
 
 func (s *scan) NewReader() table.Reader {
@@ -53,23 +56,40 @@ func (r *reader) load(seg *segment) (err error) {
 func (r *reader) decode(part *part, rows rowRange) (err error) {
 	defer explain(r.scan.name, &err)
 	r.arena.Reset()
+	firstRow := part.firstRow + rows.start
 	for i, seg := range r.held {
+		r.failures = r.failures[:0]
 		if r.columns[i], err = seg.content.column(r, i, int(rows.start-seg.start), int(rows.end-seg.start)); err != nil {
-			return withRow(err, part.firstRow+rows.start)
+			return err
+		}
+		if err := r.markFailures(i, firstRow); err != nil {
+			return err
 		}
 	}
 	for i, kinds := range r.scan.kinds {
-		if err := restoreKinds(&r.arena, r.columns[i], r.columns[kinds]); err != nil {
-			return withRow(err, part.firstRow+rows.start)
+		r.failures = restoreKinds(&r.arena, r.columns[i], r.columns[kinds])
+		if err := r.markFailures(i, firstRow); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// withRow names the row of the table, counted from 1, if the error is that of a row in a batch.
-func withRow(err error, batchStart int64) error {
-	if failure, ok := errors.AsType[serde.ArrowRowError](err); ok {
-		return fmt.Errorf("row %d, %w", batchStart+int64(failure.Row)+1, failure.Err)
+// markFailures makes bad values of the failures in column i. A row that shows its array to be damaged
+// fails the scan instead, since the rows beside it cannot be trusted either.
+func (r *reader) markFailures(i int, firstRow int64) error {
+	if len(r.failures) == 0 {
+		return nil
 	}
-	return err
+	marks, name := slices.Clone(badvalue.Marks(r.columns[i])), r.scan.name
+	for _, failure := range r.failures {
+		row := firstRow + int64(failure.Row) + 1
+		if types.CodeOf(failure.Err, types.InvalidFunctionArgument) == types.GenericUserError {
+			return fmt.Errorf("row %d, %w", row, failure.Err)
+		}
+		place := func() string { return fmt.Sprintf("%s: row %d, ", name, row) }
+		marks = append(marks, badvalue.Mark{Row: failure.Row, Err: badvalue.New(place, failure.Err)})
+	}
+	r.columns[i] = badvalue.With(r.columns[i], marks)
+	return nil
 }

@@ -37,7 +37,8 @@ type segment struct {
 type content interface {
 	load(seg *segment, r *reader) error
 	// column returns the rows from start up to end, counted from the segment's start, in memory of the
-	// segment or of the reader's column i. Several readers may call it at once.
+	// segment or of the reader's column i. Several readers may call it at once. Rows whose values cannot be
+	// read go to r.failures.
 	column(r *reader, i, start, end int) (*types.Column, error)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -19,7 +20,8 @@ type decoder struct {
 	wkb      []byte
 	wanted   []int
 	columns  []*types.Column
-	x, y     *types.Column // for the point of longitude and latitude
+	marks    []badvalue.Mark // of the column in hand
+	x, y     *types.Column   // for the point of longitude and latitude
 }
 
 func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
@@ -35,14 +37,17 @@ func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
 
 func (d *decoder) Decode(b *block) (types.Batch, error) {
 	err := d.load(b)
+	columns := make([]*types.Column, len(d.wanted))
 	for i := 0; i < len(d.wanted) && err == nil; i++ {
+		d.marks = d.marks[:0]
 		if field := d.wanted[i]; field == len(d.table.cells) {
 			err = d.decodePoints(d.columns[i])
 		} else {
 			err = d.decodeColumn(d.columns[i], d.table.cells[field], d.table.Columns[field])
 		}
+		columns[i] = badvalue.With(d.columns[i], d.marks)
 	}
-	return types.Batch{Columns: d.columns, Rows: len(d.rows)}, err
+	return types.Batch{Columns: columns, Rows: len(d.rows)}, err
 }
 
 func (d *decoder) decodeColumn(column *types.Column, cell int32, field types.Field) error {
@@ -65,7 +70,8 @@ func (d *decoder) decodeColumn(column *types.Column, cell int32, field types.Fie
 	case types.Varchar:
 		return fill(d, column, cell, nil, func(value string) (string, bool) { return value, true })
 	case types.GeometryType:
-		return d.decodeGeometries(column, cell, field)
+		d.decodeGeometries(column, cell, field)
+		return nil
 	}
 	return fill(d, column, cell, nil, func(string) (struct{}, bool) { return struct{}{}, false })
 }
@@ -102,7 +108,7 @@ func fill[T any](
 	return nil
 }
 
-func (d *decoder) decodeGeometries(column *types.Column, cell int32, field types.Field) error {
+func (d *decoder) decodeGeometries(column *types.Column, cell int32, field types.Field) {
 	geometries := types.Values[types.Geometry](column)
 	for row, first := range d.rows {
 		value, _ := unwrap(d.raw(first+cell), &d.arena)
@@ -113,10 +119,10 @@ func (d *decoder) decodeGeometries(column *types.Column, cell int32, field types
 		}
 		var err error
 		if geometries[row], err = d.readGeometry(value); err != nil {
-			return textfile.ErrorAt(d.offsetOf(first+cell), "%s holds %s, which cannot be read: %v", textfile.Quote(field.Name), textfile.Quote(value), err)
+			d.marks = append(d.marks, d.table.BadValueAt(int32(row), d.offsetOf(first+cell),
+				"%s holds %s, which cannot be read: %w", textfile.Quote(field.Name), textfile.Quote(value), err))
 		}
 	}
-	return nil
 }
 
 // readGeometry reads WKT, or hex WKB, whose byte order begins with a 0.

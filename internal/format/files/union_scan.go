@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -182,5 +183,5 @@ func convert[T int16 | int32 | int64 | float64](column *types.Column) *types.Col
 			values[row] = T(render.NumberAt(column, row))
 		}
 	}
-	return types.NewColumn(types.TypeOf[T](), values, column.Nulls())
+	return badvalue.With(types.NewColumn(types.TypeOf[T](), values, column.Nulls()), badvalue.Marks(column))
 }

@@ -1,8 +1,11 @@
 package geojson
 
 import (
+	"slices"
+
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -14,6 +17,7 @@ type decoder struct {
 	geometry serde.Decoder
 	byField  []*types.Column // nil where the field is not wanted
 	columns  []*types.Column
+	marks    []badvalue.Mark // of the geometry
 }
 
 func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
@@ -38,7 +42,15 @@ func (d *decoder) Decode(b *block) (types.Batch, error) {
 			column.SetNull(row)
 		}
 	}
-	return batch, d.parser.each(b, d.decodeFeature)
+	d.marks = d.marks[:0]
+	err := d.parser.each(b, d.decodeFeature)
+	batch.Columns = slices.Clone(d.columns)
+	for i, column := range batch.Columns {
+		if column.Type() == types.GeometryType {
+			batch.Columns[i] = badvalue.With(column, d.marks)
+		}
+	}
+	return batch, err
 }
 
 func (d *decoder) decodeFeature(row int32, f *feature) error {
@@ -59,7 +71,8 @@ func (d *decoder) decodeFeature(row int32, f *feature) error {
 		d.WarnOfDroppedZM()
 	}
 	if err != nil {
-		return textfile.ErrorAt(f.offset, "the feature's geometry cannot be read: %v", err)
+		d.marks = append(d.marks, d.BadValueAt(row, f.offset, "the feature's geometry cannot be read: %w", err))
+		return nil
 	}
 	types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
 	return nil

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -71,6 +72,12 @@ func ErrorAt(offset int64, format string, args ...any) error {
 // ChangedAt returns the error for a value that the survey did not see.
 func ChangedAt(offset int64) error {
 	return ErrorAt(offset, "the file has changed since it was opened")
+}
+
+// BadValueAt returns the mark of a row whose value, at an offset, cannot be read.
+func (f File) BadValueAt(row int32, offset int64, format string, args ...any) badvalue.Mark {
+	place := func() string { return fmt.Sprintf("%s, %s: ", f.Path, f.Positions(offset)[0]) }
+	return badvalue.Mark{Row: row, Err: badvalue.New(place, fmt.Errorf(format, args...))}
 }
 
 // Explain gives an error its file, its place and its code.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -77,7 +78,12 @@ func Run(ctx context.Context, p *plan.Plan, options Options, emit func(types.Bat
 
 func (x *execution) query(ctx context.Context, q plan.Query, emit func(types.Batch) error) error {
 	x.joins = countJoins(q.Root)
-	return x.run(ctx, q.Root, picking(q.Output, q.Root.Columns, x.inOrder(q.Fields, emit)))
+	return x.run(ctx, q.Root, picking(q.Output, q.Root.Columns, x.inOrder(q.Fields, func(batch types.Batch) error {
+		if err := badvalue.Check(batch.Columns...); err != nil {
+			return err
+		}
+		return emit(batch)
+	})))
 }
 
 // runners has the method that runs each type of operator.
@@ -131,6 +137,21 @@ func picking(wanted, columns []int, out sink) sink {
 	return out
 }
 
+// needing returns a sink that fails on a bad value in the columns at these places. An operator puts it
+// before itself for the columns that it reads without an evaluator, such as its keys.
+func needing(places []int, in sink) sink {
+	push := in.push
+	in.push = func(ctx context.Context, thread int, batch types.Batch) error {
+		for _, place := range places {
+			if err := badvalue.Check(batch.Columns[place]); err != nil {
+				return err
+			}
+		}
+		return push(ctx, thread, batch)
+	}
+	return in
+}
+
 func pick(batch types.Batch, places []int) types.Batch {
 	columns := make([]*types.Column, len(places))
 	for i, place := range places {
@@ -155,12 +176,13 @@ func (x *execution) bind(e *registry.Expr, columns []int) *registry.Expr {
 
 // evaluators has an evaluator of the same expressions for each thread, made when it first needs one.
 type evaluators struct {
-	exprs []*registry.Expr
-	made  []*registry.Evaluator
+	exprs  []*registry.Expr
+	create func(...*registry.Expr) *registry.Evaluator
+	made   []*registry.Evaluator
 }
 
 func (x *execution) evaluators(columns []int, exprs ...*registry.Expr) *evaluators {
-	e := &evaluators{made: make([]*registry.Evaluator, x.Threads)}
+	e := &evaluators{create: registry.NewEvaluator, made: make([]*registry.Evaluator, x.Threads)}
 	for _, expr := range exprs {
 		e.exprs = append(e.exprs, x.bind(expr, columns))
 	}
@@ -169,7 +191,7 @@ func (x *execution) evaluators(columns []int, exprs ...*registry.Expr) *evaluato
 
 func (e *evaluators) of(thread int) *registry.Evaluator {
 	if e.made[thread] == nil {
-		e.made[thread] = registry.NewEvaluator(e.exprs...)
+		e.made[thread] = e.create(e.exprs...)
 	}
 	return e.made[thread]
 }

@@ -14,7 +14,7 @@ func (x *execution) aggregate(ctx context.Context, n *plan.Node, op *plan.Aggreg
 	input := n.Inputs[0]
 	g := x.newGrouping(input.Columns, op)
 	defer g.Close()
-	if err := x.run(ctx, input, sink{order: anyOrder{}, push: g.add}); err != nil {
+	if err := x.run(ctx, input, needing(g.places, sink{order: anyOrder{}, push: g.add})); err != nil {
 		return err
 	}
 	columns := slices.Clone(op.Keys)

@@ -22,7 +22,7 @@ func (x *execution) distincts(ctx context.Context, n *plan.Node, op *plan.Distin
 		defer groupings[i].Close()
 	}
 	passed := x.marking(n.Columns, input.Columns, op.Mark, out)
-	err := x.run(ctx, input, sink{order: out.order, push: func(ctx context.Context, thread int, batch types.Batch) error {
+	err := x.run(ctx, input, needing(keyPlaces, sink{order: out.order, push: func(ctx context.Context, thread int, batch types.Batch) error {
 		for i, g := range groupings {
 			values, rows, err := arguments[i].evaluate(ctx, thread, batch)
 			if err != nil {
@@ -37,7 +37,7 @@ func (x *execution) distincts(ctx context.Context, n *plan.Node, op *plan.Distin
 			return nil
 		}
 		return passed.push(ctx, thread, batch)
-	}})
+	}}))
 	for i := 0; err == nil && i < len(op.Sets); i++ {
 		err = groupings[i].finish(ctx, x.marking(n.Columns, slices.Concat(op.Keys, op.Sets[i].IDs), op.Sets[i].Mark, out))
 	}

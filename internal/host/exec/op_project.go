@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
+	"github.com/rhumb-geo/rhumb/internal/spatial/relay"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -13,6 +14,7 @@ func init() { register((*execution).project) }
 func (x *execution) project(ctx context.Context, n *plan.Node, op *plan.Project, out sink) error {
 	input := n.Inputs[0]
 	items := x.evaluators(input.Columns, op.Exprs...)
+	items.create = relay.NewEvaluator
 	defer items.Close()
 	out = picking(n.Columns, slices.Concat(input.Columns, op.IDs), out)
 	in := out

@@ -24,7 +24,7 @@ func (x *execution) sort(ctx context.Context, n *plan.Node, op *plan.Sort, out s
 	} else {
 		in = s.screening(in)
 	}
-	if err := x.run(ctx, input, in); err != nil {
+	if err := x.run(ctx, input, needing(s.by.places, in)); err != nil {
 		return err
 	}
 	places := plan.Places(n.Columns, input.Columns)

@@ -90,13 +90,13 @@ func (w *windowing) gather(ctx context.Context, input *plan.Node, op *plan.Windo
 	}
 	s := w.x.newSorting(w.room, sorted, partitionBy.then(sortKeysOf(op.OrderBy, input.Columns)), plan.NoLimit)
 	first := newLeaders(s, len(partitionBy.places), op)
-	err := w.x.run(ctx, input, w.x.inOrder(fields, func(batch types.Batch) error {
+	err := w.x.run(ctx, input, needing(plan.Places(op.Reads(), input.Columns), w.x.inOrder(fields, func(batch types.Batch) error {
 		batch, err := number(batch)
 		if err != nil {
 			return err
 		}
 		return s.add(ctx, batch, first.screen(batch))
-	}))
+	})))
 	first.dropLosers()
 	return s, len(partitionBy.places), err
 }

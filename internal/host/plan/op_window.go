@@ -98,6 +98,14 @@ func (op *Window) Results() []int {
 	return ids
 }
 
+// Reads returns the columns that are keys, arguments or offsets.
+func (op *Window) Reads() (ids []int) {
+	for _, e := range op.expressions() {
+		ids = append(ids, e.Columns()...)
+	}
+	return ids
+}
+
 func (op *Window) expressions() (all []*registry.Expr) {
 	for _, place := range op.places() {
 		all = append(all, *place)

@@ -7,10 +7,11 @@ import (
 	"io"
 	"iter"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// EachBatch passes a scan's batches to use, in the source's order, on the calling goroutine.
+// EachBatch passes a scan's batches to use, in the source's order, on the calling goroutine. It fails on a bad value.
 func EachBatch(ctx context.Context, source Source, request Request, use func(types.Batch) error) error {
 	request.Threads, request.Stats = 1, cmp.Or(request.Stats, new(Stats))
 	scan, err := source.Scan(ctx, request)
@@ -22,6 +23,9 @@ func EachBatch(ctx context.Context, source Source, request Request, use func(typ
 		batch, _, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		if err == nil {
+			err = badvalue.Check(batch.Columns...)
 		}
 		if err == nil {
 			err = use(batch)

@@ -60,7 +60,8 @@ type Scan interface {
 
 // Reader yields its share of a scan's rows.
 type Reader interface {
-	// Next returns a batch that is valid until the next call, or io.EOF.
+	// Next returns a batch that is valid until the next call, or io.EOF. Values that cannot be read are
+	// marked in it, as package badvalue describes.
 	Next() (types.Batch, Place, error)
 }
 
