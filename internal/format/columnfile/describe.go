@@ -14,7 +14,7 @@ import (
 // Describe implements [table.Describer] from the footer.
 func (f *parquetFile) Describe() (_ table.Description, err error) {
 	defer explain(f.path, &err)
-	d := table.Description{Format: "Parquet", Bytes: f.stat.Size(), Rows: f.footer.NumRows, RowGroups: len(f.footer.RowGroups)}
+	d := table.Description{Format: "Parquet", Bytes: f.stat.Size(), Rows: f.rows, RowGroups: len(f.footer.RowGroups)}
 	if f.geo.Version != "" {
 		d.Format = "GeoParquet " + f.geo.Version
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/transform"
+
+	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -24,7 +27,7 @@ type geoColumn struct {
 	// CRS is PROJJSON. It is absent for OGC:CRS84, and null when unknown.
 	CRS      json.RawMessage `json:"crs,omitempty"`
 	Edges    string          `json:"edges,omitempty"`
-	Box      []*float64      `json:"bbox,omitempty"`
+	Box      declaredBox     `json:"bbox,omitempty"`
 	Covering *covering       `json:"covering,omitempty"`
 
 	// The rest are rhumb's own, which other readers pass over.
@@ -42,12 +45,36 @@ type covering struct {
 	Box map[string][]string `json:"bbox"`
 }
 
+// declaredBox has the least value of each axis, and then the greatest.
+type declaredBox []*float64
+
+// An extent and a covering only speed up scans, so one that makes no sense is taken as absent.
+
+func (b *declaredBox) UnmarshalJSON(text []byte) error {
+	*b = decodeOrZero[[]*float64](text)
+	return nil
+}
+
+func (c *covering) UnmarshalJSON(text []byte) error {
+	type plain covering
+	*c = covering(decodeOrZero[plain](text))
+	return nil
+}
+
+func decodeOrZero[T any](text []byte) (value T) {
+	if json.Unmarshal(text, &value) != nil {
+		return *new(T)
+	}
+	return value
+}
+
 var boxSides = [4]string{"xmin", "ymin", "xmax", "ymax"}
 
 const wkbEncoding = "WKB"
 
 func parseGeoMetadata(text string) (geoMetadata, error) {
 	var geo geoMetadata
+	text, _, _ = transform.String(new(nonfinite.Quoter), text) // which takes any text
 	if err := json.Unmarshal([]byte(text), &geo); err != nil {
 		return geo, fmt.Errorf("bad GeoParquet metadata: %w", err)
 	}

@@ -4,29 +4,49 @@ import (
 	"encoding/binary"
 	"io"
 
-	flatbuffers "github.com/google/flatbuffers/go"
-
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 )
 
-// arrow-go allocates whatever the counts in a schema say, outside its allocator, and running out of
-// memory is fatal in Go. So they are checked first. Offsets that point outside panic, which explain catches.
+// arrow-go trusts a schema's flatbuffer: it follows any offset, and allocates whatever the counts say, outside
+// its allocator, and running out of memory is fatal in Go. Go's flatbuffers package has no verifier, so here is one.
 
-// The numbers of fields in Arrow's Message.fbs, File.fbs and Schema.fbs.
-const (
-	messageHeader, footerSchema                 = 2, 1
-	schemaFields, schemaMetadata                = 1, 2
-	fieldChildren, fieldMetadata                = 5, 6
-	fieldTypeTag, fieldType, unionTag, unionIDs = 2, 3, 14, 1
+// slotKind says what a field of a flatbuffer's table holds. Besides required, just one of its members is set.
+type slotKind struct {
+	scalar, scalars int // the bytes of a number, or of each in a vector
+	text, required  bool
+	table, tables   *[]slotKind
+	union           map[byte][]slotKind // by the tag in the slot before; a table that is not listed has no fields
+}
+
+// The tables of Arrow's Message.fbs, File.fbs and Schema.fbs, as their fields in order.
+var (
+	byteSlot, shortSlot, intSlot, longSlot = slotKind{scalar: 1}, slotKind{scalar: 2}, slotKind{scalar: 4}, slotKind{scalar: 8}
+
+	metadataSlot    = slotKind{tables: &[]slotKind{{text: true}, {text: true}}}
+	integerTable    = []slotKind{intSlot, byteSlot}
+	dictionaryTable = []slotKind{longSlot, {table: &integerTable}, byteSlot, shortSlot}
+	typeTables      = map[byte][]slotKind{
+		2: integerTable, 3: {shortSlot}, 7: {intSlot, intSlot, intSlot}, 8: {shortSlot}, 9: {shortSlot, intSlot},
+		10: {shortSlot, {text: true}}, 11: {shortSlot}, 14: {shortSlot, {scalars: 4}}, 15: {intSlot}, 16: {intSlot},
+		17: {byteSlot}, 18: {shortSlot},
+	}
+	fieldTable   []slotKind
+	schemaTable  = []slotKind{shortSlot, {tables: &fieldTable, required: true}, metadataSlot, {scalars: 8}}
+	messageTable = []slotKind{shortSlot, byteSlot, {union: map[byte][]slotKind{1: schemaTable}}, longSlot, metadataSlot}
+	footerTable  = []slotKind{shortSlot, {table: &schemaTable}, {scalars: 24}, {scalars: 24}, metadataSlot}
 )
+
+func init() { // since a field holds fields
+	fieldTable = []slotKind{{text: true}, byteSlot, byteSlot, {union: typeTables}, {table: &dictionaryTable}, {tables: &fieldTable}, metadataSlot}
+}
 
 // checkIPCSchema checks the schema at the start of a stream, or in the footer of a file.
 func checkIPCSchema(content io.ReaderAt, size int64, format Format) error {
 	// A stream starts with a mark, a length and the schema's message. A file ends with the footer,
 	// its length and a mark.
-	lengthAt, slot := int64(4), messageHeader
+	lengthAt, root := int64(4), messageTable
 	if format == ArrowFile {
-		lengthAt, slot = size-int64(4+len("ARROW1")), footerSchema
+		lengthAt, root = size-int64(4+len("ARROW1")), footerTable
 	}
 	var length uint32
 	if err := binary.Read(io.NewSectionReader(content, lengthAt, 4), binary.LittleEndian, &length); err != nil || int64(length) > size {
@@ -40,56 +60,82 @@ func checkIPCSchema(content io.ReaderAt, size int64, format Format) error {
 	if _, err := content.ReadAt(bytes, start); err != nil {
 		return damaged("reading its Arrow schema: %v", err)
 	}
-	check := schemaCheck{bytes: bytes, room: len(bytes)}
-	schema, ok := check.child(check.table(0), slot)
-	if !ok || !check.fields(schema, schemaFields, schemaMetadata, 0) {
-		return damaged("its Arrow schema has impossible counts")
+	v := verifier{bytes: bytes, room: len(bytes)}
+	if v.table(v.follow(0), root, 0); v.failed {
+		return damaged("its Arrow schema has impossible offsets or counts")
+	}
+	// Arrow 0.8 brought version 4, and none is newer than 5. They are numbered from 0. An early footer may give none.
+	if at := v.slot(v.follow(0), 0); format == ArrowStream && (at == 0 || v.number(at, 2) < 3 || v.number(at, 2) > 4) {
+		return damaged("its Arrow schema is of an unknown version")
 	}
 	return nil
 }
 
-type schemaCheck struct {
-	bytes []byte
-	room  int // for further elements of vectors, each of which takes bytes
+// verifier checks that each part of a flatbuffer lies inside it and is aligned. Once it has failed, all numbers are 0.
+type verifier struct {
+	bytes  []byte
+	room   int // for further tables, each of which takes bytes
+	failed bool
 }
 
-// table returns the table that the offset at a place refers to.
-func (c *schemaCheck) table(at flatbuffers.UOffsetT) *flatbuffers.Table {
-	return &flatbuffers.Table{Bytes: c.bytes, Pos: at + flatbuffers.GetUOffsetT(c.bytes[at:])}
-}
+func (v *verifier) require(condition bool) { v.failed = v.failed || !condition }
 
-// offsetOf returns 0 for a field that is absent. A vtable has two bytes for each slot, after two sizes.
-func offsetOf(t *flatbuffers.Table, slot int) flatbuffers.UOffsetT {
-	return flatbuffers.UOffsetT(t.Offset(flatbuffers.VOffsetT(4 + 2*slot)))
-}
-
-func (c *schemaCheck) child(t *flatbuffers.Table, slot int) (_ *flatbuffers.Table, ok bool) {
-	if offset := offsetOf(t, slot); offset != 0 {
-		return c.table(t.Pos + offset), true
+func (v *verifier) number(at, size int) int {
+	if v.require(at >= 0 && at%size == 0 && at+size <= len(v.bytes)); v.failed {
+		return 0
 	}
-	return nil, false
+	return int(littleEndianPrefix(v.bytes[at : at+size]))
 }
 
-// count returns a vector's length, and whether there is room for it.
-func (c *schemaCheck) count(t *flatbuffers.Table, slot int) (n int, ok bool) {
-	if offset := offsetOf(t, slot); offset != 0 {
-		n = t.VectorLen(offset)
+// follow returns the place that the offset at a place refers to.
+func (v *verifier) follow(at int) int {
+	offset := v.number(at, 4)
+	v.require(offset > 0)
+	return at + offset
+}
+
+// slot returns the place of a table's field, or 0 if it is absent. A vtable has two sizes, and then each field's offset.
+func (v *verifier) slot(table, field int) int {
+	vtable := table - int(int32(v.number(table, 4)))
+	size, entry := v.number(vtable, 2), 4+2*field
+	if v.require(size%2 == 0 && vtable+size <= len(v.bytes)); entry >= size || v.number(vtable+entry, 2) == 0 {
+		return 0
 	}
-	c.room -= n
-	return n, c.room >= 0
+	return table + v.number(vtable+entry, 2)
 }
 
-// fields checks a schema or a field, given the slots of its fields and of its metadata.
-func (c *schemaCheck) fields(parent *flatbuffers.Table, slot, metadataSlot, depth int) bool {
-	c.count(parent, metadataSlot)
-	n, ok := c.count(parent, slot)
-	for i := 0; i < n && ok; i++ {
-		field := c.table(parent.Vector(offsetOf(parent, slot)) + flatbuffers.UOffsetT(4*i))
-		if union, has := c.child(field, fieldType); has && field.GetByteSlot(4+2*fieldTypeTag, 0) == unionTag {
-			c.count(union, unionIDs)
+// vector returns the start and end of the elements of the vector that the offset at a place refers to.
+func (v *verifier) vector(at, elementBytes int) (start, end int) {
+	start = v.follow(at) + 4
+	end = start + v.number(start-4, 4)*elementBytes
+	v.require(end <= len(v.bytes))
+	return start, end
+}
+
+func (v *verifier) table(table int, fields []slotKind, depth int) {
+	// A map takes two levels of Arrow's for one of its own, and a field lies in a schema in a message, over its type.
+	v.room--
+	v.require(v.room >= 0 && depth <= 2*limit.Nesting+4)
+	v.slot(table, 0) // a table without fields has a vtable too
+	for i, kind := range fields {
+		switch at := v.slot(table, i); {
+		case at == 0:
+			v.require(!kind.required)
+		case kind.scalar > 0:
+			v.number(at, kind.scalar)
+		case kind.scalars > 0:
+			v.vector(at, kind.scalars)
+		case kind.text:
+			_, end := v.vector(at, 1)
+			v.require(v.number(end, 1) == 0)
+		case kind.table != nil:
+			v.table(v.follow(at), *kind.table, depth+1)
+		case kind.tables != nil:
+			for next, end := v.vector(at, 4); next < end && !v.failed; next += 4 {
+				v.table(v.follow(next), *kind.tables, depth+1)
+			}
+		default:
+			v.table(v.follow(at), kind.union[byte(v.number(v.slot(table, i-1), 1))], depth+1)
 		}
-		// A map takes two levels of Arrow's for one of its own.
-		ok = depth <= 2*limit.Nesting && c.fields(field, fieldChildren, fieldMetadata, depth+1)
 	}
-	return ok
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/rhumb-geo/rhumb/internal/base/panics"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -21,8 +22,12 @@ func Open(path string, warn table.Warn) (table.Source, error) { return open(path
 // such as a covering, are left out, since the sink writes its own.
 func OpenVerbatim(path string, warn table.Warn) (table.Source, error) { return open(path, warn, true) }
 
-// streamMark starts each message of an Arrow stream.
-const streamMark = "\xff\xff\xff\xff"
+const (
+	// parquetMagic starts and ends a Parquet file.
+	parquetMagic = "PAR1"
+	// streamMark starts each message of an Arrow stream.
+	streamMark = "\xff\xff\xff\xff"
+)
 
 func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err error) {
 	defer explain(path, &err)
@@ -41,7 +46,7 @@ func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err erro
 	}
 	o := origin{path: path, stat: stat, warn: warnOnce(path, warn), verbatim: verbatim}
 	switch {
-	case string(magic[:4]) == "PAR1":
+	case string(magic[:4]) == parquetMagic:
 		return openParquet(o, file)
 	case string(magic[:4]) == "PARE":
 		return nil, types.Errorf(types.NotSupported, "encrypted Parquet is not supported")
@@ -99,6 +104,9 @@ func explain(name string, err *error) {
 	}
 	if failure, ok := errors.AsType[*fs.PathError](*err); ok && failure.Path == name {
 		*err = failure.Err
+	}
+	if plain := panics.Reword((*err).Error()); plain != (*err).Error() {
+		*err = errors.New(plain)
 	}
 	*err = types.Errorf(types.CodeOf(*err, types.GenericUserError), "%s: %w", name, *err)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math"
 	"unsafe"
@@ -70,12 +69,9 @@ func (p *page) read(memory *scratch, r *reader) ([]byte, error) {
 	if isCompressed {
 		home = &brief
 	}
-	stored := borrow[byte](home, int(h.compressedSize))
-	if _, err := p.file.ReadAt(stored, h.offset); err != nil {
+	stored, err := h.readBody(p.file, home)
+	if err != nil {
 		return nil, err
-	}
-	if h.hasChecksum && crc32.ChecksumIEEE(stored) != uint32(h.checksum) {
-		return nil, errors.New("its checksum is wrong")
 	}
 	if !isCompressed {
 		return stored[:min(h.size, h.compressedSize)], nil

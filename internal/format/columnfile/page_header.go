@@ -2,7 +2,11 @@ package columnfile
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/thrift/lib/go/thrift"
@@ -15,7 +19,7 @@ const (
 	dataPageV2     = 3
 )
 
-// pageHeader is what the direct page reader needs of Parquet's PageHeader, which arrow-go keeps to itself.
+// pageHeader is what rhumb needs of Parquet's PageHeader, which arrow-go keeps to itself.
 type pageHeader struct {
 	offset                  int64 // of the body
 	kind                    int32
@@ -23,9 +27,28 @@ type pageHeader struct {
 	checksum                int32
 	values                  int32 // NULLs included
 	encoding, levelEncoding int32
+	repetitionEncoding      int32
 	// A version 2 page starts with its levels, which are not compressed.
 	levelBytes, repetitionBytes int32
-	hasChecksum, isCompressed   bool
+	// nulls and rows are only given in version 2.
+	nulls, rows               int32
+	hasChecksum, isCompressed bool
+	// seen has, for the header and each struct in it, a bit for each integer field that was read.
+	seen [dataV2Field + 1]uint8
+}
+
+func (h *pageHeader) end() int64 { return h.offset + int64(h.compressedSize) }
+
+// readBody returns the page's body as it is stored, once it has passed its checksum.
+func (h *pageHeader) readBody(file io.ReaderAt, memory *scratch) ([]byte, error) {
+	stored := borrow[byte](memory, int(h.compressedSize))
+	if _, err := file.ReadAt(stored, h.offset); err != nil {
+		return nil, err
+	}
+	if h.hasChecksum && crc32.ChecksumIEEE(stored) != uint32(h.checksum) {
+		return nil, errors.New("its checksum is wrong")
+	}
+	return stored, nil
 }
 
 // isDirect reports whether the direct page reader can decode the page.
@@ -50,20 +73,23 @@ func readPageHeader(file io.ReaderAt, offset, end int64) (pageHeader, error) {
 	// A header does not give its own length. Most are short, but statistics can hold whole values.
 	// The most is the limit of Arrow's C++ reader.
 	const usualBytes, mostBytes = 512, 16 << 20
+	if offset < 0 || offset >= end {
+		return pageHeader{}, fmt.Errorf("a page at byte %d would lie outside the file", offset)
+	}
 	for length := int64(usualBytes); ; length *= 8 {
 		bytes := make([]byte, min(length, end-offset))
 		if _, err := file.ReadAt(bytes, offset); err != nil {
-			return pageHeader{}, damaged("reading at byte %d: %v", offset, err)
+			return pageHeader{}, fmt.Errorf("reading at byte %d: %w", offset, err)
 		}
 		h, err := parsePageHeader(bytes)
 		h.offset += offset
 		switch {
 		case err != nil && length < min(end-offset, mostBytes):
 		case err != nil:
-			return h, damaged("the page header at byte %d: %v", offset, err)
-		case min(h.size, h.compressedSize, h.values, h.levelBytes) < 0 || h.offset+int64(h.compressedSize) > end ||
+			return h, fmt.Errorf("the page header at byte %d: %w", offset, err)
+		case min(h.size, h.compressedSize, h.values, h.nulls, h.rows, h.levelBytes, h.repetitionBytes) < 0 || h.end() > end ||
 			h.levelBytes > min(h.size, h.compressedSize):
-			return h, damaged("the page at byte %d has impossible sizes", offset)
+			return h, fmt.Errorf("the page at byte %d has impossible sizes", offset)
 		default:
 			return h, nil
 		}
@@ -72,11 +98,12 @@ func readPageHeader(file io.ReaderAt, offset, end int64) (pageHeader, error) {
 
 func parsePageHeader(bytes []byte) (pageHeader, error) {
 	h := pageHeader{isCompressed: true, levelEncoding: int32(parquet.Encodings.RLE)}
-	buffer := thrift.NewTMemoryBufferLen(0)
-	buffer.Write(bytes)
-	protocol := thrift.NewTCompactProtocolConf(buffer, &thrift.TConfiguration{MaxMessageSize: int32(len(bytes))})
+	protocol, rest := newThriftReader(bytes)
 	err := h.readStruct(protocol, 0)
-	h.offset = int64(len(bytes) - buffer.Len())
+	h.offset, h.hasChecksum = int64(len(bytes)-rest.Len()), h.seen[0]&(1<<checksumField) != 0
+	if err == nil && !h.isComplete() {
+		err = errors.New("it lacks a required field")
+	}
 	return h, err
 }
 
@@ -97,7 +124,7 @@ func (h *pageHeader) readStruct(protocol thrift.TProtocol, parent int16) error {
 			err = h.readStruct(protocol, id)
 		case kind == thrift.I32 && number != nil:
 			*number, err = protocol.ReadI32(ctx)
-			h.hasChecksum = h.hasChecksum || number == &h.checksum
+			h.seen[parent] |= 1 << id
 		case kind == thrift.BOOL && parent == dataV2Field && id == isCompressedField:
 			h.isCompressed, err = protocol.ReadBool(ctx)
 		default:
@@ -114,21 +141,39 @@ const (
 	dataV2Field     = 8
 )
 
-// isCompressedField is the one field of DataPageHeaderV2 that is read and is no integer.
-const isCompressedField = 7
+const (
+	checksumField = 4
+	// isCompressedField is the one field of DataPageHeaderV2 that is read and is no integer.
+	isCompressedField = 7
+)
+
+// isComplete reports whether the header has the fields that its kind requires. In each struct, they are the first.
+func (h *pageHeader) isComplete() bool {
+	has := func(parent, fields int) bool { return bits.TrailingZeros8(^h.seen[parent]>>1) >= fields }
+	switch h.kind {
+	case dataPage:
+		return has(0, 3) && has(dataField, 4)
+	case dictionaryPage:
+		return has(0, 3) && has(dictionaryField, 2)
+	case dataPageV2:
+		return has(0, 3) && has(dataV2Field, 6)
+	default:
+		return has(0, 3)
+	}
+}
 
 // number returns where an integer field goes, by the field ids of parquet.thrift, or nil.
 func (h *pageHeader) number(parent, id int16) *int32 {
 	var fields [7]*int32
 	switch parent {
 	case 0:
-		fields = [7]*int32{1: &h.kind, 2: &h.size, 3: &h.compressedSize, 4: &h.checksum}
+		fields = [7]*int32{1: &h.kind, 2: &h.size, 3: &h.compressedSize, checksumField: &h.checksum}
 	case dataField:
-		fields = [7]*int32{1: &h.values, 2: &h.encoding, 3: &h.levelEncoding}
+		fields = [7]*int32{1: &h.values, 2: &h.encoding, 3: &h.levelEncoding, 4: &h.repetitionEncoding}
 	case dictionaryField:
 		fields = [7]*int32{1: &h.values, 2: &h.encoding}
 	case dataV2Field:
-		fields = [7]*int32{1: &h.values, 4: &h.encoding, 5: &h.levelBytes, 6: &h.repetitionBytes}
+		fields = [7]*int32{1: &h.values, 2: &h.nulls, 3: &h.rows, 4: &h.encoding, 5: &h.levelBytes, 6: &h.repetitionBytes}
 	}
 	if id < 0 || int(id) >= len(fields) {
 		return nil

@@ -12,7 +12,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -26,6 +25,7 @@ import (
 type parquetFile struct {
 	origin
 	footer  *metadata.FileMetaData
+	rows    int64 // in all row groups
 	geo     geoMetadata
 	columns []*parquetColumn // one for each of fields
 	fields  []types.Field
@@ -47,11 +47,17 @@ type parquetColumn struct {
 }
 
 func openParquet(o origin, osFile *os.File) (table.Source, error) {
-	reader, err := file.NewParquetReader(osFile)
-	if err != nil {
-		return nil, damaged("%v", err)
+	footer, err := readFooter(osFile, o.stat.Size())
+	if err == nil {
+		err = mendSchema(footer)
 	}
-	f := &parquetFile{origin: o, footer: reader.MetaData()}
+	if err != nil {
+		return nil, err
+	}
+	f := &parquetFile{origin: o, footer: footer}
+	if f.rows, err = countRows(footer); err != nil {
+		return nil, err
+	}
 	manifest, err := f.readSchema()
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
@@ -119,6 +125,7 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquet
 	if c.geo != nil {
 		c.stored.Metadata = c.geo.arrowMetadata()
 	}
+	c.stored.Type = restoredType(c.stored.Type)
 	if f.isTextAsBytes(node) {
 		c.stored.Type = arrow.BinaryTypes.String
 	}
@@ -272,7 +279,7 @@ func (f *parquetFile) findBounds(c *parquetColumn) []int {
 		}
 	}
 	for _, leaf := range bounds {
-		if leaf < 0 || floatWidth(f.footer.Schema.Column(leaf)) == 0 {
+		if leaf < 0 || floatWidth(f.footer.Schema.Column(leaf)) == 0 || c.geo.Covering != nil && f.footer.Schema.Column(leaf).MaxRepetitionLevel() > 0 {
 			return nil
 		}
 	}
@@ -293,5 +300,5 @@ func (f *parquetFile) Estimate() (rows, bytes int64) {
 	for _, group := range f.footer.RowGroups {
 		bytes += group.TotalByteSize
 	}
-	return f.footer.NumRows, bytes
+	return f.rows, bytes
 }

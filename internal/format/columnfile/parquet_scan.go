@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -21,10 +18,11 @@ import (
 type parquetScan struct {
 	*parquetFile
 	ctx     context.Context
-	file    *os.File
+	file    *checkedFile // nil until something has to be read
 	library *pqarrow.FileReader
 	wanted  []*parquetColumn
 	groups  []groupRows
+	wrapped map[[2]int]bool // what hasWrappedBox has found, by row group and column
 }
 
 // groupRows is the rows of a row group that may be wanted.
@@ -39,17 +37,17 @@ func (f *parquetFile) Scan(ctx context.Context, request table.Request) (_ table.
 	if err := checkRequest(&request, f.fields); err != nil {
 		return nil, err
 	}
-	s := &parquetScan{parquetFile: f, ctx: ctx}
+	s := &parquetScan{parquetFile: f, ctx: ctx, wrapped: map[[2]int]bool{}}
 	plan := s.planColumns(request.Columns)
-	if s.groups, err = f.pruneGroups(request.BoxFilters); err != nil {
-		return nil, err
-	}
+	s.pruneGroups(request.BoxFilters)
 	if len(s.groups) > 0 {
 		if err := s.open(); err != nil {
 			return nil, err
 		}
-		plan.file = s.file
 		s.prunePages(request.BoxFilters)
+	}
+	if s.file != nil {
+		plan.file = s.file
 	}
 	for _, group := range s.groups {
 		for _, rows := range group.rows {
@@ -58,7 +56,7 @@ func (f *parquetFile) Scan(ctx context.Context, request table.Request) (_ table.
 	}
 	request.Stats.RowGroupsRead.Add(int64(len(s.groups)))
 	request.Stats.RowGroupsSkipped.Add(int64(len(f.footer.RowGroups) - len(s.groups)))
-	if len(s.groups) == 0 && f.footer.NumRows > 0 {
+	if len(s.groups) == 0 && f.rows > 0 {
 		request.Stats.FilesSkipped.Add(1)
 	} else {
 		request.Stats.FilesRead.Add(1)
@@ -82,20 +80,26 @@ func (s *parquetScan) planColumns(columns []int) scanPlan {
 	return plan
 }
 
-func (s *parquetScan) open() (err error) {
-	if s.file, err = s.reopen(); err != nil {
+func (s *parquetScan) open() error {
+	if s.file != nil {
+		return nil
+	}
+	opened, err := s.reopen()
+	if err != nil {
 		return err
 	}
+	checked := &checkedFile{File: opened, size: s.stat.Size()}
 	allocator := boundedAllocator{s.stat.Size()}
 	properties := parquet.NewReaderProperties(allocator)
 	properties.BufferedStreamEnabled, properties.BufferSize = true, 64<<10 // or each column chunk is read whole
-	reader, err := file.NewParquetReader(s.file, file.WithMetadata(s.footer), file.WithReadProps(properties))
+	reader, err := file.NewParquetReader(checked, file.WithMetadata(s.footer), file.WithReadProps(properties))
 	if err == nil {
 		s.library, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, allocator)
 	}
 	if err != nil {
-		return errors.Join(err, s.file.Close())
+		return errors.Join(err, opened.Close())
 	}
+	s.file = checked
 	return nil
 }
 
@@ -149,19 +153,20 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 	if err != nil {
 		return nil, damaged("%v", err)
 	}
-	chunk := &flatChunk{file: s.file, field: c.field, codec: stored.Compression(), optional: leaf.MaxDefinitionLevel() > 0}
+	chunk := &flatChunk{file: s.file.File, field: c.field, codec: stored.Compression(), optional: leaf.MaxDefinitionLevel() > 0}
 	if leaf.PhysicalType() != parquet.Types.ByteArray {
 		chunk.width = leaf.PhysicalType().ByteSize()
 	}
 	var segments []*segment
 	var dictionary *segment
 	offset, wanted := chunkStart(stored), g.rows
-	for row := int64(0); len(wanted) > 0; {
-		h, err := readPageHeader(s.file, offset, s.stat.Size())
-		offset = h.offset + int64(h.compressedSize)
+	// With checksums, all pages are counted, as in [checkedChunk.walk].
+	for row, countAll := int64(0), false; len(wanted) > 0 || countAll && row < group.NumRows(); {
+		h, err := readPageHeader(s.file.File, offset, s.stat.Size())
+		offset, countAll = h.end(), h.hasChecksum
 		switch rows := (rowRange{row, row + int64(h.values)}); {
 		case err != nil:
-			return nil, err
+			return nil, damaged("column %s: %v", c.field.Name, err)
 		case !boundedAllocator{s.stat.Size()}.allows(int(h.size)):
 			return nil, damaged("column %s has a page at byte %d that claims %d bytes", c.field.Name, h.offset, h.size)
 		case offset > chunkStart(stored)+stored.TotalCompressedSize() || int64(h.size) > stored.TotalUncompressedSize() ||
@@ -172,7 +177,7 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 		case h.kind != dataPage && h.kind != dataPageV2 || rows.end > group.NumRows():
 			return nil, damaged("column %s has a page at byte %d that does not fit its row group", c.field.Name, h.offset)
 		case h.values > 0:
-			if wanted[0].start < rows.end {
+			if len(wanted) > 0 && wanted[0].start < rows.end {
 				segments = append(segments, newPageSegment(&page{flatChunk: chunk, header: h}, rows, dictionary))
 			}
 			for row = rows.end; len(wanted) > 0 && wanted[0].end <= row; {
@@ -209,8 +214,8 @@ func (s *parquetScan) arrowGoSegments(c *parquetColumn, g groupRows) ([]*segment
 	group, bytes := s.footer.RowGroup(g.group), int64(0)
 	for _, leaf := range c.leaves {
 		chunk, err := group.ColumnChunk(leaf)
-		if err != nil || chunk.NumValues() < group.NumRows() {
-			return nil, damaged("column %s lacks values in row group %d", c.field.Name, g.group)
+		if err != nil {
+			return nil, damaged("%v", err)
 		}
 		bytes += max(chunk.TotalUncompressedSize(), chunk.NumValues())
 	}
@@ -232,63 +237,4 @@ func (s *parquetScan) arrowGoSegments(c *parquetColumn, g groupRows) ([]*segment
 		}
 	}
 	return segments, nil
-}
-
-// columnCursor reads ascending ranges of a column's rows in one row group.
-type columnCursor struct {
-	scan   *parquetScan
-	column *parquetColumn
-	group  int
-	reader *pqarrow.ColumnReader
-	row    int64
-}
-
-func (c *columnCursor) read(rows rowRange) (_ arrow.Array, err error) {
-	if c.reader == nil {
-		leaves := map[int]bool{}
-		for _, leaf := range c.column.leaves {
-			leaves[leaf] = true
-		}
-		if c.reader, err = c.scan.library.GetFieldReader(c.scan.ctx, c.column.index, leaves, []int{c.group}); err != nil {
-			return nil, err
-		}
-	}
-	if err := c.skipTo(rows.start); err != nil {
-		return nil, err
-	}
-	chunks, err := c.reader.NextBatch(rows.end - rows.start)
-	c.row = rows.end
-	if err != nil {
-		return nil, err
-	}
-	var values arrow.Array
-	if len(chunks.Chunks()) == 1 {
-		values = chunks.Chunk(0)
-	} else if values, err = array.Concatenate(chunks.Chunks(), boundedAllocator{c.scan.stat.Size()}); err != nil {
-		return nil, err
-	}
-	if data := values.Data(); data.DataType().ID() == arrow.BINARY && c.column.stored.Type.ID() == arrow.STRING { // see isTextAsBytes
-		values = array.MakeFromData(array.NewData(c.column.stored.Type, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset()))
-	}
-	return values, nil
-}
-
-// skipTo seeks if each leaf has an index of its pages. Without one, arrow-go counts values for rows.
-func (c *columnCursor) skipTo(row int64) error {
-	if row == c.row {
-		return nil
-	}
-	group := c.scan.footer.RowGroup(c.group)
-	if !slices.ContainsFunc(c.column.leaves, func(leaf int) bool {
-		chunk, err := group.ColumnChunk(leaf)
-		return err != nil || chunk.GetOffsetIndexLocation() == nil
-	}) {
-		return c.reader.SeekToRow(row)
-	}
-	for ; c.row < row; c.row += table.BatchRows {
-		if _, err := c.reader.NextBatch(min(table.BatchRows, row-c.row)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

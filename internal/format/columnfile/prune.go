@@ -1,7 +1,6 @@
 package columnfile
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -18,12 +17,15 @@ type interval struct{ min, max float64 }
 var unknownInterval = interval{math.NaN(), math.NaN()}
 
 // excludes reports whether no row meets the wanted interval along one axis, given what bounds the rows' low
-// sides and their high sides.
-func (wanted interval) excludes(low, high interval) bool {
+// sides and their high sides. hasWrappedBox is asked only if it could change the answer.
+func (wanted interval) excludes(low, high interval, hasWrappedBox func() bool) bool {
 	// Only a box that wraps around the antimeridian has its low side past its high side.
 	wraps := low.min > high.min || low.max > high.max
-	return !wraps && (low.min > wanted.max || high.max < wanted.min)
+	return !wraps && (low.min > wanted.max || high.max < wanted.min) && (!mayHideWrappedBox(low, high) || !hasWrappedBox())
 }
+
+// never is for the y axis, where nothing wraps.
+func never() bool { return false }
 
 func axesOf(box types.Box) [2]interval {
 	return [2]interval{{box.XMin, box.XMax}, {box.YMin, box.YMax}}
@@ -57,28 +59,23 @@ func (f *parquetFile) planarFilters(filters []types.BoxFilter) []types.BoxFilter
 	})
 }
 
-// pruneGroups returns the row groups that the footer does not rule out.
-func (f *parquetFile) pruneGroups(filters []types.BoxFilter) ([]groupRows, error) {
-	var groups []groupRows
+// pruneGroups finds the row groups that the footer does not rule out.
+func (s *parquetScan) pruneGroups(filters []types.BoxFilter) {
 	var firstRow int64
-	filters = f.planarFilters(filters)
-	for i := range f.footer.RowGroups {
-		group := f.footer.RowGroup(i)
-		rows := group.NumRows()
-		if rows < 0 || rows > f.footer.NumRows-firstRow {
-			return nil, damaged("row group %d claims %d of the file's %d rows", i, rows, f.footer.NumRows)
+	filters = s.planarFilters(filters)
+	for i, group := range s.footer.RowGroups {
+		if group.NumRows > 0 && !slices.ContainsFunc(filters, func(filter types.BoxFilter) bool { return s.excludesGroup(i, filter) }) {
+			s.groups = append(s.groups, groupRows{i, firstRow, []rowRange{{0, group.NumRows}}})
 		}
-		if rows > 0 && !slices.ContainsFunc(filters, func(filter types.BoxFilter) bool { return f.excludesGroup(group, filter) }) {
-			groups = append(groups, groupRows{i, firstRow, []rowRange{{0, rows}}})
-		}
-		firstRow += rows
+		firstRow += group.NumRows
 	}
-	return groups, nil
 }
 
-func (f *parquetFile) excludesGroup(group *metadata.RowGroupMetaData, filter types.BoxFilter) bool {
-	sides, wanted := f.groupSides(group, f.columns[filter.Field]), axesOf(filter.Box)
-	return filter.Box.IsEmpty() || wanted[0].excludes(sides[0], sides[2]) || wanted[1].excludes(sides[1], sides[3])
+func (s *parquetScan) excludesGroup(group int, filter types.BoxFilter) bool {
+	c, wanted := s.columns[filter.Field], axesOf(filter.Box)
+	sides := s.groupSides(s.footer.RowGroup(group), c)
+	return filter.Box.IsEmpty() || wanted[1].excludes(sides[1], sides[3], never) ||
+		wanted[0].excludes(sides[0], sides[2], func() bool { return s.hasWrappedBox(group, c) })
 }
 
 // groupSides bounds the four sides of the rows' boxes, by the best statistics that there are.
@@ -89,13 +86,17 @@ func (f *parquetFile) groupSides(group *metadata.RowGroupMetaData, c *parquetCol
 		}
 	}
 	sides := [4]interval{unknownInterval, unknownInterval, unknownInterval, unknownInterval}
-	if extent, ok := c.geo.extent(); ok && c.bounds == nil {
+	// A writer that appended rows without counting them has not widened the extent either.
+	if extent, ok := c.geo.extent(); ok && c.bounds == nil && f.rows == f.footer.NumRows {
 		// Writers round this box, as the specification's own example does to four decimals.
 		const rounding = 1e-4
 		return sidesWithin(extent, rounding)
 	}
+	if !coversAll(group, c) {
+		return sides
+	}
 	for side, leaf := range c.bounds {
-		if stats := leafStatistics(group, leaf); stats != nil && stats.HasMinMax() && coversAll(group, c) {
+		if stats := leafStatistics(group, leaf); stats != nil && stats.HasMinMax() {
 			sides[side] = decodeInterval(stats.EncodeMin(), stats.EncodeMax(), floatWidth(f.footer.Schema.Column(leaf)))
 		}
 	}
@@ -128,8 +129,11 @@ func coversAll(group *metadata.RowGroupMetaData, c *parquetColumn) bool {
 	if c.geo.Covering == nil {
 		return true
 	}
-	box, geometry := leafStatistics(group, c.bounds[0]), leafStatistics(group, c.leaves[0])
-	return box == nil || geometry == nil || !geometry.HasNullCount() || box.NullCount() <= geometry.NullCount()
+	geometry := leafStatistics(group, c.leaves[0])
+	return geometry == nil || !geometry.HasNullCount() || !slices.ContainsFunc(c.bounds, func(leaf int) bool {
+		side := leafStatistics(group, leaf)
+		return side != nil && side.NullCount() > geometry.NullCount()
+	})
 }
 
 // prunePages narrows each row group to the rows that its page index does not rule out.
@@ -141,9 +145,10 @@ func (s *parquetScan) prunePages(filters []types.BoxFilter) {
 			if c.bounds == nil || !coversAll(s.footer.RowGroup(g.group), c) {
 				continue
 			}
-			for axis, wanted := range axesOf(filter.Box) {
+			hasWrappedBox := [2]func() bool{func() bool { return s.hasWrappedBox(g.group, c) }, never}
+			for axis, wanted := range slices.Backward(new(axesOf(filter.Box))[:]) { // y first, which may leave nothing to ask of x
 				low, high := s.pageBounds(g.group, c.bounds[axis]), s.pageBounds(g.group, c.bounds[axis+2])
-				g.rows = keepRows(g.rows, wanted, low, high)
+				g.rows = keepRows(g.rows, wanted, low, high, hasWrappedBox[axis])
 			}
 		}
 	}
@@ -164,24 +169,18 @@ func (s *parquetScan) pageBounds(group, leaf int) (pages []pageInterval) {
 			pages = []pageInterval{{unknownInterval, math.MaxInt64}}
 		}
 	}()
+	starts := s.pageStarts(group, leaf)
 	indexes, err := s.library.ParquetReader().GetPageIndexReader().RowGroup(group)
-	if err != nil || indexes == nil {
+	if err != nil || starts == nil {
 		return nil
 	}
-	values, valuesErr := indexes.GetColumnIndex(leaf)
-	offsets, offsetsErr := indexes.GetOffsetIndex(leaf)
-	if cmp.Or(valuesErr, offsetsErr) != nil || values == nil || offsets == nil {
+	values, err := indexes.GetColumnIndex(leaf)
+	if err != nil || values == nil || len(values.GetNullPages()) != len(starts) {
 		return nil
 	}
-	locations, width := offsets.GetPageLocations(), floatWidth(s.footer.Schema.Column(leaf))
-	for i, location := range locations {
-		page := pageInterval{decodeInterval(values.GetMinValues()[i], values.GetMaxValues()[i], width), math.MaxInt64}
-		if i+1 < len(locations) {
-			page.end = locations[i+1].FirstRowIndex
-		}
-		if page.end <= location.FirstRowIndex {
-			return nil
-		}
+	width := floatWidth(s.footer.Schema.Column(leaf))
+	for i, end := range append(starts[1:], math.MaxInt64) {
+		page := pageInterval{decodeInterval(values.GetMinValues()[i], values.GetMaxValues()[i], width), end}
 		if values.GetNullPages()[i] {
 			page.interval = unknownInterval
 		}
@@ -191,7 +190,7 @@ func (s *parquetScan) pageBounds(group, leaf int) (pages []pageInterval) {
 }
 
 // keepRows returns those of the rows that the pages of the low and high sides do not rule out along one axis.
-func keepRows(rows []rowRange, wanted interval, low, high []pageInterval) (kept []rowRange) {
+func keepRows(rows []rowRange, wanted interval, low, high []pageInterval, hasWrappedBox func() bool) (kept []rowRange) {
 	for _, r := range rows {
 		for start := r.start; start < r.end; {
 			for low[0].end <= start {
@@ -202,7 +201,7 @@ func keepRows(rows []rowRange, wanted interval, low, high []pageInterval) (kept 
 			}
 			end := min(r.end, low[0].end, high[0].end)
 			switch {
-			case wanted.excludes(low[0].interval, high[0].interval):
+			case wanted.excludes(low[0].interval, high[0].interval, hasWrappedBox):
 			case len(kept) > 0 && kept[len(kept)-1].end == start:
 				kept[len(kept)-1].end = end
 			default:
