@@ -19,6 +19,15 @@ func init() {
 	})
 }
 
+// failBadValues fails those of the rows whose values could not be read.
+func (e *Env) failBadValues(column *types.Column, rows []int32) {
+	for _, mark := range badvalue.Marks(column) {
+		if _, selected := slices.BinarySearch(rows, mark.Row); selected {
+			e.failures = append(e.failures, RowError(mark))
+		}
+	}
+}
+
 // marked returns the column with a mark for each failure, from number first on, that a bad value caused.
 func (e *Env) marked(column *types.Column, first int) *types.Column {
 	var marks []badvalue.Mark

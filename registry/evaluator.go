@@ -133,7 +133,8 @@ func once(n node, t *types.Type, constant bool) node {
 
 type columnNode int
 
-func (n columnNode) evaluate(_ *Env, batch types.Batch, _ []int32) *types.Column {
+func (n columnNode) evaluate(env *Env, batch types.Batch, rows []int32) *types.Column {
+	env.failBadValues(batch.Columns[n], rows)
 	return batch.Columns[n]
 }
 

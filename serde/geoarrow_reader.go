@@ -118,7 +118,7 @@ func (d *geoArrowReader) collectionReader(s arrowbridge.Span) arrowbridge.Geomet
 				err = arrowbridge.Damaged(errors.New("a collection has a NULL member"))
 			}
 			if err != nil {
-				return types.Geometry{}, types.Errorf(types.GenericUserError, "member %d: %s", i+1, err.Error())
+				return types.Geometry{}, fmt.Errorf("member %d: %w", i+1, err)
 			}
 			// Members may share their coordinates, so the array's size does not bound their sum.
 			vertices += 1 + members[i].NumVertices()

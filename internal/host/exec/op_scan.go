@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -50,9 +49,6 @@ func read(ctx context.Context, reader table.Reader, thread int, out sink) error 
 		batch, place, err := reader.Next()
 		if err == io.EOF { //nolint:errorlint // an error that wraps EOF is a truncated file, not the end
 			return nil
-		}
-		if err == nil {
-			err = badvalue.Check(batch.Columns...)
 		}
 		if err == nil {
 			err = out.order.reach(ctx, thread, place)

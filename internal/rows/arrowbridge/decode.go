@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
+	"github.com/rhumb-geo/rhumb/internal/base/panics"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -44,7 +45,7 @@ func (d *Decoder) Decode(field arrow.Field, s Span, rows []int32) (_ *types.Colu
 	defer func() {
 		// Offsets are checked, to name their row. Missing buffers and children are left to Go's bounds checks.
 		if cause := recover(); cause != nil {
-			err = Damaged(fmt.Errorf("%v", cause))
+			err = Damaged(errors.New(panics.Reword(fmt.Sprint(cause))))
 		}
 	}()
 	if err := s.checkSize(); err != nil {

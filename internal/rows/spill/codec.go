@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -13,22 +14,26 @@ import (
 // format would do: each changes some winding, empty member or envelope.
 
 // Encoder writes the rows of one batch, for one goroutine.
-type Encoder []encodeFunc
+type Encoder struct {
+	columns      []*types.Column
+	encoders     []encodeFunc
+	hasBadValues bool
+}
 
 type encodeFunc func(dst []byte, row int32) []byte
 
 // NewEncoder returns the encoder of a batch's columns.
 func NewEncoder(columns []*types.Column) Encoder {
-	encoder := make(Encoder, len(columns))
+	e := Encoder{columns, make([]encodeFunc, len(columns)), badvalue.Check(columns...) != nil}
 	for i, column := range columns {
 		encode, _ := codecOf(column.Type())
-		encoder[i] = encode(column)
+		e.encoders[i] = encode(column)
 	}
-	return encoder
+	return e
 }
 
-func (e Encoder) appendRow(dst []byte, row int32) []byte {
-	for _, encode := range e {
+func (e *Encoder) appendRow(dst []byte, row int32) []byte {
+	for _, encode := range e.encoders {
 		dst = encode(dst, row)
 	}
 	return dst

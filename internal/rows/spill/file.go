@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -48,7 +49,11 @@ type Run struct {
 	tail        []byte // the last chunk, which stays in memory
 	tailRows    int
 	rows, bytes int64
+	// marks keeps the errors of bad values, which are stored as NULL.
+	marks map[columnChunk][]badvalue.Mark
 }
+
+type columnChunk struct{ chunk, column int }
 
 type chunk struct {
 	offset      int64
@@ -56,7 +61,9 @@ type chunk struct {
 }
 
 // NewRun returns an empty run that writes whenever it has gathered chunkBytes.
-func (f *File) NewRun(chunkBytes int) *Run { return &Run{file: f, chunkBytes: chunkBytes} }
+func (f *File) NewRun(chunkBytes int) *Run {
+	return &Run{file: f, chunkBytes: chunkBytes, marks: map[columnChunk][]badvalue.Mark{}}
+}
 
 // Append adds rows of the encoder's batch.
 func (r *Run) Append(encoder Encoder, rows []int32) error {
@@ -65,6 +72,9 @@ func (r *Run) Append(encoder Encoder, rows []int32) error {
 	for _, row := range rows {
 		before := len(r.tail)
 		r.tail = encoder.appendRow(r.tail, row)
+		if encoder.hasBadValues {
+			r.keepMarks(encoder.columns, row)
+		}
 		r.tailRows++
 		r.rows, r.bytes = r.rows+1, r.bytes+int64(len(r.tail)-before)
 		if len(r.tail) >= r.chunkBytes || r.tailRows == table.BatchRows {
@@ -74,6 +84,15 @@ func (r *Run) Append(encoder Encoder, rows []int32) error {
 		}
 	}
 	return nil
+}
+
+func (r *Run) keepMarks(columns []*types.Column, row int32) {
+	for i, column := range columns {
+		if err := badvalue.At(column, row); err != nil {
+			at := columnChunk{len(r.chunks), i}
+			r.marks[at] = append(r.marks[at], badvalue.Mark{Row: int32(r.tailRows), Err: err})
+		}
+	}
 }
 
 func (r *Run) flush() error {
@@ -125,8 +144,8 @@ func (r *Reader) Read(run *Run, index int) (types.Batch, error) {
 			column.read(&r.input)
 		}
 	}
-	for _, column := range r.columns {
-		batch.Columns = append(batch.Columns, column.finish())
+	for i, column := range r.columns {
+		batch.Columns = append(batch.Columns, badvalue.With(column.finish(), run.marks[columnChunk{index, i}]))
 	}
 	return batch, nil
 }
