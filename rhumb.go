@@ -22,8 +22,8 @@ type Options struct {
 	Tables map[string]Table
 	// Threads is the number of goroutines that share the work. 0 means GOMAXPROCS.
 	Threads int
-	// MemoryLimit bounds the bytes that joins hold before they spill to the temporary directory, and
-	// separately those that sorts, aggregations and IN subqueries hold before they fail. 0 is no limit.
+	// MemoryLimit bounds the bytes that joins, sorts, windows and aggregations hold before they spill to the
+	// temporary directory. What cannot spill, such as an IN subquery, fails past it. 0 is no limit.
 	MemoryLimit int64
 	// Partitions, if above 1, makes spatial joins partitioned.
 	Partitions int

@@ -1,22 +1,47 @@
 package registry
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// unknownFunction returns the error for a name that is not registered, with the name that was probably meant.
+// unknownFunction returns the error for a name that is not registered, with the way around a function that
+// is left out on purpose, or else the name that was probably meant.
 func (r *Registry) unknownFunction(name string) error {
-	var spellings, names []string
-	for _, f := range r.functions {
-		for _, spelling := range append([]string{f.Name}, f.KnownAs...) {
-			spellings, names = append(spellings, spelling), append(names, f.Name)
-		}
-	}
+	isAmong := func(names string) bool { return slices.Contains(strings.Fields(names), strings.ToLower(name)) }
 	hint := ""
-	// Past a third of the letters, a suggestion is noise.
-	if meant := suggest.Nearest(name, spellings, (len(name)+1)/3); meant >= 0 {
-		hint = suggest.Hint(names[meant])
+	switch {
+	case isAmong(prestoLambdaFunctions):
+		hint = ", since lambdas are not supported; " + suggest.WithoutLambdas
+	case isAmong(prestoJSONFunctions):
+		hint = ", since JSON functions are not supported; " + suggest.WithoutJSON
+	case isAmong(prestoWindowFunctions):
+		hint = "; it is a window function, which needs OVER (…) in a statement"
+	case isAmong(prestoOtherFunctions):
+		hint = ", though Presto has it"
+	default:
+		hint = r.slipHint(name)
 	}
 	return types.Errorf(types.SyntaxError, "function %s is not registered%s", name, hint)
+}
+
+// slipHint suggests the function of which name is a slip of the fingers, or another engine's name. It is empty if
+// there is none, or a function of Presto's that is not registered is nearer.
+func (r *Registry) slipHint(name string) string {
+	var spellings, meanings []string
+	for _, f := range r.functions {
+		for _, spelling := range append([]string{f.Name}, f.KnownAs...) {
+			spellings, meanings = append(spellings, spelling), append(meanings, f.Name)
+		}
+	}
+	windows := strings.Fields(prestoWindowFunctions)
+	spellings, meanings = append(spellings, windows...), append(meanings, windows...)
+	spellings = append(spellings, strings.Fields(prestoLambdaFunctions+prestoJSONFunctions+prestoOtherFunctions)...)
+	if meant := suggest.Slip(name, spellings); 0 <= meant && meant < len(meanings) {
+		return suggest.Hint(meanings[meant])
+	}
+	return ""
 }

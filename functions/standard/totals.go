@@ -1,7 +1,9 @@
 package standard
 
 import (
+	"errors"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
@@ -15,6 +17,10 @@ func overThree(call string) string {
 }
 
 func totals() []registry.Function {
+	return slices.Concat(sums(), variances(), percentiles(), severalExtremes())
+}
+
+func sums() []registry.Function {
 	return []registry.Function{{
 		Name: "count", Description: "Counts the rows, written count(*).",
 		Example: overThree("count(*)"), Result: "3", Impl: counting(false),
@@ -138,9 +144,15 @@ func (s *summer[N, Out]) Add(_ *env, groups []int32, args []*types.Column, rows 
 
 func (s *summer[N, Out]) Merge(_ *env, groups []int32, states *types.Column, rows []int32) error {
 	values, at := open[types.Row](states)
+	var known []*types.Column
+	var highs, lows []N
+	var counts []int64
 	for _, row := range rows {
 		fields, i := values[at[row]].Fields()
-		other := total[N]{types.At[N](fields[0], i), types.At[N](fields[1], i), types.At[int64](fields[2], i)}
+		if !slices.Equal(fields, known) {
+			known, highs, lows, counts = fields, types.Values[N](fields[0]), types.Values[N](fields[1]), types.Values[int64](fields[2])
+		}
+		other := total[N]{highs[fields[0].Positions()[i]], lows[fields[1].Positions()[i]], counts[fields[2].Positions()[i]]}
 		s.totals[groups[row]] = s.merge(s.totals[groups[row]], other)
 	}
 	return nil
@@ -163,14 +175,19 @@ func rowsOf(t *types.Type, nulls []bool, fields ...*types.Column) *types.Column 
 	return types.NewColumn(t, rows, nulls)
 }
 
-func (s *summer[N, Out]) Final(_ *env, groups []int32) (_ *types.Column, err error) {
+func (s *summer[N, Out]) Final(_ *env, groups []int32) (*types.Column, error) {
 	results := make([]Out, len(groups))
 	column := types.ColumnOf(results...)
 	for i, group := range groups {
-		if s.totals[group].count == 0 {
-			column.SetNull(int32(i))
-		} else if results[i], err = s.final(s.totals[group]); err != nil {
+		err := registry.ErrNull
+		if s.totals[group].count > 0 {
+			results[i], err = s.final(s.totals[group])
+		}
+		if err != nil && !errors.Is(err, registry.ErrNull) {
 			return nil, err
+		}
+		if err != nil {
+			column.SetNull(int32(i))
 		}
 	}
 	return column, nil

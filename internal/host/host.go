@@ -24,8 +24,8 @@ type Config struct {
 	Open func(name string, isPath bool) (table.Source, error)
 	// Threads is the number of goroutines that share the work, and by default GOMAXPROCS.
 	Threads int
-	// MemoryLimit bounds the bytes that joins hold before they spill, and separately the bytes that
-	// sorts, aggregations and IN subqueries hold before they fail. 0 is no limit.
+	// MemoryLimit bounds the bytes that joins, sorts, windows and aggregations hold before they spill, and that
+	// what cannot spill holds before it fails. 0 is no limit.
 	MemoryLimit int64
 	// Partitions, if above 1, makes spatial joins partitioned.
 	Partitions int

@@ -159,7 +159,7 @@ def test_memory_limit():
     rhumb.configure(threads=1, memory_limit=16 << 20)
     try:
         with pytest.raises(rhumb.Error, match="EXCEEDED_LOCAL_MEMORY_LIMIT"):
-            rhumb.query("SELECT i FROM t ORDER BY i DESC", t=pa.table({"i": pa.arange(0, 4_000_000)}))
+            rhumb.query("SELECT array_agg(i) FROM t", t=pa.table({"i": pa.arange(0, 4_000_000)}))
     finally:
         rhumb.configure()
 

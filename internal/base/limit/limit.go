@@ -18,6 +18,8 @@ const (
 	Tiles = 1_000_000
 	// Sequence bounds the elements that one call of sequence returns. It is Presto's bound.
 	Sequence = 10_000
+	// Extremes bounds the count of min, max, min_by and max_by. It is Presto's bound.
+	Extremes = 10_000
 )
 
 // The bounds on one SQL statement.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/host/listing"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -49,11 +50,20 @@ func TestAnUnknownNameLeadsToTheOneMeant(t *testing.T) {
 	for written, meant := range map[string]string{
 		"ST_GeomFromText": "ST_GeometryFromText", "st_geomfromwkb": "ST_GeomFromBinary", "ST_MakePoint": "ST_Point",
 		"ST_AsGeoJSON": "geometry_as_geojson", "ST_GeomFromGeoJSON": "geometry_from_geojson", "ST_Bufer": "ST_Buffer",
-		"bing_tiles_arround": "bing_tiles_around", "cuont": "count",
+		"bing_tiles_arround": "bing_tiles_around", "cuont": "count", "rownumber": "row_number", "STContains": "ST_Contains", "mxa": "max",
 	} {
 		_, err := everything.Resolve(written)
 		assert.ErrorContains(t, err, "did you mean "+meant+"?")
 	}
-	_, err := everything.Resolve("regexp_extract_all")
-	assert.EqualError(t, err, "function regexp_extract_all is not registered")
+}
+
+func TestANameThatIsNoSlipLeadsToNoOther(t *testing.T) {
+	for written, rest := range map[string]string{
+		"to_base64": ", though Presto has it", "COSH": ", though Presto has it", "cossh": "", "ST_Q": "", "ST_Snap2": "", "mad": "", "median": "",
+		"transform":    ", since lambdas are not supported; " + suggest.WithoutLambdas,
+		"json_extract": ", since JSON functions are not supported; " + suggest.WithoutJSON,
+	} {
+		_, err := everything.Resolve(written)
+		assert.EqualError(t, err, "function "+written+" is not registered"+rest)
+	}
 }

@@ -70,8 +70,6 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return b.subquery(e, n)
 	case e.Over != nil:
 		return b.window(e, n)
-	case e.Kind == sql.Call && isWindowFunction(e.Text) && len(b.functions.Overloads(e.Text)) == 0:
-		return nil, e.Errorf("window function %s needs OVER (…)", e.Text)
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
 	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeometryFromText", "ST_GeomFromEWKT"):

@@ -38,7 +38,7 @@ const groupingSetsWay = "write a GROUP BY for each set of keys, and put UNION AL
 // waysAround says what to write in place of an unsupported construct, by the construct's name.
 var waysAround = map[string]string{
 	"CUBE": groupingSetsWay, "ROLLUP": groupingSetsWay, "GROUPING": groupingSetsWay, "GROUPING SETS": groupingSetsWay,
-	"-> (a lambda)":         "UNNEST the array or map, and gather the results with array_agg",
+	"-> (a lambda)":         suggest.WithoutLambdas,
 	"->> (a JSON operator)": suggest.WithoutJSON,
 	"EXCEPT ALL":            "use EXCEPT, or NOT EXISTS to keep repeated rows",
 	"INTERSECT ALL":         "use INTERSECT, or EXISTS to keep repeated rows",
