@@ -137,6 +137,7 @@ type Binaries struct {
 	data    []byte
 	offsets Offsets
 	views   []arrow.ViewHeader
+	viewed  int // the buffer that the last view was into, and that data is; 0 before the first
 	width   int // -1 unless values have a fixed width
 }
 
@@ -169,11 +170,13 @@ func (b *Binaries) At(slot int32) ([]byte, error) {
 		if view.Len() >= 0 && view.IsInline() {
 			return view.InlineBytes(), nil
 		}
-		buffer := int(view.BufferIndex()) + 2
-		if buffer < 2 || buffer >= len(b.Data.Buffers()) {
-			return nil, Damaged(fmt.Errorf("a view refers to buffer %d, which is missing", buffer-2))
+		if buffer := int(view.BufferIndex()) + 2; buffer != b.viewed || buffer < 2 {
+			if buffer < 2 || buffer >= len(b.Data.Buffers()) {
+				return nil, Damaged(fmt.Errorf("a view refers to buffer %d, which is missing", buffer-2))
+			}
+			b.data, b.viewed = b.bytes(buffer), buffer
 		}
-		data, start = b.bytes(buffer), int(view.BufferOffset())
+		data, start = b.data, int(view.BufferOffset())
 		end = start + view.Len()
 	}
 	if start < 0 || start > end || end > len(data) {
