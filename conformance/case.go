@@ -35,7 +35,7 @@ type Case struct {
 	Answer
 	// Also is a second accepted set of rows.
 	Also [][]any `json:"also,omitempty"`
-	// Java is what Presto 0.284 answers where the case asks for something else, and Why says why.
+	// Java is what Presto answered where the case asks for something else, and Why says why.
 	Java *Answer `json:"java,omitempty"`
 	Why  string  `json:"why,omitempty"`
 
