@@ -29,7 +29,7 @@ race-test:
 docs: build
 	bin/rhumb functions --format markdown > docs/functions.md
 
-lint: build $(TOOLS)/ready $(VENV)/ready
+lint: build $(TOOLS)/ready $(VENV)/ready velox-lint
 	bin/rhumb functions --format markdown | diff docs/functions.md - || { echo "run 'make docs'" >&2; exit 1; }
 	$(WITH_GEOS) $(TOOLS)/bin/golangci-lint run
 	cd examples/extension && ../../$(WITH_GEOS) $(abspath $(TOOLS))/bin/golangci-lint run

@@ -1,0 +1,223 @@
+package tests
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rhumb-geo/rhumb/conformance"
+	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// asRecorded turns a value of one of Velox's types into what Presto's clients see.
+func asRecorded(tb testing.TB, veloxType string, value any) any {
+	tb.Helper()
+	if value == nil {
+		return nil
+	}
+	if element, isArray := strings.CutPrefix(veloxType, "ARRAY<"); isArray {
+		elements := []any{}
+		for _, v := range value.([]any) {
+			elements = append(elements, asRecorded(tb, strings.TrimSuffix(element, ">"), v))
+		}
+		return elements
+	}
+	switch veloxType {
+	case "BINGTILE":
+		packed, err := value.(json.Number).Int64()
+		require.NoError(tb, err)
+		text, err := json.Marshal(types.BingTile(packed))
+		require.NoError(tb, err)
+		var fields map[string]json.Number
+		require.NoError(tb, json.Unmarshal(text, &fields))
+		return map[string]any{"x": fields["x"], "y": fields["y"], "zoom": fields["zoom"]}
+	case "VARBINARY", "GEOMETRY", "SPHERICALGEOGRAPHY":
+		raw, err := hex.DecodeString(value.(string))
+		require.NoError(tb, err)
+		if veloxType == "VARBINARY" {
+			return base64.StdEncoding.EncodeToString(raw)
+		}
+		g, err := serde.ReadPresto(new(types.Arena), raw)
+		require.NoError(tb, err)
+		return string(serde.AppendWKT(nil, g))
+	default:
+		return value
+	}
+}
+
+var (
+	prestosCode = regexp.MustCompile(`^[A-Z_]+`)
+	typeSyntax  = strings.NewReplacer("<", "(", ">", ")")
+)
+
+// answerOf gives a reply the form of a recorded answer.
+func answerOf(tb testing.TB, r reply) (answer conformance.Answer) {
+	tb.Helper()
+	if r.Error != nil {
+		answer.Error = &conformance.Failure{Code: prestosCode.FindString(r.Error.Message), Message: r.Error.Message}
+		return answer
+	}
+	for _, veloxType := range r.Types {
+		answer.Types = append(answer.Types, typeSyntax.Replace(veloxType))
+	}
+	for _, row := range r.Rows {
+		values := make([]any, len(row))
+		for i := range row {
+			values[i] = asRecorded(tb, r.Types[i], row[i])
+		}
+		answer.Rows = append(answer.Rows, values)
+	}
+	return answer
+}
+
+// selectListOf returns the expressions of a statement that reads no table.
+func selectListOf(c conformance.Case) (list string, ok bool) {
+	list, isSelect := strings.CutPrefix(c.SQL, "SELECT ")
+	_, err := sql.ParseExpression("ARRAY[" + list + "]")
+	return list, isSelect && err == nil && !strings.Contains(list, "SELECT ")
+}
+
+// leftOut says why a case cannot be run in this Velox, given its reply. It is empty for any other case,
+// so one that fails to plan for a new reason counts as a wrong answer.
+func leftOut(c conformance.Case, r reply) string {
+	switch {
+	case c.Error != nil && c.Error.Code == string(types.SyntaxError):
+		return "a coordinator refuses it"
+	case r.Planned:
+		return ""
+	case strings.Contains(c.SQL, " AS array("):
+		return "Velox's parser has no array(T)"
+	case strings.Contains(r.Error.Message, "UNKNOWN"):
+		return "Velox's parser gives a bare NULL no type"
+	case strings.Contains(r.Error.Message, prefix+"is_null") || strings.Contains(r.Error.Message, prefix+"||"):
+		return "Velox's parser misnames IS NULL and ||"
+	default:
+		return ""
+	}
+}
+
+func TestRecordedScalarCases(t *testing.T) {
+	recorded, err := conformance.Recorded()
+	require.NoError(t, err)
+	for _, setting := range []string{rewriteFromRoot, noRewrite} {
+		for _, encoding := range []string{"literal", "constant", "flat", "dictionary"} {
+			t.Run(setting+"/"+encoding, func(t *testing.T) {
+				t.Parallel()
+				runScalarCases(t, startVelox(t, setting), recorded, encoding)
+			})
+		}
+	}
+}
+
+func runScalarCases(t *testing.T, v *velox, recorded []conformance.Case, encoding string) {
+	var planned []conformance.Case
+	answers, reasons, scalar := map[string]conformance.Answer{}, map[string]int{}, 0
+	for _, c := range recorded {
+		list, ok := selectListOf(c)
+		if !ok {
+			continue
+		}
+		scalar++
+		r := v.attempt(query{Plan: selectList(list, encoding)})
+		if reason := leftOut(c, r); reason != "" {
+			reasons[reason]++
+			continue
+		}
+		if r.Error == nil {
+			require.Equal(t, r.Rows[0], r.Rows[2], c.SQL)
+			r.Rows = r.Rows[:1]
+		}
+		if slices.ContainsFunc(r.Types, func(name string) bool { return strings.HasPrefix(name, "ROW<") }) {
+			c.Types = nil // this Velox's parser drops the names of fields
+		}
+		planned, answers[c.SQL] = append(planned, c), answerOf(t, r)
+	}
+	report, err := conformance.Run(t.Context(), planned, func(_ context.Context, sql string) (conformance.Answer, error) {
+		return answers[sql], nil
+	})
+	require.NoError(t, err)
+	assert.Zero(t, report.Failed(), report.Text(10))
+	assert.Greater(t, scalar, len(recorded)*9/10)
+	assert.Greater(t, len(planned), scalar*95/100)
+	t.Logf("%d of %d scalar cases ran. Left out: %v", len(planned), scalar, reasons)
+}
+
+const (
+	rewriteFromRoot   = "RHUMB_VELOX_REWRITE=true"
+	rewriteFromLeaves = "HOST_REWRITES_FROM_LEAVES=true"
+	noRewrite         = "RHUMB_VELOX_REWRITE=false"
+)
+
+func TestNestedCallsBecomeOneExpression(t *testing.T) {
+	t.Parallel()
+	areas := query{Plan: selectList("st_area(st_envelope(st_buffer(st_point(1e0, 2e0), 1e0 + 2e0)))", "flat")}
+	whole := []string{"st_area(st_envelope(st_buffer(st_point(?, ?), ?)))"}
+	for setting, want := range map[string][]string{
+		rewriteFromRoot:   whole,
+		rewriteFromLeaves: whole,
+		noRewrite:         {prefix + "st_area", prefix + "st_envelope", prefix + "st_buffer", prefix + "st_point"},
+	} {
+		r := startVelox(t, setting).run(areas)
+		assert.ElementsMatch(t, want, slices.DeleteFunc(r.Evaluated, func(name string) bool { return !strings.Contains(name, "st_") }))
+		assert.Equal(t, "[[36] [<nil>] [36]]", fmt.Sprint(r.Rows))
+	}
+}
+
+func TestScalarsInsideVeloxsOwnForms(t *testing.T) {
+	t.Parallel()
+	deep := strings.Repeat("st_centroid(", 250) + "st_point(n, 0)" + strings.Repeat(")", 250)
+	for _, setting := range []string{rewriteFromRoot, rewriteFromLeaves, noRewrite} {
+		v := startVelox(t, setting)
+		v.appendRows("t", []string{"n INTEGER", "wkt VARCHAR"}, [][]any{
+			{1, "POINT (1 5)"}, {2, "not a geometry"}, {3, nil}, {4, "LINESTRING (0 0, 4 0)"}, {5, "POINT (5 5)"},
+		})
+		for expression, want := range map[string]string{
+			"try(st_x(st_geometryfromtext(wkt)))":                                      "[1 <nil> <nil> <nil> 5]",
+			"if(n = 1 or n = 5, st_x(st_geometryfromtext(wkt)), -1e0)":                 "[1 -1 -1 -1 5]",
+			"if(n = 4, st_length(st_linefromtext(wkt)), st_y(st_point(0, n)))":         "[1 2 3 4 5]",
+			"st_isempty(st_geometryfromtext(wkt)) and n <> 2":                          "[false false <nil> false false]",
+			"transform(sequence(1, n), i -> st_x(st_point(cast(i * n as double), 0)))": "[[1] [2 4] [3 6 9] [4 8 12 16] [5 10 15 20 25]]",
+			"st_distance(st_point(n, 0), st_point(0, n * 0))":                          "[1 2 3 4 5]",
+			"st_x(" + deep + ")": "[1 2 3 4 5]",
+			"try(st_distance(st_point(n, 0), st_geometryfromtext('?')))":   "[<nil> <nil> <nil> <nil> <nil>]",
+			"spatial_partitions(try_cast(wkt as KdbTree), st_point(n, 0))": "[<nil> <nil> <nil> <nil> <nil>]",
+			"bing_tile_coordinates(bing_tile(n, 0, 3))":                    "[[1 0] [2 0] [3 0] [4 0] [5 0]]",
+			// Velox's own forms have a bigint or a tinyint where Presto Java has an integer.
+			"google_polyline_encode(array[st_point(38.5, -120.2)], cast(1 as bigint))": "[aWbjA aWbjA aWbjA aWbjA aWbjA]",
+			"bing_tile_quadkey(bing_tile(0, 0, cast(n as tinyint)))":                   "[0 00 000 0000 00000]",
+			"try(bing_tile_zoom_level(bing_tile_at(0, 0, (n - 1) * 4294967296 + 1)))":  "[1 <nil> <nil> <nil> <nil>]",
+		} {
+			var got []any
+			for _, row := range v.rows(table("t").project(expression)) {
+				got = append(got, row[0])
+			}
+			assert.Equal(t, want, fmt.Sprint(got), "%.100s", expression)
+		}
+
+		failed := v.attempt(query{Plan: table("t").filter("n > 2").project("st_x(st_geometryfromtext(wkt))")})
+		require.NotNil(t, failed.Error)
+		// A Presto worker reports this code as a user's error.
+		assert.Equal(t, "INVALID_ARGUMENT", failed.Error.Code)
+		assert.Regexp(t, "^INVALID_FUNCTION_ARGUMENT: ST_X: .*(?i:linestring)", failed.Error.Message)
+	}
+}
+
+func TestDamagedGeometryIsARowsError(t *testing.T) {
+	t.Parallel()
+	v := startVelox(t)
+	const point = "00000000000000f03f0000000000000040"
+	v.appendRows("t", []string{"g GEOMETRY"}, [][]any{{point}, {"04ff"}, {point}})
+	assert.Equal(t, "[[1] [<nil>] [1]]", fmt.Sprint(v.rows(table("t").project("try(st_x(st_centroid(g)))"))))
+	assert.Regexp(t, "^INVALID_FUNCTION_ARGUMENT", v.attempt(query{Plan: table("t").project("st_x(g)")}).Error.Message)
+}
