@@ -1,4 +1,4 @@
-/* rhumb.h: Presto's geospatial functions and joins, for a native query worker. See docs/worker.md.
+/* rhumb.h: Presto's geospatial functions and joins, for a native query worker. See docs/c.md.
  *
  * These rules hold for every call, unless its comment says otherwise.
  *

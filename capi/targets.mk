@@ -39,30 +39,19 @@ install: lib
 	ln -sf $(SONAME) '$(DESTDIR)$(PREFIX)/lib/librhumb.so'
 	$(call write_pc,../..,/lib,/include) > '$(DESTDIR)$(PREFIX)/lib/pkgconfig/rhumb.pc'
 
-.PHONY: worker worker-test worker-bench worker-library
+.PHONY: worker-test
 
 WORKER := $(abspath .cache/worker)
 # An old release, since conda-forge's later ones have no static library.
 HOST_GEOS := $(WORKER)/host-geos
 CMAKE_FOLDER := $(or $(dir $(shell command -v cmake)),$(WORKER)/cmake/bin/)
 
-# Builds the example against the installed library, in a folder and with CMake's options.
-build_worker = PKG_CONFIG_PATH='$(WORKER)/installed/lib/pkgconfig' $(CMAKE_FOLDER)cmake --log-level=WARNING -S examples/worker \
-  -B '$(WORKER)/$(1)' $(2) && MAKEFLAGS=--no-print-directory $(CMAKE_FOLDER)cmake --build '$(WORKER)/$(1)' --parallel $(shell getconf _NPROCESSORS_ONLN)
-
-worker-library: | $(CMAKE_FOLDER)cmake
+worker-test: $(HOST_GEOS)/lib/libgeos.a | $(CMAKE_FOLDER)cmake
 	$(MAKE) install PREFIX='$(WORKER)/installed' DESTDIR=
-
-worker: worker-library
-	$(call build_worker,release,-DCMAKE_BUILD_TYPE=Release)
-
-worker-test: worker-library $(HOST_GEOS)/lib/libgeos.a
-	$(call build_worker,checked,-DCMAKE_BUILD_TYPE=Debug -DLEAK_SANITIZER=ON -DHOST_GEOS='$(HOST_GEOS)')
-	cd '$(WORKER)/checked' && $(CMAKE_FOLDER)ctest --output-on-failure --no-tests=error --timeout 600
-	RHUMB_WORKER='$(WORKER)/checked/worker' $(GO) test -count=1 -v ./examples/worker/answers
-
-worker-bench: worker
-	RHUMB_WORKER='$(WORKER)/release/worker' $(GO) test -run '^$$' -bench Area -benchtime 5x ./examples/worker/answers
+	PKG_CONFIG_PATH='$(WORKER)/installed/lib/pkgconfig' $(CMAKE_FOLDER)cmake --log-level=WARNING -S capi/tests -B '$(WORKER)/tests' \
+	  -DCMAKE_BUILD_TYPE=Debug -DHOST_GEOS='$(HOST_GEOS)'
+	MAKEFLAGS=--no-print-directory $(CMAKE_FOLDER)cmake --build '$(WORKER)/tests' --parallel $(shell getconf _NPROCESSORS_ONLN)
+	cd '$(WORKER)/tests' && $(CMAKE_FOLDER)ctest --output-on-failure --no-tests=error --timeout 600
 
 $(WORKER)/cmake/bin/cmake:
 	micromamba create -y -q -p '$(WORKER)/cmake' --override-channels -c conda-forge cmake

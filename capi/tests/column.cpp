@@ -1,6 +1,5 @@
 #include "column.hpp"
 
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <stdexcept>
@@ -152,8 +151,6 @@ std::string json_of(std::string_view text) {
 }
 
 static std::string json_of_double(double value) {
-  if (std::isnan(value)) return "\"NaN\"";
-  if (std::isinf(value)) return value > 0 ? "\"Infinity\"" : "\"-Infinity\"";
   char text[32];
   std::snprintf(text, sizeof text, "%.16e", value);
   return text;
@@ -163,11 +160,8 @@ std::string json_at(const ArrowSchema* schema, const ArrowArray* array, int64_t 
   if (is_null(array, row)) return "null";
   const std::string format = schema->format;
   if (format == "b") return boolean_at(array, row) ? "true" : "false";
-  if (format == "c") return std::to_string(number_at<int8_t>(array, row));
-  if (format == "s") return std::to_string(number_at<int16_t>(array, row));
   if (format == "i") return std::to_string(number_at<int32_t>(array, row));
   if (format == "l") return std::to_string(number_at<int64_t>(array, row));
-  if (format == "f") return json_of_double(number_at<float>(array, row));
   if (format == "g") return json_of_double(number_at<double>(array, row));
   if (format == "u") return json_of(string_at(array, row));
   if (format == "z") return json_of(hex_of(string_at(array, row)));
@@ -180,7 +174,7 @@ std::string json_at(const ArrowSchema* schema, const ArrowArray* array, int64_t 
   } else if (format == "+s") {
     for (int64_t child = 0; child < array->n_children; child++) add(child, array->offset + row);
   } else {
-    throw std::runtime_error("the example cannot show Arrow's format " + format);
+    throw std::runtime_error("the tests cannot show Arrow's format " + format);
   }
   return '[' + items + ']';
 }
