@@ -2,15 +2,13 @@
 package nonfinite
 
 import (
-	"strings"
-
 	"golang.org/x/text/transform"
 )
 
-// Is reports whether a word is NaN or an infinity, in any spelling that a JSON writer gives.
+// Is reports whether a word is NaN or an infinity, as Python, JavaScript or C's printf spell them.
 func Is(word string) bool {
-	switch strings.ToLower(strings.TrimPrefix(word, "-")) {
-	case "nan", "inf", "infinity":
+	switch word {
+	case "NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf":
 		return true
 	}
 	return false

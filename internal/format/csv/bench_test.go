@@ -45,17 +45,17 @@ func asCSV(b *testing.B, name string) []byte {
 }
 
 func splitOurs(b *testing.B, text []byte) (valueBytes int) {
-	chunks := chunker{text: bytes.NewReader(text), blockBytes: textfile.DefaultBlockBytes, separator: ','}
+	chunks := chunker{text: bytes.NewReader(text), blockBytes: textfile.DefaultBlockBytes, dialect: dialect{separator: ','}}
 	var next block
-	var r records
+	r := records{dialect: chunks.dialect}
 	var arena types.Arena
 	for chunks.Next(&next) == nil {
-		require.NoError(b, r.split(&next, ','))
+		require.NoError(b, r.split(&next))
 		arena.Reset()
 		for cell := range r.firsts[r.count()] {
 			value := r.raw(cell)
 			if !isBare(value) {
-				value, _ = unwrap(value, &arena)
+				value, _ = r.unwrap(value, &arena)
 			}
 			valueBytes += len(value)
 		}

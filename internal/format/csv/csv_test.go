@@ -24,6 +24,10 @@ var format = texttest.Format{Name: "a.csv", Open: func(ctx context.Context, file
 	return Open(ctx, file, ',')
 }}
 
+var tsv = texttest.Format{Name: "a.tsv", Open: func(ctx context.Context, file textfile.File) (table.Source, error) {
+	return Open(ctx, file, '\t')
+}}
+
 const towns = "id,name,country,lon,lat\n1,Windhoek,NA,17.08323,-22.55941\n2,Malé,MV,73.50916,4.17521\n"
 
 func TestEverySpellingOfATableReadsTheSame(t *testing.T) {
@@ -98,7 +102,10 @@ func TestAColumnsTypeHoldsAllItsValues(t *testing.T) {
 		{"0101000000000000000000F03F0000000000000040", "Geometry", `"POINT (1 2)"`, ""},
 		{"010700000000000000", "Geometry", `"GEOMETRYCOLLECTION EMPTY"`, ""},
 		{"POINT Z (1 2 3)", "Geometry", `"POINT (1 2)"`, "Z and M coordinates are dropped"},
-		{"POINT (1 2);none", "varchar", `"POINT (1 2)" "none"`, `"none" is not WKT`},
+		{`\x0101000000000000000000f03f0000000000000040;\\x010700000000000000;0x010700000000000000`, "Geometry",
+			`"POINT (1 2)" "GEOMETRYCOLLECTION EMPTY" "GEOMETRYCOLLECTION EMPTY"`, ""},
+		{`\x89504e470d0a1a0a0000;0x;\x`, "varchar", `"\\x89504e470d0a1a0a0000" "0x" "\\x"`, ""},
+		{"POINT (1 2);none;some", "varchar", `"POINT (1 2)" "none" "some"`, ""},
 	} {
 		t.Run(c.cells, func(t *testing.T) {
 			got := format.Read(t, "k,v\nk,"+strings.ReplaceAll(c.cells, ";", "\nk,"))
@@ -147,7 +154,7 @@ func TestHeaders(t *testing.T) {
 }
 
 func TestAnSRIDIsTheColumnsCRS(t *testing.T) {
-	got := format.Read(t, "g\nPOINT (0 0)\nSRID=3857;POINT (1 2)\n0101000020110F0000000000000000F03F0000000000000040\n")
+	got := format.Read(t, "g\nPOINT (0 0)\nSRID=3857;POINT (1 2)\n\\x0101000020110F0000000000000000F03F0000000000000040\n")
 	assert.Equal(t, "EPSG:3857", got.Source.Fields()[0].CRS)
 	assert.Equal(t, []string{`["POINT (0 0)"]`, `["POINT (1 2)"]`, `["POINT (1 2)"]`}, got.Rows)
 }
@@ -162,6 +169,8 @@ func TestBadCSVIsRefusedAtItsPlace(t *testing.T) {
 		"a,b\n1,Mal\xe9\n":                          "a.csv, line 2, column 6: the byte 0xE9 is not UTF-8",
 		"a\x00,\x00b\x00\n\x00":                     "save the file as UTF-8",
 		"a,g\n1,POINT (1 2)\n2,POINT (1\n":          `a.csv, line 3, column 3: "g" holds "POINT (1", which cannot be read`,
+		"a,g\n1,POINT (1 2)\n2,none\n":              `a.csv, line 3, column 3: "g" holds "none", which cannot be read`,
+		"a,g\n1,POINT (1 2)\n2,0\n":                 `a.csv, line 3, column 3: "g" holds "0", which cannot be read`,
 		"g\nLINESTRING (1 2, 3 4)\n":                "put quotes around a value",
 		"g\nSRID=1;POINT(0 0)\nSRID=2;POINT(0 0)":   `line 3, column 1: "g" has the SRID 2 here and 1 above`,
 		strings.Repeat("a,", textfile.MaxColumns+1): "more than the limit of 16384 columns",
@@ -186,18 +195,18 @@ func TestOpeningStopsOnCancellation(t *testing.T) {
 }
 
 func splitAll(text string, separator byte, blockBytes int) (all [][]string, err error) {
-	chunks := chunker{text: strings.NewReader(text), blockBytes: blockBytes, separator: separator}
+	r := records{dialect: dialect{separator: separator}}
+	chunks := chunker{text: strings.NewReader(text), blockBytes: blockBytes, dialect: r.dialect}
 	var b block
-	var r records
 	var arena types.Arena
 	for chunks.Next(&b) == nil {
-		if err := r.split(&b, separator); err != nil {
+		if err := r.split(&b); err != nil {
 			return nil, err
 		}
 		for i := range r.count() {
 			var record []string
 			for cell := r.firsts[i]; cell < r.firsts[i+1]; cell++ {
-				value, _ := unwrap(r.raw(cell), &arena)
+				value, _ := r.unwrap(r.raw(cell), &arena)
 				record = append(record, strings.Clone(value))
 			}
 			if len(record) > 1 || r.raw(r.firsts[i]) != "" {

@@ -26,7 +26,7 @@ type decoder struct {
 
 func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
 	d := &decoder{
-		table: t, rowSplitter: rowSplitter{layout: &t.layout}, wanted: wanted,
+		table: t, rowSplitter: t.newSplitter(), wanted: wanted,
 		x: types.NewBuffer(types.Double), y: types.NewBuffer(types.Double),
 	}
 	for _, field := range wanted {
@@ -93,7 +93,7 @@ func fill[T any](
 		value := d.text[start:end]
 		if !isBare(value) {
 			var isNull bool
-			value, isNull = unwrap(value, &d.arena)
+			value, isNull = d.unwrap(value, &d.arena)
 			if isNull || value == "" && !isText {
 				values[row] = *new(T)
 				column.SetNull(int32(row))
@@ -111,7 +111,7 @@ func fill[T any](
 func (d *decoder) decodeGeometries(column *types.Column, cell int32, field types.Field) {
 	geometries := types.Values[types.Geometry](column)
 	for row, first := range d.rows {
-		value, _ := unwrap(d.raw(first+cell), &d.arena)
+		value, _ := d.unwrap(d.raw(first+cell), &d.arena)
 		if value == "" {
 			geometries[row] = types.Geometry{}
 			column.SetNull(int32(row))
@@ -125,10 +125,10 @@ func (d *decoder) decodeGeometries(column *types.Column, cell int32, field types
 	}
 }
 
-// readGeometry reads WKT, or hex WKB, whose byte order begins with a 0.
+// readGeometry reads WKT or hex WKB.
 func (d *decoder) readGeometry(value string) (g types.Geometry, err error) {
-	if value[0] == '0' {
-		if d.wkb, err = hex.AppendDecode(d.wkb[:0], []byte(value)); err != nil {
+	if digits, isHex := infer.CutHex(value); isHex {
+		if d.wkb, err = hex.AppendDecode(d.wkb[:0], []byte(digits)); err != nil {
 			return g, fmt.Errorf("it is not pairs of hexadecimal digits from byte %d on", len(d.wkb))
 		}
 		g, err = d.geometry.ReadWKB(&d.arena, d.wkb)

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,29 +25,30 @@ const (
 
 // layout is where a CSV file keeps its table.
 type layout struct {
-	separator byte
-	header    []string
-	body      int64 // the offset of the first record after the header
+	dialect
+	header       []string
+	quotesHeader bool
+	body         int64 // the offset of the first record after the header
 }
 
 // sample is the first records of a file that are not blank, split by one separator.
 type sample struct {
-	separator byte
-	records   []sampleRecord
+	dialect
+	records []sampleRecord
 	// width is the commonest number of cells, and agreeing the number of records that have it.
 	width, agreeing int
 	err             error // what ended the sample early
 }
 
 type sampleRecord struct {
-	cells      []string
-	start, end int64
-	afterBlank bool
+	cells                []string
+	start, end           int64
+	afterBlank, isQuoted bool
 }
 
 // findLayout takes the separator that splits the most records alike, and the usual one on a tie.
 func findLayout(f textfile.File, usual byte) (layout, error) {
-	head, err := readHead(f, usual)
+	head, err := readHead(f, dialect{separator: usual})
 	if err != nil {
 		return layout{}, err
 	}
@@ -56,29 +58,32 @@ func findLayout(f textfile.File, usual byte) (layout, error) {
 		// Excel's way to name the separator.
 		candidates, head = string(rest[0]), &block{data: rest[1:], offset: int64(len("sep=,"))}
 	}
-	best := takeSample(head, candidates[0])
+	best := takeSample(head, dialect{separator: candidates[0]})
 	for _, separator := range []byte(candidates[1:]) {
-		if other := takeSample(head, separator); other.beats(best) {
+		if other := takeSample(head, dialect{separator: separator}); other.beats(best) {
 			best = other
 		}
-	}
-	if len(best.records) == 0 {
-		if best.err == nil {
-			best.err = errors.New("the file is empty; a CSV file begins with a line of column names")
-		}
-		return layout{}, f.Explain(best.err)
 	}
 	return layoutOf(f, best)
 }
 
+func findUnquotedLayout(f textfile.File) (layout, error) {
+	tabs := dialect{separator: '\t', unquoted: true}
+	head, err := readHead(f, tabs)
+	if err != nil {
+		return layout{}, err
+	}
+	return layoutOf(f, takeSample(head, tabs))
+}
+
 // readHead returns some whole records from the start of the file.
-func readHead(f textfile.File, separator byte) (*block, error) {
+func readHead(f textfile.File, d dialect) (*block, error) {
 	opened, err := f.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	chunks, head := chunker{text: opened, blockBytes: f.BlockBytes, separator: separator}, &block{}
+	chunks, head := chunker{text: opened, blockBytes: f.BlockBytes, dialect: d}, &block{}
 	var next block
 	for blocks := 0; blocks < 2 && len(head.data) < 2*sampleBytes || len(head.data) < sampleBytes; blocks++ {
 		if err := chunks.Next(&next); errors.Is(err, io.EOF) {
@@ -94,29 +99,30 @@ func readHead(f textfile.File, separator byte) (*block, error) {
 	return head, nil
 }
 
-func takeSample(head *block, separator byte) sample {
-	s := sample{separator: separator}
+func takeSample(head *block, d dialect) sample {
+	s := sample{dialect: d}
 	part := *head
 	// Splitting only the start saves time, as long as it holds enough records.
 	if start := head.data[:min(len(head.data), sampleBytes/4)]; bytes.Count(start, []byte("\n")) > sampleRecords {
-		if end := lastRecordEnd(start, separator); end > len(start)/2 {
+		if end := d.lastRecordEnd(start); end > len(start)/2 {
 			part.data = start[:end]
 		}
 	}
-	var r records
+	r := records{dialect: d}
 	var arena types.Arena
-	s.err = r.split(&part, separator)
+	s.err = r.split(&part)
 	widths, afterBlank := map[int]int{}, false
 	for i := 0; i < r.count() && len(s.records) < sampleRecords; i++ {
 		first, end := r.firsts[i], r.firsts[i+1]
-		if r.isBlank(i, separator) {
+		if r.isBlank(i) {
 			isHalfOfCRLF := r.bounds[first] >= 0 && strings.HasPrefix(r.text[r.bounds[first]:], "\r\n")
 			afterBlank = afterBlank || !isHalfOfCRLF
 			continue
 		}
 		record := sampleRecord{start: r.offsetOf(first), end: r.offsetOf(end), afterBlank: afterBlank}
 		for cell := first; cell < min(end, first+textfile.MaxColumns+1); cell++ {
-			value, _ := unwrap(r.raw(cell), &arena)
+			value, _ := r.unwrap(r.raw(cell), &arena)
+			record.isQuoted = record.isQuoted || strings.HasPrefix(r.raw(cell), `"`)
 			record.cells = append(record.cells, strings.TrimSpace(value))
 		}
 		s.records, afterBlank = append(s.records, record), false
@@ -184,6 +190,9 @@ func (r sampleRecord) firstValue() string {
 }
 
 func layoutOf(f textfile.File, s sample) (layout, error) {
+	if len(s.records) == 0 {
+		return layout{}, f.Explain(cmp.Or(s.err, errors.New("the file is empty; a CSV file begins with a line of column names")))
+	}
 	at := s.headerAt()
 	header := s.records[at]
 	switch {
@@ -200,5 +209,5 @@ func layoutOf(f textfile.File, s sample) (layout, error) {
 		f.Warn(fmt.Sprintf("%s: the first line is taken as column names, though it holds %s; "+
 			"if it is data, add a line of names above it", f.Path, textfile.Quote(value)))
 	}
-	return layout{s.separator, header.cells, header.end}, nil
+	return layout{s.dialect, header.cells, header.isQuoted, header.end}, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -17,6 +16,7 @@ import (
 type source struct {
 	textfile.Source[block]
 	layout
+	quoteUse quoteUse
 	// cells gives each field's cell in a record. A last field beyond it is the point of two cells.
 	cells               []int32
 	longitude, latitude int32
@@ -24,29 +24,21 @@ type source struct {
 	groupMarks []string
 }
 
-// Open surveys a file of separated values. usualSeparator is the one that its name suggests.
-func Open(ctx context.Context, file textfile.File, usualSeparator byte) (table.Source, error) {
-	layout, err := findLayout(file, usualSeparator)
-	if err != nil {
-		return nil, err
-	}
-	t := &source{layout: layout}
-	t.File, t.NewDecoder = file, t.newDecoder
+// survey finds the table's fields, once its file and layout are set.
+func (t *source) survey(ctx context.Context) error {
+	t.NewDecoder = t.newDecoder
 	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
-		return &chunker{text: text, blockBytes: t.BlockBytes, separator: t.separator, skip: t.body}
+		return &chunker{text: text, blockBytes: t.BlockBytes, dialect: t.dialect, skip: t.body}
 	}
 	found, err := textfile.Survey(ctx, &t.Source, func() *survey {
-		return &survey{rowSplitter: rowSplitter{layout: &t.layout}, tallies: make([]columnTally, len(t.header))}
+		return &survey{rowSplitter: t.newSplitter(), tallies: make([]columnTally, len(t.header))}
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t.Rows, t.Bytes = found.rowCount, found.size
+	t.Rows, t.Bytes, t.quoteUse = found.rowCount, found.size, found.quoteUse
 	t.warnOfRows(found)
-	if err := t.chooseFields(found.tallies); err != nil {
-		return nil, t.Explain(err)
-	}
-	return t, nil
+	return t.Explain(t.chooseFields(found.tallies))
 }
 
 func (t *source) warnOfRows(found *survey) {

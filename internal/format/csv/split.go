@@ -15,6 +15,21 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
+// dialect says how a text is split into cells.
+type dialect struct {
+	separator byte
+	// unquoted makes a quote a character like any other.
+	unquoted bool
+}
+
+// opensQuote reports whether the quote at a place opens a quoted value.
+func (d dialect) opensQuote(data []byte, at int) bool {
+	for at > 0 && data[at-1] == ' ' {
+		at--
+	}
+	return !d.unquoted && (at == 0 || data[at-1] == d.separator || isLineBreak(data[at-1]))
+}
+
 // block is a run of whole records, the last of which ends with a line break.
 type block struct {
 	data   []byte
@@ -25,11 +40,11 @@ type block struct {
 type chunker struct {
 	text       io.Reader
 	blockBytes int
-	separator  byte
-	skip       int64 // bytes before the first record
-	offset     int64
-	rest       []byte
-	ended      bool
+	dialect
+	skip   int64 // bytes before the first record
+	offset int64
+	rest   []byte
+	ended  bool
 }
 
 func (c *chunker) Next(b *block) error {
@@ -48,7 +63,7 @@ func (c *chunker) Next(b *block) error {
 		if err := c.readMore(b); err != nil {
 			return err
 		}
-		end = lastRecordEnd(b.data, c.separator)
+		end = c.lastRecordEnd(b.data)
 	}
 	if c.ended {
 		if len(b.data) == 0 {
@@ -78,7 +93,7 @@ func (c *chunker) readMore(b *block) error {
 }
 
 // lastRecordEnd returns the length of the whole records that data begins with.
-func lastRecordEnd(data []byte, separator byte) (end int) {
+func (d dialect) lastRecordEnd(data []byte) (end int) {
 	for from := 0; ; {
 		at := len(data)
 		if i := bytes.IndexByte(data[from:], '"'); i >= 0 {
@@ -93,7 +108,7 @@ func lastRecordEnd(data []byte, separator byte) (end int) {
 		if at == len(data) {
 			return end
 		}
-		if beginsCell(data, at, separator) {
+		if d.opensQuote(data, at) {
 			at = closingQuote(data, at)
 			if at < 0 {
 				return end
@@ -104,13 +119,6 @@ func lastRecordEnd(data []byte, separator byte) (end int) {
 }
 
 func isLineBreak(c byte) bool { return c == '\n' || c == '\r' }
-
-func beginsCell(data []byte, at int, separator byte) bool {
-	for at > 0 && data[at-1] == ' ' {
-		at--
-	}
-	return at == 0 || data[at-1] == separator || isLineBreak(data[at-1])
-}
 
 // closingQuote returns the place of the quote that closes the one at opening, or -1.
 func closingQuote(data []byte, opening int) int {
@@ -128,8 +136,10 @@ func closingQuote(data []byte, opening int) int {
 
 // records is a block split into cells, none of which has been looked at yet.
 type records struct {
-	text   string // a view of the block
-	offset int64
+	dialect
+	quoteUse quoteUse // in all blocks so far
+	text     string   // a view of the block
+	offset   int64
 	// bounds holds -1, then the place of each separator and line break outside quotes.
 	// Cell i lies between bounds[i] and bounds[i+1].
 	bounds []int32
@@ -138,8 +148,8 @@ type records struct {
 }
 
 // split finds the cells of a block. On an error, the records before it remain usable.
-func (r *records) split(b *block, separator byte) error {
-	data := b.data
+func (r *records) split(b *block) error {
+	data, separator := b.data, r.separator
 	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
 	firsts, cells := r.firsts[:0], int32(0)
 	firsts = append(firsts, 0)
@@ -154,16 +164,18 @@ func (r *records) split(b *block, separator byte) error {
 			cells++
 			marks[cells] = at
 			firsts = append(firsts, cells)
-		case c == '"' && beginsCell(data, int(at), separator):
-			i, err = skipQuoted(b, marks, i, separator)
+		case c == '"' && r.opensQuote(data, int(at)):
+			i, err = r.skipQuoted(b, marks, i)
+		case c == '"':
+			r.quoteUse |= insideValue
 		}
 	}
-	*r = records{unsafetext.String(data), b.offset, marks[:cells+1], firsts}
+	r.text, r.offset, r.bounds, r.firsts = unsafetext.String(data), b.offset, marks[:cells+1], firsts
 	return err
 }
 
 // skipQuoted goes from the mark of an opening quote to that of its closing one.
-func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
+func (r *records) skipQuoted(b *block, marks []int32, i int) (int, error) {
 	opening := int(marks[i])
 	closing := closingQuote(b.data, opening)
 	if closing < 0 {
@@ -173,9 +185,13 @@ func skipQuoted(b *block, marks []int32, i int, separator byte) (int, error) {
 	for b.data[after] == ' ' {
 		after++
 	}
-	if c := b.data[after]; c != separator && !isLineBreak(c) {
+	if c := b.data[after]; c != r.separator && !isLineBreak(c) {
 		return i, textfile.ErrorAt(b.offset+int64(opening), "text follows the closing quote of the value %s; "+
 			`put the whole value in quotes, and write a quote inside it as ""`, textfile.Quote(unsafetext.String(b.data[opening+1:closing])))
+	}
+	r.quoteUse |= enclosesValue
+	if r.separator == '\t' && int(marks[i+1]) < closing {
+		r.quoteUse |= useOfQuotesAround(b.data[opening+1 : closing])
 	}
 	for int(marks[i]) < closing {
 		i++
@@ -243,9 +259,9 @@ func (r *records) span(cell int32) (start, end int) {
 }
 
 // isBlank reports whether a record holds nothing but spaces and separators.
-func (r *records) isBlank(record int, separator byte) bool {
+func (r *records) isBlank(record int) bool {
 	for _, c := range []byte(r.text[r.bounds[r.firsts[record]]+1 : r.bounds[r.firsts[record+1]]]) {
-		if c != separator && c != ' ' && c != '\t' {
+		if c != r.separator && c != ' ' && c != '\t' {
 			return false
 		}
 	}
@@ -257,9 +273,9 @@ func isBare(raw string) bool { return len(raw) > 0 && raw[0] > '"' && raw[len(ra
 
 // unwrap returns a raw cell's value, which is valid as long as the block and the arena's contents.
 // An empty cell is NULL unless it is quoted.
-func unwrap(raw string, arena *types.Arena) (value string, isNull bool) {
+func (d dialect) unwrap(raw string, arena *types.Arena) (value string, isNull bool) {
 	value = strings.Trim(raw, " ")
-	if value == "" || value[0] != '"' {
+	if value == "" || value[0] != '"' || d.unquoted {
 		return value, value == ""
 	}
 	value = value[1 : len(value)-1]

@@ -48,7 +48,7 @@ func (s *survey) Add(b *block) error {
 	s.rowCount += int64(len(s.rows))
 	s.size += int64(len(b.data))
 	last := s.rows[len(s.rows)-1]
-	label, _ := unwrap(s.raw(last), &s.arena)
+	label, _ := s.unwrap(s.raw(last), &s.arena)
 	s.last = infer.Example{Offset: s.offsetOf(last), Value: textfile.Quote(label)}
 	return nil
 }
@@ -59,7 +59,7 @@ func (s *survey) tallyColumn(column int32, t *columnTally) {
 	const enoughWords = 32
 	wordsBefore := t.Counts[infer.Text]
 	for i, first := range s.rows {
-		if i == enoughWords && t.Counts[infer.Text]-wordsBefore > enoughWords*3/4 {
+		if i == enoughWords && t.Counts[infer.Geometry] == 0 && t.Counts[infer.Text]-wordsBefore > enoughWords*3/4 {
 			t.Counts[infer.Text] += int64(len(s.rows) - i)
 			return
 		}
@@ -70,7 +70,7 @@ func (s *survey) tallyColumn(column int32, t *columnTally) {
 		}
 		value := s.raw(first + column)
 		if !isBare(value) {
-			value, _ = unwrap(value, &s.arena)
+			value, _ = s.unwrap(value, &s.arena)
 			if value == "" {
 				continue
 			}
@@ -91,6 +91,7 @@ func (s *survey) Merge(other *survey) {
 	s.rowCount += other.rowCount
 	s.size += other.size
 	s.valueless += other.valueless
+	s.quoteUse |= other.quoteUse
 	if other.last.Offset > s.last.Offset {
 		s.last = other.last
 	}

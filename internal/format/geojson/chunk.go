@@ -4,11 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/transform"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
@@ -41,13 +44,28 @@ type chunker struct {
 	crs          string // as the collections so far declare it
 	hasCRS       bool
 	started      bool
+	// quotes says where the text has gained two quotes, from the last feature on, and earlierQuotes how often before.
+	quotes        []int64
+	earlierQuotes int
+	// metBadSyntax says that reading ended at something that is not JSON.
+	metBadSyntax bool
 }
 
-func newChunker(text io.Reader, blockBytes, maxFeatures int) *chunker {
-	source := &featureText{text: text}
+func (t *source) newChunker(text io.Reader, maxFeatures int) *chunker {
+	c := &chunker{blockBytes: t.BlockBytes, maxFeatures: maxFeatures}
+	if t.hasBareWords {
+		text = transform.NewReader(text, &nonfinite.Quoter{Quoted: func(end int64) { c.quotes = append(c.quotes, end) }})
+	}
+	c.text = &featureText{text: text}
 	// Duplicate names are left to the goroutines that parse features.
-	decoder := jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true))
-	return &chunker{text: source, json: decoder, blockBytes: blockBytes, maxFeatures: maxFeatures}
+	c.json = jsontext.NewDecoder(c.text, jsontext.AllowDuplicateNames(true))
+	return c
+}
+
+// inFile turns an offset in the JSON that is decoded, not before the last feature, into one in the file.
+func (c *chunker) inFile(offset int64) int64 {
+	before, _ := slices.BinarySearch(c.quotes, offset+1)
+	return offset - int64(len(`""`)*(c.earlierQuotes+before))
 }
 
 // featureText blanks RFC 8142's record separators, and bounds what one feature may take.
@@ -86,9 +104,10 @@ func (c *chunker) Next(b *block) error {
 		switch {
 		case err == nil:
 		case errors.Is(err, errFeatureTooLong):
-			return textfile.ErrorAt(c.json.InputOffset(), "the feature is longer than the limit of %d bytes", limit.ValueBytes)
+			return textfile.ErrorAt(c.inFile(c.json.InputOffset()), "the feature is longer than the limit of %d bytes", limit.ValueBytes)
 		case !errors.Is(err, io.EOF):
-			return syntaxError(err, 0)
+			_, c.metBadSyntax = errors.AsType[*jsontext.SyntacticError](err)
+			return syntaxError(err, c.inFile)
 		case !c.started:
 			return errors.New("the file is empty; GeoJSON holds a FeatureCollection, features or a geometry")
 		case len(b.features) == 0:
@@ -106,7 +125,7 @@ func (c *chunker) step(b *block) error {
 	case c.inArray && kind != ']':
 		feature, err := c.json.ReadValue()
 		if err == nil {
-			c.add(b, feature, c.json.InputOffset()-int64(len(feature)))
+			c.add(b, feature, c.inFile(c.json.InputOffset()-int64(len(feature))))
 		}
 		return err
 	case kind == '"' && c.json.StackDepth() == 1:
@@ -121,7 +140,7 @@ func (c *chunker) step(b *block) error {
 	case '[', ']':
 		c.inArray = token.Kind() == '['
 	case '{':
-		c.object, c.objectOffset, c.isCollection = append(c.object[:0], '{'), c.json.InputOffset()-1, false
+		c.object, c.objectOffset, c.isCollection = append(c.object[:0], '{'), c.inFile(c.json.InputOffset()-1), false
 	case '}':
 		c.object = append(c.object, '}')
 		if c.isCollection {
@@ -129,7 +148,7 @@ func (c *chunker) step(b *block) error {
 		}
 		c.add(b, c.object, c.objectOffset)
 	default:
-		return textfile.ErrorAt(c.json.InputOffset()-1, "%s is not a GeoJSON object", textfile.Quote(token.String()))
+		return textfile.ErrorAt(c.inFile(c.json.InputOffset()-1), "%s is not a GeoJSON object", textfile.Quote(token.String()))
 	}
 	return nil
 }
@@ -138,6 +157,9 @@ func (c *chunker) add(b *block, feature []byte, offset int64) {
 	b.data = append(b.data, feature...)
 	b.features = append(b.features, featureSpan{len(b.data), offset})
 	c.text.unparsed = 0
+	for len(c.quotes) > 0 && c.quotes[0] <= c.json.InputOffset() {
+		c.quotes, c.earlierQuotes = c.quotes[1:], c.earlierQuotes+1
+	}
 }
 
 func (c *chunker) readMember() error {
@@ -197,13 +219,13 @@ func (c *chunker) declaredCRS() string {
 
 const crsURN = "urn:ogc:def:crs:"
 
-// syntaxError places a syntax error of a text that begins at offset.
-func syntaxError(err error, offset int64) error {
+// syntaxError places a syntax error by its offset in the file.
+func syntaxError(err error, inFile func(offset int64) int64) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
 		return err
 	}
-	offset += syntax.ByteOffset
+	offset := inFile(syntax.ByteOffset)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return textfile.ErrorAt(offset, "the JSON ends too early; was the file cut short?")

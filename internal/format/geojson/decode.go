@@ -70,11 +70,11 @@ func (d *decoder) decodeFeature(row int32, f *feature) error {
 	if d.geometry.DroppedZM {
 		d.WarnOfDroppedZM()
 	}
-	if err != nil {
+	if err == nil {
+		types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
+	} else if !isUnlocated(f.geometry) {
 		d.marks = append(d.marks, d.BadValueAt(row, f.offset, "the feature's geometry cannot be read: %w", err))
-		return nil
 	}
-	types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
 	return nil
 }
 

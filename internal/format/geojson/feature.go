@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
@@ -38,7 +39,7 @@ func (p *featureParser) each(b *block, visit func(row int32, f *feature) error) 
 	for row, span := range b.features {
 		p.feature = feature{offset: span.offset, properties: p.feature.properties[:0]}
 		if err := p.parse(b.data[start:span.end]); err != nil {
-			return syntaxError(err, span.offset)
+			return syntaxError(err, func(offset int64) int64 { return span.offset + offset })
 		}
 		if err := visit(int32(row), &p.feature); err != nil {
 			return err
@@ -150,7 +151,7 @@ func classifyJSON(value string) infer.Class {
 	case '[', '{':
 		return infer.Text
 	case '"':
-		if value == `"NaN"` || value == `"Infinity"` || value == `"-Infinity"` {
+		if nonfinite.Is(value[1 : len(value)-1]) {
 			return infer.NonFinite
 		}
 		return infer.Text

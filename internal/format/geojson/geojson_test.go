@@ -60,6 +60,9 @@ func TestGeoJSONColumns(t *testing.T) {
 		{`{"type":"Feature","id":"a","properties":{"ID":1}}`, "feature_id varchar, ID bigint, ", `["a",1,null]`, ""},
 		{with(`{"a":"1","b":null}`), "a varchar, b unknown, ", `["1",null,null]`, ""},
 		{with(`{"a":1}`) + with(`{"a":"NaN"}`), "a double, ", `[1.0,null] ["NaN",null]`, ""},
+		{with(`{"a":NaN,"b":"NaN, \"NaN\\"}`) + with(`{"a":-Infinity,"b":null}`), "a double, b varchar, ", `["NaN","NaN, \"NaN\\",null] ["-Infinity",null,null]`, ""},
+		{with(`{"a":1}`) + with(`{"a":inf}`) + with(`{"a":-nan}`), "a double, ", `[1.0,null] ["Infinity",null] ["NaN",null]`, ""},
+		{`{"type":"FeatureCollection","bbox":[NaN,NaN,NaN,NaN],"features":[` + with(`{"a":[NaN]}`) + `]}`, "a varchar, ", `["[\"NaN\"]",null]`, ""},
 		{with(`{"a":12345678901234567890}`), "a varchar, ", `["12345678901234567890",null]`, ""},
 		{with(`{"a":1}`) + "\n" + with(`{"a":"n/a"}`), "a varchar, ", `["1",null] ["n/a",null]`, `line 2, column 1: "a"`},
 		{with(`{"geometry":"x"}`), "geometry_2 varchar, ", `["x",null]`, `the name "geometry" is taken`},
@@ -69,6 +72,24 @@ func TestGeoJSONColumns(t *testing.T) {
 		assert.Equal(t, c.rows, strings.Join(got.Rows, " "), c.text)
 		got.AssertWarning(t, c.warning)
 		assert.LessOrEqual(t, strings.Count(got.Warnings, "\n"), 1)
+	}
+}
+
+func TestAnUnlocatedFeatureHasNoGeometry(t *testing.T) {
+	with := func(geometry string) string { return `{"type":"Feature","geometry":` + geometry + `}` }
+	for _, geometry := range []string{
+		`null`, `{}`, `[]`, `""`, `false`, `NaN`, `{"type":null,"coordinates":null}`, `{"type":"","coordinates":[]}`, `{"coordinates":[]}`,
+		`{"type":"Point","coordinates":[null,null]}`, `{"type":"Point","coordinates":[null,null,null]}`, `{"type":"Point","coordinates":["",""]}`,
+		`{"type":"Point","coordinates":[[]]}`, `{"type":"LineString","coordinates":[[null,null],[null,null]]}`,
+		`{"type":"MultiPolygon","coordinates":null}`, `{"type":"GeometryCollection"}`, `{"type":"GeometryCollection","geometries":[null]}`,
+	} {
+		assert.Equal(t, []string{`[null]`, `["POINT (1 2)"]`}, format.Read(t, with(geometry)+with(point)).Rows, geometry)
+	}
+	for _, geometry := range []string{
+		`{"type":"Point","coordinates":[null,2]}`, `{"coordinates":[1,2]}`, `{"x":1,"y":2}`, `"POINT (1 2)"`,
+		`{"type":"LineString","coordinates":[[1,2],[null,null],[3,4]]}`,
+	} {
+		assert.Contains(t, format.Refusal(t, with(geometry)), "the feature's geometry cannot be read", geometry)
 	}
 }
 
@@ -84,6 +105,8 @@ func TestBadGeoJSONIsRefusedAtItsPlace(t *testing.T) {
 		{`{"type":"FeatureCollection"`, "the JSON ends too early"},
 		{collection(first, ""), "this is not JSON"},
 		{"// note\n" + point, "line 1, column 1: this is not JSON"},
+		{`[{"type":"Feature","id":NaN},{"type":"Feature","id":NaN,"a":NaNa}]`, "line 1, column 61: this is not JSON"},
+		{`[{"type":"Feature","id":NaN},{"type":"Point","id":NaN,"coordinates":[1]}]`, "line 1, column 30: the feature's geometry"},
 		{"12", `"12" is not a GeoJSON object`},
 		{collection(first, "[]"), `line 2, column 1: "[]" is not a GeoJSON feature`},
 		{collection(first, `{"type":"feature"}`), `line 2, column 1: the "type" is "feature"`},

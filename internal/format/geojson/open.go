@@ -25,6 +25,8 @@ const blockCells = 1 << 20
 type source struct {
 	textfile.Source[block]
 	hasID bool
+	// hasBareWords says that NaN or Infinity stand where JSON has no place for them, and are read as strings.
+	hasBareWords bool
 	// properties gives each property's field.
 	properties map[string]int
 }
@@ -35,10 +37,15 @@ func Open(ctx context.Context, file textfile.File) (table.Source, error) {
 	t.File = file
 	var surveyed *chunker
 	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
-		surveyed = newChunker(text, t.BlockBytes, table.BatchRows)
+		surveyed = t.newChunker(text, table.BatchRows)
 		return surveyed
 	}
-	found, err := textfile.Survey(ctx, &t.Source, func() *survey { return &survey{properties: map[string]*propertyTally{}} })
+	newSurvey := func() *survey { return &survey{properties: map[string]*propertyTally{}} }
+	found, err := textfile.Survey(ctx, &t.Source, newSurvey)
+	if err != nil && surveyed != nil && surveyed.metBadSyntax { // so that sound JSON is never searched for them
+		t.hasBareWords = true
+		found, err = textfile.Survey(ctx, &t.Source, newSurvey)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +55,7 @@ func Open(ctx context.Context, file textfile.File) (table.Source, error) {
 	t.Rows, t.Bytes = found.rowCount, found.size
 	t.chooseFields(found, surveyed.declaredCRS())
 	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
-		return newChunker(text, t.BlockBytes, min(table.BatchRows, blockCells/len(t.Columns)))
+		return t.newChunker(text, min(table.BatchRows, blockCells/len(t.Columns)))
 	}
 	t.NewDecoder = t.newDecoder
 	return t, nil
@@ -117,6 +124,9 @@ func (t *source) chooseFields(found *survey, crs string) {
 	var conflicts []infer.Conflict
 	add := func(name string, values *infer.Tally) {
 		fieldType, conflict := values.Decide(false)
+		if words := values.Counts[infer.NonFinite]; t.hasBareWords && words > 0 && words == values.Count(infer.All) {
+			fieldType = types.Double
+		}
 		t.Columns = append(t.Columns, types.Field{Name: t.Claim(taken, name), Type: fieldType})
 		if conflict != nil {
 			conflict.Column, conflict.Reason = name, "is not a JSON number; mend it, or use try(CAST(… AS double))"

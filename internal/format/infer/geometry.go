@@ -14,10 +14,11 @@ var wktKinds = []string{
 
 // looksLikeGeometry goes by a value's start. Whether the rest is sound is found when it is decoded.
 func looksLikeGeometry(value string) bool {
-	switch value[0] | 0x20 {
-	case '0':
-		_, ok := hexHeader(value)
+	if digits, isHex := CutHex(value); isHex {
+		_, ok := hexHeader(digits)
 		return ok
+	}
+	switch value[0] | 0x20 {
 	case 's':
 		srid, rest := cutSRID(value)
 		return srid != "" && looksLikeWKT(rest)
@@ -68,11 +69,25 @@ func cutSRID(value string) (srid, rest string) {
 	return "", value
 }
 
+// CutHex reports whether a value is to be read as hex WKB, whose byte order begins with a 0, and returns its digits.
+// PostgreSQL puts \x before them, and doubles the backslash in a dump. MySQL and SQL Server put 0x.
+func CutHex(value string) (digits string, isHex bool) {
+	if value[0] != '0' && value[0] != '\\' {
+		return value, false
+	}
+	for _, prefix := range [...]string{`\x`, `\\x`, "0x", "0X"} {
+		if digits, ok := strings.CutPrefix(value, prefix); ok {
+			return digits, true
+		}
+	}
+	return value, true
+}
+
 // hexHeader returns the SRID of hex WKB, or 0, and whether the value begins as hex WKB does.
 // No WKB is shorter than these nine bytes: byte order, type, and a count or an SRID.
 func hexHeader(value string) (srid int, ok bool) {
 	var header [9]byte
-	if len(value) < 2*len(header) || value[1] != '0' && value[1] != '1' {
+	if len(value) < 2*len(header) || value[0] != '0' || value[1] != '0' && value[1] != '1' {
 		return 0, false
 	}
 	if _, err := hex.Decode(header[:], []byte(value[:2*len(header)])); err != nil {
@@ -98,8 +113,8 @@ func hexHeader(value string) (srid int, ok bool) {
 
 // SRID returns the SRID of a value that looks like a geometry, or 0.
 func SRID(value string) int {
-	if value[0] == '0' {
-		srid, _ := hexHeader(value)
+	if digits, isHex := CutHex(value); isHex {
+		srid, _ := hexHeader(digits)
 		return srid
 	}
 	text, _ := cutSRID(value)

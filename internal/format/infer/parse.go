@@ -21,6 +21,9 @@ func ParseDouble(value string) (float64, bool) {
 	if number, end := decimal.Float(value, 0, true); end > 0 && end == len(value) {
 		return number, true
 	}
+	if value == "-nan" { // from C's printf
+		value = "nan"
+	}
 	number, err := strconv.ParseFloat(strings.Replace(withHyphen(value), ",", ".", 1), 64)
 	return number, err == nil
 }

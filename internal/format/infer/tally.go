@@ -76,7 +76,8 @@ type Conflict struct {
 	Column, Reason string
 }
 
-// Decide returns the type that holds every value unchanged, and a conflict if that may surprise.
+// Decide returns the type that holds every value unchanged, or Geometry if half the values are that, and
+// a conflict if that may surprise.
 // decimalComma says that the file is known to write 1,5 for one and a half.
 func (t *Tally) Decide(decimalComma bool) (*types.Type, *Conflict) {
 	seen := t.seen()
@@ -93,7 +94,7 @@ func (t *Tally) Decide(decimalComma bool) (*types.Type, *Conflict) {
 		return types.Bigint, nil
 	case seen == 1<<Boolean:
 		return types.Boolean, nil
-	case seen == 1<<Geometry:
+	case 2*t.Counts[Geometry] >= t.Count(All): // the other values are then bad ones
 		return types.GeometryType, nil
 	case seen.within(numbers) && seen != 1<<NonFinite:
 		return types.Double, nil
@@ -105,9 +106,6 @@ func (t *Tally) conflict(numbers Set) *Conflict {
 	half := (t.Count(All) + 1) / 2
 	formatted := (Numbers | Commas | Grouped | 1<<Formatted) &^ numbers
 	switch {
-	case t.Counts[Geometry] >= half:
-		return &Conflict{Example: t.First(^Set(1 << Geometry)),
-			Reason: "is not WKT or hex WKB; mend or empty it, or use try(ST_GeometryFromText(…))"}
 	case t.Counts[Code] > 0 || t.Count(Numbers|formatted) < half:
 		return nil
 	case t.Count(formatted) > 0:

@@ -21,6 +21,7 @@ type Source[Block any] struct {
 	NewChunker  func(text io.Reader) Chunker[Block]
 	NewDecoder  func(columns []int) Decoder[Block]
 
+	version   version
 	droppedZM sync.Once
 }
 
@@ -58,7 +59,7 @@ type pass[Block any] struct {
 }
 
 func (s *Source[Block]) newPass(ctx context.Context) (*pass[Block], error) {
-	text, err := s.Open()
+	text, err := s.open(&s.version)
 	if err != nil {
 		return nil, err
 	}

@@ -46,15 +46,22 @@ type File struct {
 }
 
 // Open returns the file's content as UTF-8 without a byte-order mark. All offsets count these bytes.
-func (f File) Open() (io.ReadCloser, error) {
+func (f File) Open() (io.ReadCloser, error) { return f.open(new(version)) }
+
+// open is Open for a file that has to be of a version.
+func (f File) open(v *version) (io.ReadCloser, error) {
 	opened, err := os.Open(f.Path)
 	if err != nil {
 		return nil, f.Explain(err)
 	}
+	if err := v.checkStat(opened); err != nil {
+		return nil, errors.Join(f.Explain(err), opened.Close())
+	}
+	content := bufio.NewReaderSize(&versionReader{file: opened, version: v}, BufferBytes)
 	return struct {
 		io.Reader
 		io.Closer
-	}{transform.NewReader(bufio.NewReaderSize(opened, BufferBytes), unicode.BOMOverride(transform.Nop)), opened}, nil
+	}{transform.NewReader(content, unicode.BOMOverride(transform.Nop)), opened}, nil
 }
 
 type offsetError struct {
@@ -71,7 +78,7 @@ func ErrorAt(offset int64, format string, args ...any) error {
 
 // ChangedAt returns the error for a value that the survey did not see.
 func ChangedAt(offset int64) error {
-	return ErrorAt(offset, "the file has changed since it was opened")
+	return ErrorAt(offset, "%v", errChanged)
 }
 
 // BadValueAt returns the mark of a row whose value, at an offset, cannot be read.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 
@@ -60,15 +61,31 @@ func TestReadersShareAScanAndPlacesRestoreItsOrder(t *testing.T) {
 }
 
 func TestAFileThatChangesAfterOpeningIsAnError(t *testing.T) {
-	for format, texts := range map[*texttest.Format][2]string{
-		&csvFormat:     {"a\n1\n", "a\nx\n"},
-		&geoJSONFormat: {`{"type":"Feature","properties":{"a":1}}`, `{"type":"Feature","properties":{"b":1}}`},
+	for format, parts := range map[*texttest.Format]struct{ head, row string }{
+		&csvFormat:     {"a\n", "1\n"},
+		&geoJSONFormat: {"", `{"type":"Feature","properties":{"a":1}}` + "\n"},
 	} {
-		path := format.Save(t, texts[0])
-		before, err := format.ReadPath(t, path)
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(path, []byte(texts[1]), 0o600))
-		err = texttest.Scan(t, before.Source, []int{0}, func(types.Batch) {})
-		assert.ErrorContains(t, err, "has changed since it was opened")
+		rows := func(n int) string { return parts.head + strings.Repeat(parts.row, n) }
+		many := 2 * textfile.BufferBytes / len(parts.row) // so that the end is not read with the first block
+		for name, changed := range map[string]string{
+			"emptied": "", "shrunk": rows(many - 1), "grown": rows(many + 1), "edited": rows(many-1) + strings.Replace(parts.row, "1", "2", 1),
+		} {
+			for _, whileReading := range []bool{false, true} {
+				path := format.Save(t, rows(many))
+				source, err := format.Open(t.Context(), textfile.File{Path: path, Threads: 1, BlockBytes: 4096, Warn: func(string) {}})
+				require.NoError(t, err)
+				stat, err := os.Stat(path)
+				require.NoError(t, err)
+				change := sync.OnceFunc(func() {
+					require.NoError(t, os.WriteFile(path, []byte(changed), 0o600))
+					require.NoError(t, os.Chtimes(path, stat.ModTime(), stat.ModTime()))
+				})
+				if !whileReading {
+					change()
+				}
+				err = texttest.Scan(t, source, nil, func(types.Batch) { change() })
+				assert.ErrorContains(t, err, "has changed since it was opened", "%s %s", format.Name, name)
+			}
+		}
 	}
 }

@@ -24,7 +24,8 @@ func Check(a, b types.Field) error {
 }
 
 // Same reports whether two values of [types.Field.CRS] have the same identifier, or without one the same
-// definition. EPSG:4326 equals OGC:CRS84, since files hold longitude first in both.
+// definition. EPSG:4326 equals OGC:CRS84, since files hold longitude first in both, and so does any
+// definition of longitude and latitude in degrees on the WGS 84 datum.
 func Same(a, b string) bool { return a == b || parse(a).key() == parse(b).key() }
 
 // Name returns a short name for a value of [types.Field.CRS], such as "EPSG:32618".
@@ -51,10 +52,11 @@ func (c identity) key() string {
 	return cmp.Or(id, c.definition)
 }
 
-// The forms of text that give an authority and a code: plain or as a URN, and as WKT's last clause.
+// The forms of text that give an authority and a code: plain, as a URN or URL, and as WKT's last clause.
 var identifiers = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^(?:urn:ogc:def:crs:)?(\w+):(?:[\d.]*:)?(\w+)$`),
+		regexp.MustCompile(`^https?://www\.opengis\.net/def/crs/(\w+)/[\d.]+/(\w+)$`),
 		regexp.MustCompile(`\b(?:ID|AUTHORITY)\[\s*"(\w+)"\s*,\s*"?(\w+)"?\s*\]\s*\]$`),
 	}
 })
@@ -64,23 +66,29 @@ func parse(crs string) identity {
 	decoder := json.NewDecoder(strings.NewReader(crs))
 	decoder.UseNumber()
 	if decoder.Decode(&object) == nil {
-		return parsePROJJSON(object)
+		return parsePROJJSON(object, crs)
 	}
 	for _, form := range identifiers() {
 		if match := form.FindStringSubmatch(strings.TrimSpace(crs)); match != nil {
 			return identity{id: strings.ToUpper(match[1] + ":" + match[2])}
 		}
 	}
+	if isWGS84WKT(crs) || isWGS84PROJString(crs) {
+		return identity{id: types.CRS84}
+	}
 	return identity{definition: crs}
 }
 
-func parsePROJJSON(object map[string]any) identity {
+func parsePROJJSON(object map[string]any, text string) identity {
 	id, _ := object["id"].(map[string]any)
 	if ids, _ := object["ids"].([]any); len(ids) > 0 {
 		id, _ = ids[0].(map[string]any)
 	}
 	if id["authority"] != nil && id["code"] != nil {
 		return identity{id: strings.ToUpper(fmt.Sprint(id["authority"], ":", id["code"]))}
+	}
+	if isWGS84PROJJSON(text) {
+		return identity{id: types.CRS84}
 	}
 	delete(object, "$schema")
 	sortAxes(object)
