@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -123,6 +124,13 @@ func TestUnsoundStatisticsLoseNoRow(t *testing.T) {
 		"a covering that is not there": {strings.ReplaceAll(covering, `"b"`, `"gone"`), small, small},
 		"an extent that wraps":         {`"bbox":[175,0,0.1,0.1]`, small, small},
 		"an extent with nulls":         {`"bbox":[null,null,null,null]`, small, small},
+		"an extent of NaN":             {`"bbox":[NaN,NaN,NaN,NaN]`, small, small},
+		"an infinite extent":           {`"bbox":[Infinity,Infinity,-Infinity,-Infinity]`, small, small},
+		"an extent past doubles":       {`"bbox":[1e999,0,1e999,0]`, small, small},
+		"an extent that is no list":    {`"bbox":{"xmin":9}`, small, small},
+		"an extent of three":           {`"bbox":[9,9,9]`, small, small},
+		"a covering that is no object": {`"covering":["b"]`, small, small},
+		"a covering of names":          {`"covering":{"bbox":{"xmin":"b.xmin"}}`, small, small},
 		"an extent with Z":             {`"bbox":[-175,0,-9,175,0.1,-8]`, small, small},
 	} {
 		boxes, _, err := array.FromJSON(memory.DefaultAllocator, coveringType(), strings.NewReader("["+c.first+","+c.second+"]"))
@@ -138,6 +146,96 @@ func TestUnsoundStatisticsLoseNoRow(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestBoxesThatWrapAmongOthersLoseNoRow(t *testing.T) {
+	const geo = `{"columns":{"g":{"encoding":"WKB",` +
+		`"covering":{"bbox":{"xmin":["b","xmin"],"ymin":["b","ymin"],"xmax":["b","xmax"],"ymax":["b","ymax"]}}}}}`
+	folder, longitude := t.TempDir(), rapid.Map(rapid.IntRange(-18, 18), func(n int) float64 { return 10 * float64(n) })
+	rapid.Check(t, func(t *rapid.T) {
+		var arena types.Arena
+		var shapes []types.Geometry
+		var boxes []string
+		west, east, wraps := 180.0, -180.0, false
+		for range rapid.IntRange(1, 12).Draw(t, "rows") {
+			from, to := longitude.Draw(t, "from"), longitude.Draw(t, "to")
+			if from-to < 45 || rapid.IntRange(0, 3).Draw(t, "plain") > 0 {
+				from, to = min(from, to), max(from, to)
+			}
+			west, east, wraps = min(west, from), max(east, to), wraps || from > to
+			shapes = append(shapes, arena.LineString([]float64{from, 0, to, 0}))
+			boxes = append(boxes, fmt.Sprintf(`{"b":{"xmin":%g,"ymin":0,"xmax":%g,"ymax":0}}`, from, to))
+		}
+		batch, side := numbered(shapes, nil), rapid.SampledFrom([]arrow.DataType{arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64}).Draw(t, "side")
+		var sides []arrow.Field
+		for _, name := range boxSides {
+			sides = append(sides, arrow.Field{Name: name, Type: side})
+		}
+		covering := recordOf(t, "["+strings.Join(boxes, ",")+"]", arrow.Field{Name: "b", Type: arrow.StructOf(sides...)})
+		record, err := serde.NewArrowWriter(shapeFields, serde.GeoArrowWKB, nil).Write(batch, nil)
+		require.NoError(t, err)
+		record = array.NewRecordBatch(arrow.NewSchema(append(record.Schema().Fields(), covering.Schema().Field(0)), nil),
+			append(record.Columns(), covering.Column(0)), record.NumRows())
+		path := storeForeign(t, folder, record, geo, parquet.WithPageIndexEnabled(true), parquet.WithDataPageSize(1), parquet.WithDictionaryDefault(false),
+			parquet.WithBatchSize(rapid.Int64Range(1, 6).Draw(t, "page")), parquet.WithMaxRowGroupLength(rapid.Int64Range(1, 12).Draw(t, "group")))
+		for x := -175.0; x < 180; x += 50 {
+			if read := checkBoxFilter(t, path, batch, types.Box{XMin: x, XMax: x}); !wraps && (x < west || x > east) {
+				require.Zero(t, read, "boxes that do not wrap still prune")
+			}
+		}
+	})
+}
+
+func TestNestedColumnsKeepTheirRowsWhenPagesAreSkipped(t *testing.T) {
+	number, text := arrow.PrimitiveTypes.Int32, arrow.BinaryTypes.String
+	field := func(name string, t arrow.DataType) arrow.Field {
+		return arrow.Field{Name: name, Type: t, Nullable: true}
+	}
+	fields := []arrow.Field{
+		field("id", number), field("p", arrow.StructOf(field("x", arrow.PrimitiveTypes.Float64), field("y", arrow.PrimitiveTypes.Float64))),
+		field("list", arrow.ListOf(number)), field("lists", arrow.ListOf(arrow.ListOf(text))), field("map", arrow.MapOf(text, number)),
+		field("row", arrow.StructOf(field("flag", arrow.FixedWidthTypes.Boolean), field("list", arrow.ListOf(number)), field("text", text))),
+	}
+	folder, skipped := t.TempDir(), 0
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		orNull := func(value any) any { return []any{nil, value, value, value}[random.IntN(4)] }
+		word := func() any { return orNull(strings.Repeat("w", random.IntN(30))) }
+		small := func() any { return orNull(random.IntN(99)) }
+		listOf := func(element func() any) any {
+			list := make([]any, random.IntN(5))
+			for i := range list {
+				list[i] = element()
+			}
+			return orNull(list)
+		}
+		rows := make([]map[string]any, 80)
+		for i := range rows {
+			rows[i] = map[string]any{
+				"id": i, "p": map[string]int{"x": i / 7 % 3, "y": 0}, "list": listOf(small), "lists": listOf(func() any { return listOf(word) }),
+				"map": listOf(func() any { return map[string]any{"key": fmt.Sprint(random.Uint64()), "value": small()} }),
+				"row": orNull(map[string]any{"flag": orNull(i%3 == 0), "list": listOf(small), "text": word()}),
+			}
+		}
+		encoded, err := json.Marshal(rows)
+		require.NoError(t, err)
+		path := storeForeign(t, folder, recordOf(t, string(encoded), fields...), `{"columns":{"p":{"encoding":"point"}}}`,
+			parquet.WithPageIndexEnabled(true), parquet.WithBatchSize(rapid.Int64Range(1, 8).Draw(t, "step")),
+			parquet.WithDataPageSize(rapid.Int64Range(1, 100).Draw(t, "page")), parquet.WithDictionaryDefault(rapid.Bool().Draw(t, "dictionary")),
+			parquet.WithDictionaryFor("p.x", false), parquet.WithDataPageVersion(rapid.SampledFrom(pageVersions).Draw(t, "version")))
+		all := load(t, path).rows
+		source, err := Open(path, nil)
+		require.NoError(t, err)
+		x := float64(rapid.IntRange(0, 2).Draw(t, "x"))
+		read, err := scanRows(source, table.Request{BoxFilters: []types.BoxFilter{{Field: 1, Box: types.Box{XMin: x, XMax: x}}}})
+		require.NoError(t, err)
+		for _, row := range read {
+			id, _ := strconv.Atoi(row[0])
+			require.Equal(t, all[id], row)
+		}
+		skipped += len(all) - len(read)
+	})
+	assert.Positive(t, skipped)
 }
 
 func TestCoordinatesThatAreNotFiniteLoseNoRow(t *testing.T) {
