@@ -184,6 +184,10 @@ class Host {
     task->taskCompletionFuture().wait();
     reply["seconds"] =
         std::chrono::duration<double>(Clock::now() - start).count();
+    // A driver reports its statistics as it goes, which may be after the end.
+    while (task.use_count() > 1) {
+      std::this_thread::yield();
+    }
     addStatistics(*task, reply);
     const auto error = task->error();
     task.reset();
