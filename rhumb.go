@@ -31,7 +31,7 @@ type Options struct {
 	Encoding serde.GeometryEncoding
 	// Allocator gives the result's memory. nil means Go's.
 	Allocator memory.Allocator
-	// Warn, if set, receives one-line notices, such as that Z values were dropped. Several goroutines
+	// Warn, if set, receives one-line notices, such as that a file lacks a column. Several goroutines
 	// may call it at once.
 	Warn func(message string)
 }

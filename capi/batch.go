@@ -100,7 +100,7 @@ func encodingOf(choice C.int32_t) (serde.GeometryEncoding, error) {
 	case C.RHUMB_PRESTO_BYTES:
 		return serde.PrestoBytes, nil
 	case C.RHUMB_GEOARROW_WKB:
-		return serde.GeoArrowWKB, nil
+		return serde.WorkerWKB, nil
 	default:
 		return 0, misuse("encoding is %d: use RHUMB_PRESTO_BYTES or RHUMB_GEOARROW_WKB", choice)
 	}

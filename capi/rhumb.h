@@ -281,7 +281,7 @@ rhumb_error *rhumb_query_add_table(rhumb_handle query, const char *name, struct 
  * temporary directory, and what sorts and aggregations hold. rhumb_memory does not count these. */
 rhumb_error *rhumb_query_run(rhumb_handle query, struct ArrowArrayStream *result);
 
-/* Gives the notices so far, such as that Z values were dropped, each ended by a newline. Shared. */
+/* Gives the notices so far, such as that a file lacks a column, each ended by a newline. Shared. */
 rhumb_error *rhumb_query_warnings(rhumb_handle query, char **lines);
 
 #ifdef __cplusplus

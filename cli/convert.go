@@ -56,7 +56,7 @@ func (c *conversion) run(ctx context.Context, in, out string, console *console) 
 	}
 	stats := &table.Stats{}
 	defer console.showProgress(stats)()
-	source, err := files.Opener{Warn: console.warn, Verbatim: format.IsColumnar()}.Open(ctx, in)
+	source, err := files.Opener{Warn: console.warn}.Open(ctx, in)
 	if err != nil {
 		return err
 	}

@@ -78,11 +78,14 @@ func TestColumnsWhoseCRSsDifferCannotBeCombined(t *testing.T) {
 	}
 }
 
-func TestZAndMAreDroppedWithOneWarning(t *testing.T) {
+func TestZAndMPassThroughButNotThroughFunctions(t *testing.T) {
 	workIn(t, "z.csv", "id,g\n"+strings.Repeat("1,POINT ZM (1 2 3 4)\n", 20_000))
-	end := invoke(t, "", "query", "-f", "csv", "--threads=3", "SELECT DISTINCT ST_AsText(g) AS g FROM 'z.csv'")
-	assert.Equal(t, ending{0, "g\nPOINT (1 2)\n",
-		"rhumb: warning: z.csv: Z and M coordinates are dropped, since geometry is two-dimensional\n"}, end)
+	const sql = "SELECT arbitrary(g) AS g, arbitrary(ST_AsText(g)) AS text, arbitrary(ST_GeometryN(g, 1)) AS part FROM 'z.csv'"
+	assert.Equal(t, ending{0, "g,text,part\nPOINT ZM (1 2 3 4),POINT (1 2),POINT (1 2)\n", ""}, invoke(t, "", "query", "-f", "csv", "--threads=3", sql))
+	assert.Contains(t, invoke(t, "", "info", "z.csv").out, "Point ZM")
+	end := invoke(t, "", "query", "-f", "geojson", "SELECT g FROM 'z.csv' LIMIT 2")
+	assert.Contains(t, end.out, "[1,2,3]")
+	assert.Equal(t, "rhumb: warning: M is dropped, since GeoJSON has no place for it\n", end.errOut)
 }
 
 func TestPrestosConversionsOfAGeometryColumnAreThatColumn(t *testing.T) {

@@ -96,6 +96,11 @@ func (c comparer) value(got, want any) error {
 		} else if ok {
 			return inOrder("element", got, want, c.value)
 		}
+	case map[string]any:
+		if got, ok := got.(map[string]any); ok && slices.Equal(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))) {
+			keys := slices.Sorted(maps.Keys(want))
+			return inOrder("entry", keys, keys, func(key, _ string) error { return c.value(got[key], want[key]) })
+		}
 	case json.Number:
 		if got, ok := got.(json.Number); ok && c.sameNumber(got, want) {
 			return nil

@@ -107,6 +107,9 @@ func (a *Aggregation) Partial(ctx context.Context, env *Env, groups []int32) (st
 func (a *Aggregation) Final(ctx context.Context, env *Env, groups []int32) (results *types.Column, err error) {
 	err = a.run(ctx, env, func() (err error) {
 		results, err = a.accumulator.Final(env, groups)
+		if err == nil && a.function.mayReturnZM() {
+			flatten(results, types.AllRows(len(groups)))
+		}
 		return err
 	})
 	return results, err

@@ -118,7 +118,7 @@ func newNode(e *Expr, args []node) node {
 		return &tryNode{arg: args[0], out: out}
 	default:
 		return &callNode{
-			function: e.Function, kernel: e.Function.Impl.newKernel(),
+			function: e.Function, kernel: e.Function.newKernel(),
 			args: args, columns: make([]*types.Column, len(args)), out: out,
 		}
 	}

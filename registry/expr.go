@@ -35,6 +35,8 @@ type Expr struct {
 	Value    *types.Column
 	Function *Function
 	Args     []*Expr
+
+	exact *Expr // see [Expr.OrExactly]
 }
 
 // Column returns a reference to a batch's column.
@@ -56,18 +58,21 @@ func keep(column *types.Column, row int32) *types.Column {
 
 // Call resolves a scalar function or an operator, and coerces the arguments to its parameters.
 func (r *Registry) Call(name string, args ...*Expr) (*Expr, error) {
-	f, args, err := r.Bind(name, args...)
-	if err != nil {
-		return nil, err
-	}
-	if f.Impl.IsAggregate() {
-		return nil, types.Errorf(types.SyntaxError, "aggregate function %s is not allowed here", f.Name)
-	}
-	return &Expr{Op: OpCall, Type: f.Impl.result, Function: f, Args: args}, nil
+	return bothWays(args, func(args []*Expr) (*Expr, error) {
+		f, args, err := r.Bind(name, args...)
+		if err != nil {
+			return nil, err
+		}
+		if f.Impl.IsAggregate() {
+			return nil, types.Errorf(types.SyntaxError, "aggregate function %s is not allowed here", f.Name)
+		}
+		return &Expr{Op: OpCall, Type: f.Impl.result, Function: f, Args: args}, nil
+	})
 }
 
 // Bind resolves a scalar or aggregate function, and returns it with the arguments coerced for it.
 func (r *Registry) Bind(name string, args ...*Expr) (*Function, []*Expr, error) {
+	args = meeting(args)
 	f, err := r.Resolve(name, typesOf(args)...)
 	if err != nil {
 		return nil, nil, err
@@ -83,6 +88,7 @@ func (r *Registry) Bind(name string, args ...*Expr) (*Function, []*Expr, error) 
 
 // Cast converts e to a type, as CAST does.
 func (r *Registry) Cast(e *Expr, to *types.Type) (*Expr, error) {
+	e = e.Meeting(to)
 	if e.Type.Equal(to) {
 		return e, nil
 	}
@@ -101,6 +107,7 @@ func (r *Registry) Cast(e *Expr, to *types.Type) (*Expr, error) {
 
 // Unify coerces the expressions to their [CommonType]. what names them in an error.
 func (r *Registry) Unify(what string, all ...*Expr) ([]*Expr, error) {
+	all = meeting(all)
 	common := CommonType(typesOf(all)...)
 	if common == nil {
 		return nil, types.Errorf(types.SyntaxError, "%s must be of one type, not %v", what, typesOf(all))
@@ -142,6 +149,10 @@ func connect(op Op, conditions []*Expr) *Expr {
 // Case returns the result of the first condition that is true. results has one more element than
 // conditions, for when none is.
 func (r *Registry) Case(conditions, results []*Expr) (*Expr, error) {
+	return bothWays(results, func(results []*Expr) (*Expr, error) { return r.choice(conditions, results) })
+}
+
+func (r *Registry) choice(conditions, results []*Expr) (*Expr, error) {
 	results, err := r.Unify("the results of CASE", results...)
 	if err != nil {
 		return nil, err
@@ -158,11 +169,13 @@ func (r *Registry) Case(conditions, results []*Expr) (*Expr, error) {
 
 // Coalesce returns the first argument that is not NULL.
 func (r *Registry) Coalesce(first *Expr, others ...*Expr) (*Expr, error) {
-	args, err := r.Unify("the arguments of coalesce", append([]*Expr{first}, others...)...)
-	if err != nil {
-		return nil, err
-	}
-	return &Expr{Op: OpCoalesce, Type: args[0].Type, Args: args}, nil
+	return bothWays(append([]*Expr{first}, others...), func(args []*Expr) (*Expr, error) {
+		args, err := r.Unify("the arguments of coalesce", args...)
+		if err != nil {
+			return nil, err
+		}
+		return &Expr{Op: OpCoalesce, Type: args[0].Type, Args: args}, nil
+	})
 }
 
 // Try returns e with NULL in place of the errors that Presto's try() catches: an invalid argument
@@ -209,7 +222,7 @@ func (e *Expr) Replace(with func(*Expr) *Expr) *Expr {
 		return replacement
 	}
 	copied := *e
-	copied.Args = make([]*Expr, len(e.Args))
+	copied.Args, copied.exact = make([]*Expr, len(e.Args)), nil
 	for i, arg := range e.Args {
 		copied.Args[i] = arg.Replace(with)
 	}

@@ -31,6 +31,9 @@ type Function struct {
 	// Spatial is what a join or a scan may assume about the function.
 	Spatial Spatial
 	Impl    Implementation
+	// Passes promises that a [Generic] only hands on values of its arguments, in the places that the type variables
+	// of its signature show, as "array(T), bigint -> T" does. They then keep the Arrow types that they came in.
+	Passes bool
 	// Replaces lets the function take the place of an earlier one with the same name and argument
 	// types, as one that accepts more values does. Without it, that is a function declared twice.
 	Replaces bool
@@ -96,11 +99,13 @@ type Implementation struct {
 	newKernel      func() Kernel
 	newAccumulator func() Accumulator
 	specialize     Specializer
+	generic        *Signature // of the [Generic] that this was specialized from, or nil
 }
 
-// Package internal/spatial/shortcut borrows this.
+// Packages internal/spatial/shortcut and internal/host/plan borrow these.
 func init() {
 	private.Lend("registry.newKernel", func(i Implementation) Kernel { return i.newKernel() })
+	private.Lend("registry.genericSignature", func(i Implementation) *Signature { return i.generic })
 }
 
 // Signature is an implementation's types as the listing shows them.

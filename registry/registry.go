@@ -78,9 +78,10 @@ func (r *Registry) add(f *Function) {
 }
 
 func (r *Registry) addType(t *types.Type) {
-	if t.Element() != nil {
-		r.addType(t.Element())
-	} else if t.Fields() == nil {
+	for _, part := range t.Parts() {
+		r.addType(part)
+	}
+	if len(t.Parts()) == 0 {
 		r.types[strings.ToLower(t.String())] = t
 	}
 }
@@ -98,7 +99,7 @@ func (r *Registry) IsAggregate(name string) bool {
 }
 
 // Type returns the type of a name, in any letter case, or nil. The registry knows each type, other
-// than arrays and rows, that one of its functions takes or returns.
+// than arrays, maps and rows, that one of its functions takes or returns.
 func (r *Registry) Type(name string) *types.Type { return r.types[strings.ToLower(name)] }
 
 // String returns the name and the argument types, such as "ST_Buffer(Geometry, double)".

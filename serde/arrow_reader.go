@@ -17,8 +17,8 @@ type TypeLookup func(name string) *types.Type
 // FieldsFromArrow returns the SQL fields that an Arrow schema is read as. lookup, which may be nil,
 // finds users' logical types; a column of a type that nobody knows is read as its physical type.
 //
-// Unsigned integers widen, decimals are doubles, maps are arrays of row(key, value), and what has
-// no counterpart in SQL, such as a time of day or a UUID, is read as text.
+// Each SQL type holds every value of the Arrow type: unsigned integers widen, those of 64 bits to decimal(20,0),
+// and a UUID or an interval is text. The fields remember their Arrow types, for an [ArrowWriter] to restore.
 func FieldsFromArrow(schema *arrow.Schema, lookup TypeLookup) ([]types.Field, error) {
 	return arrowbridge.ImportFields(schema.Fields(), lookup, importGeometryField)
 }
@@ -29,7 +29,7 @@ func FieldsFromArrow(schema *arrow.Schema, lookup TypeLookup) ([]types.Field, er
 // single run is a constant. A field's arrays may change between these forms from one call to the next.
 // A column is valid until its field is read again, and while its array is.
 type ArrowReader struct {
-	// Warn, if set, is told once for each field that Z and M were dropped or that integers wrapped.
+	// Warn, if set, is told once for each field that its time zone is unknown.
 	Warn func(message string)
 
 	fields   []*fieldReader
@@ -125,11 +125,7 @@ func (r *ArrowReader) read(i int, field arrow.Field, s arrowbridge.Span, rows []
 	for _, failure := range f.arrays.Failures() {
 		r.failures = append(r.failures, ArrowRowError{failure.Row, fmt.Errorf("column %s: %w", name, failure.Err)})
 	}
-	notice := f.arrays.Notice()
-	if f.geometry.decoder.DroppedZM {
-		notice = "Z and M are dropped, since geometry is two-dimensional"
-	}
-	if notice != "" && !f.warned && r.Warn != nil {
+	if notice := f.arrays.Notice(); notice != "" && !f.warned && r.Warn != nil {
 		f.warned = true
 		r.Warn("column " + name + ": " + notice)
 	}

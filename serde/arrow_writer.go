@@ -13,11 +13,11 @@ import (
 
 // FieldsToArrow returns the schema that an [ArrowWriter] gives the fields.
 func FieldsToArrow(fields []types.Field, encoding GeometryEncoding) *arrow.Schema {
-	geometry := func(field types.Field) arrow.Field { return exportGeometryField(field, encoding) }
-	return arrow.NewSchema(arrowbridge.ExportFields(fields, geometry), nil)
+	return NewArrowWriter(fields, encoding, nil).Schema()
 }
 
-// ArrowWriter turns columns into flat Arrow arrays. It belongs to one goroutine.
+// ArrowWriter turns columns into Arrow arrays. It belongs to one goroutine. A field from [FieldsFromArrow]
+// or from a file gets the Arrow type and the metadata that it came with.
 // What it returns shares no memory with the columns, and is the caller's to release.
 type ArrowWriter struct {
 	schema *arrow.Schema
@@ -29,7 +29,12 @@ func NewArrowWriter(fields []types.Field, encoding GeometryEncoding, allocator m
 	if allocator == nil {
 		allocator = memory.DefaultAllocator
 	}
-	return &ArrowWriter{schema: FieldsToArrow(fields, encoding), arrays: arrowbridge.NewEncoder(allocator, encodeGeometries)}
+	arrays := arrowbridge.NewEncoder(fields, arrowbridge.Conventions{
+		ImportGeometry: importGeometryField, EncodeGeometry: encodeGeometries,
+		ExportGeometry: func(field types.Field) arrow.Field { return exportGeometryField(field, encoding) },
+		PacksZones:     encoding == PrestoBytes || encoding == WorkerWKB,
+	}, allocator)
+	return &ArrowWriter{schema: arrow.NewSchema(arrays.Fields(), nil), arrays: arrays}
 }
 
 // Schema returns the schema of the writer's records. Extensions are named in the fields' metadata,
@@ -52,7 +57,7 @@ func (w *ArrowWriter) Write(batch types.Batch, rows []int32) (arrow.RecordBatch,
 
 // WriteColumn is Write for field i alone.
 func (w *ArrowWriter) WriteColumn(i int, column *types.Column, rows []int32) (arrow.Array, error) {
-	data, err := w.arrays.Encode(w.schema.Field(i), column, rows)
+	data, err := w.arrays.Encode(i, column, rows)
 	if err != nil {
 		return nil, fmt.Errorf("column %s: %w", w.schema.Field(i).Name, err)
 	}

@@ -6,11 +6,10 @@ import (
 )
 
 // Decoder reads geometries from files, and reads back whole what the AppendExact functions write.
-// Unlike the Read functions it keeps the empty members of a MultiLineString or MultiPolygon.
+// Unlike the Read functions it keeps Z and M, and the empty members of a MultiLineString or MultiPolygon.
 // The zero value is ready. It belongs to one goroutine.
 type Decoder struct {
-	// DroppedZM is set once any value has had Z or M ordinates.
-	DroppedZM bool
+	zm zmDraft
 }
 
 // ReadWKB is like the function [ReadWKB].
@@ -20,22 +19,22 @@ func (d *Decoder) ReadWKB(arena *types.Arena, wkb []byte) (types.Geometry, error
 	}
 	r := wkbReader{arena: arena, data: wkb, keepEmpties: true}
 	g, err := r.read()
-	d.DroppedZM = d.DroppedZM || r.droppedZM
-	return g, err
+	if err != nil || !r.hasZM {
+		return g, err
+	}
+	r.at = 0
+	r.takeZM(&d.zm)
+	return d.zm.attach(arena, g), nil
 }
 
 // ReadWKT is like the function [ReadWKT], but it also takes EWKT's `SRID=n;` prefix, four ordinates
 // without a ZM tag and any spelling of infinity, and it refuses text after the geometry.
-func (d *Decoder) ReadWKT(arena *types.Arena, text string) (types.Geometry, error) {
-	g, droppedZM, err := readWKT(arena, text, true)
-	d.DroppedZM = d.DroppedZM || droppedZM
-	return g, err
+func (*Decoder) ReadWKT(arena *types.Arena, text string) (types.Geometry, error) {
+	return readWKT(arena, text, true)
 }
 
 // ReadGeoJSON is like the function [ReadGeoJSON], but it passes over any crs member, and it refuses a
-// position of fewer than two numbers, which Presto fills with zeros.
-func (d *Decoder) ReadGeoJSON(arena *types.Arena, text string) (types.Geometry, error) {
-	g, droppedZM, err := readGeoJSON(arena, text, true)
-	d.DroppedZM = d.DroppedZM || droppedZM
-	return g, err
+// position of fewer than two numbers, which Presto fills with zeros. A position's fourth number is M.
+func (*Decoder) ReadGeoJSON(arena *types.Arena, text string) (types.Geometry, error) {
+	return readGeoJSON(arena, text, true)
 }

@@ -21,6 +21,9 @@ type nativeReader struct {
 	// The ordinates of vertex i are x[i*stride] and y[i*stride].
 	x, y   []float64
 	stride int
+	// So are its Z and M, in each of extra.
+	dimensions types.Dimensions
+	extra      [][]float64
 }
 
 func (d *geoArrowReader) nativeReader(kind types.Kind, s arrowbridge.Span) *nativeReader {
@@ -34,20 +37,31 @@ func (d *geoArrowReader) nativeReader(kind types.Kind, s arrowbridge.Span) *nati
 		all := arrowbridge.Slots[float64](arrowbridge.SpanOf(s.Data.Children()[child]), 1)
 		return all[:len(all):len(all)][start:end]
 	}
-	dimensions := len(s.Data.Children())
+	var axis func(place int) []float64
+	x, y := 0, 1
 	if t, separate := s.LayoutType().(*arrow.StructType); separate {
-		x, y := axisFields(t)
-		r.x, r.y = ordinates(x), ordinates(y)
+		axis = ordinates
+		x, y = axisFields(t)
 	} else {
-		dimensions = int(s.LayoutType().(*arrow.FixedSizeListType).Len())
-		r.stride = dimensions
-		r.x = ordinates(0)
-		r.y = r.x[min(1, len(r.x)):]
+		r.stride = int(s.LayoutType().(*arrow.FixedSizeListType).Len())
+		all := ordinates(0)
+		axis = func(place int) []float64 { return all[min(place, len(all)):] }
 	}
-	if dimensions > 2 {
-		d.decoder.DroppedZM = true
+	dimensions, places := extraAxes(s.LayoutType())
+	r.x, r.y, r.dimensions = axis(x), axis(y), dimensions
+	for _, place := range places {
+		r.extra = append(r.extra, axis(place))
 	}
 	return r
+}
+
+// withZM returns g, whose vertices are those from start on, with their Z and M.
+func (r *nativeReader) withZM(g types.Geometry, start int) types.Geometry {
+	zm := r.arena.Floats(len(r.extra) * g.NumVertices())
+	for i := range zm {
+		zm[i] = r.extra[i%len(r.extra)][(start+i/len(r.extra))*r.stride]
+	}
+	return r.arena.WithZM(g, r.dimensions, zm)
 }
 
 // vertices returns interleaved coordinates, in place if that is how they are stored.
@@ -64,7 +78,11 @@ func (r *nativeReader) vertices(start, end int) []float64 {
 
 func (r *nativeReader) read(slot int) (types.Geometry, error) {
 	if r.kind == types.Point {
-		return types.PointAt(r.vertices(slot, slot+1)), nil
+		g := types.PointAt(r.vertices(slot, slot+1))
+		if r.extra != nil {
+			g = r.withZM(g, slot)
+		}
+		return g, nil
 	}
 	start, end, err := r.lists[0].Within(slot, r.counts[0])
 	var ends [3][]int32
@@ -83,6 +101,9 @@ func (r *nativeReader) read(slot int) (types.Geometry, error) {
 		l.polygonEnds = ends[1]
 	}
 	g := l.view(r.arena, r.kind)
+	if r.extra != nil {
+		g = r.withZM(g, start)
+	}
 	if !isRegular(g) {
 		// What is mended and what is refused must not depend on the encoding, so WKB's reader decides.
 		return new(Decoder).ReadWKB(r.arena, AppendExactWKB(nil, g))

@@ -106,6 +106,8 @@ func (d *geoArrowReader) unionReader(s arrowbridge.Span) arrowbridge.GeometryRea
 func (d *geoArrowReader) collectionReader(s arrowbridge.Span) arrowbridge.GeometryReader {
 	offsets, union := s.Offsets(), arrowbridge.SpanOf(s.Data.Children()[0])
 	readMember := d.unionReader(union)
+	kinds, _ := unionStoredKinds(union.LayoutType())
+	var zm zmDraft
 	return func(slot int) (types.Geometry, error) {
 		start, end, err := offsets.Within(slot, union.Length)
 		if err != nil {
@@ -126,6 +128,13 @@ func (d *geoArrowReader) collectionReader(s arrowbridge.Span) arrowbridge.Geomet
 				return types.Geometry{}, errTooLarge
 			}
 		}
-		return d.arena.Collection(members), nil
+		zm.dimensions = kinds.Dimensions()
+		for i := 0; zm.dimensions != types.XY && i < len(members); i++ {
+			own := zmOf(members[i])
+			for range members[i].NumVertices() {
+				zm.set(len(zm.pairs)/2, own.dimensions, own.take(1))
+			}
+		}
+		return zm.attach(d.arena, d.arena.Collection(members)), nil
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -19,14 +18,17 @@ const (
 	GeoArrowWKB GeometryEncoding = iota
 	// GeoArrowWKT is geoarrow.wkt, with the same rings and every digit.
 	GeoArrowWKT
-	// GeoArrowSeparate is the native layout that [types.Field.Kinds] calls for, with a column each for x
-	// and y: a single kind's own, or geoarrow.geometry for several. Where the kinds are unknown or
+	// GeoArrowSeparate is the native layout that [types.Field.Kinds] calls for, with a column each for x,
+	// y, Z and M: a single kind's own, or geoarrow.geometry for several. Where the kinds are unknown or
 	// collections nest there is none, and WKB is used. A row of an undeclared kind is an error.
 	GeoArrowSeparate
-	// GeoArrowInterleaved is GeoArrowSeparate with x and y side by side.
+	// GeoArrowInterleaved is GeoArrowSeparate with the ordinates side by side.
 	GeoArrowInterleaved
-	// PrestoBytes is Presto's serialized form in a binary array.
+	// PrestoBytes is Presto's serialized form in a binary array. It also keeps a timestamp with time zone packed as
+	// Presto packs it, where the encodings above give an Arrow timestamp.
 	PrestoBytes
+	// WorkerWKB is GeoArrowWKB, except that it keeps a timestamp with time zone packed.
+	WorkerWKB
 )
 
 // arrowLayout is how an Arrow field holds geometry. The first seven are the native layouts of each types.Kind.
@@ -62,11 +64,6 @@ var unionKinds = [...]types.Kind{
 
 // unionDimensionStep is what a type code gains with Z, twice with M, and three times with both.
 const unionDimensionStep = 10
-
-// Package internal/format/columnfile borrows this, to copy all other columns as raw bits.
-func init() {
-	private.Lend("serde.isGeometry", func(field arrow.Field) bool { return layoutOf(field) != notGeometry })
-}
 
 func layoutOf(field arrow.Field) arrowLayout {
 	name, _ := arrowbridge.ExtensionOf(field)
@@ -156,7 +153,7 @@ func storedKinds(l arrowLayout, storage arrow.DataType) (kinds types.KindSet, ok
 			return 0, false
 		}
 		members, ok := unionStoredKinds(arrowbridge.StorageOf(storage.(arrow.ListLikeType).Elem()))
-		return types.KindsOf(types.GeometryCollection), ok && !members.Has(types.GeometryCollection)
+		return types.KindsOf(types.GeometryCollection).In(members.Dimensions()), ok && !members.Has(types.GeometryCollection)
 	}
 	for range listNames[l] {
 		if !isOffsetList(storage) {
@@ -164,7 +161,11 @@ func storedKinds(l arrowLayout, storage arrow.DataType) (kinds types.KindSet, ok
 		}
 		storage = storage.(arrow.ListLikeType).Elem()
 	}
-	return types.KindsOf(types.Kind(l)), isCoordinates(storage)
+	if !isCoordinates(storage) {
+		return 0, false
+	}
+	dimensions, _ := extraAxes(storage)
+	return types.KindsOf(types.Kind(l)).In(dimensions), true
 }
 
 func unionStoredKinds(storage arrow.DataType) (kinds types.KindSet, ok bool) {
@@ -211,6 +212,35 @@ func axisFields(t *arrow.StructType) (x, y int) {
 	return 0, 1
 }
 
+// axisNames names the ordinates of each of the dimensions, with a letter each.
+var axisNames = [...]string{types.XY: "xy", types.XYZ: "xyz", types.XYM: "xym", types.XYZM: "xyzm"}
+
+// extraAxes finds Z and M in coordinates: their fields, or their places among interleaved ordinates.
+// A third that is not named m is Z.
+func extraAxes(coordinates arrow.DataType) (dimensions types.Dimensions, places []int) {
+	if t, ok := coordinates.(*arrow.FixedSizeListType); ok {
+		dimensions = [...]types.Dimensions{types.XY, types.XYZ, types.XYZM}[t.Len()-2]
+		if dimensions == types.XYZ && t.ElemField().Name == axisNames[types.XYM] {
+			dimensions = types.XYM
+		}
+		return dimensions, []int{2, 3}[:t.Len()-2]
+	}
+	t := coordinates.(*arrow.StructType)
+	x, y := axisFields(t)
+	for i, field := range t.Fields() {
+		switch {
+		case i == x || i == y || field.Type.ID() != arrow.FLOAT64:
+		case dimensions == types.XYM:
+			dimensions, places = types.XYZM, []int{i, places[0]}
+		case dimensions == types.XYZ || field.Name == "m":
+			dimensions, places = dimensions|types.XYM, append(places, i)
+		default:
+			dimensions, places = types.XYZ, []int{i}
+		}
+	}
+	return dimensions, places
+}
+
 func allDoubles(fields []arrow.Field) bool {
 	for _, field := range fields {
 		if field.Type.ID() != arrow.FLOAT64 {
@@ -229,10 +259,10 @@ func exportGeometryField(field types.Field, encoding GeometryEncoding) arrow.Fie
 		return exported
 	case encoding == GeoArrowWKT:
 		l, exported.Type = wktLayout, arrow.BinaryTypes.String
-	case encoding != GeoArrowWKB && field.Kinds != 0 && field.Kinds&types.NestedCollections == 0:
+	case (encoding == GeoArrowSeparate || encoding == GeoArrowInterleaved) && field.Kinds != 0 && field.Kinds&types.NestedCollections == 0:
 		l = mixedLayout
 		for _, kind := range unionKinds {
-			if field.Kinds == types.KindsOf(kind) {
+			if field.Kinds == types.KindsOf(kind).In(field.Kinds.Dimensions()) {
 				l = arrowLayout(kind)
 			}
 		}
@@ -257,28 +287,33 @@ func exportMetadata(field types.Field) string {
 	return string(text)
 }
 
-// nativeType returns the storage of a native layout. kinds matters only to the mixed one.
+// nativeType returns the storage of a native layout for these kinds. Only the mixed one can hold several.
 func nativeType(l arrowLayout, kinds types.KindSet, interleaved bool) arrow.DataType {
 	switch l {
 	case mixedLayout:
 		var fields []arrow.Field
 		var codes []arrow.UnionTypeCode
-		for i, kind := range unionKinds {
-			if kinds.Has(kind) {
-				child := nativeType(arrowLayout(kind), 0, interleaved)
-				fields = append(fields, arrow.Field{Name: kind.String(), Type: child, Nullable: true})
-				codes = append(codes, arrow.UnionTypeCode(i+1))
+		for dimensions := range types.XYZM + 1 {
+			for i, kind := range unionKinds {
+				if one := types.KindsOf(kind).In(dimensions); kinds&one != 0 {
+					fields = append(fields, arrow.Field{Name: one.String(), Type: nativeType(arrowLayout(kind), one, interleaved), Nullable: true})
+					codes = append(codes, arrow.UnionTypeCode(i+1+unionDimensionStep*int(dimensions)))
+				}
 			}
 		}
 		return arrow.DenseUnionOf(fields, codes)
 	case arrowLayout(types.GeometryCollection):
-		members := nativeType(mixedLayout, types.KindsOf(unionKinds[:len(unionKinds)-1]...), interleaved)
-		return arrow.ListOfField(arrow.Field{Name: "geometries", Type: members})
+		members := types.KindsOf(unionKinds[:len(unionKinds)-1]...).In(kinds.Dimensions())
+		return arrow.ListOfField(arrow.Field{Name: "geometries", Type: nativeType(mixedLayout, members, interleaved)})
 	}
-	double := arrow.PrimitiveTypes.Float64
-	var t arrow.DataType = arrow.StructOf(arrow.Field{Name: "x", Type: double}, arrow.Field{Name: "y", Type: double})
+	names := axisNames[kinds.Dimensions()]
+	var axes []arrow.Field
+	for _, name := range names {
+		axes = append(axes, arrow.Field{Name: string(name), Type: arrow.PrimitiveTypes.Float64})
+	}
+	var t arrow.DataType = arrow.StructOf(axes...)
 	if interleaved {
-		t = arrow.FixedSizeListOfField(2, arrow.Field{Name: "xy", Type: double})
+		t = arrow.FixedSizeListOfField(int32(len(names)), arrow.Field{Name: names, Type: arrow.PrimitiveTypes.Float64})
 	}
 	for i := len(listNames[l]) - 1; i >= 0; i-- {
 		t = arrow.ListOfField(arrow.Field{Name: listNames[l][i], Type: t})

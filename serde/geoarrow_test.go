@@ -28,7 +28,7 @@ func columnTexts(column *types.Column, show func(types.Geometry) string) []strin
 func TestGeometryColumnsSurviveEveryArrowEncoding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		kinds := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, 6), func(i int) types.Kind { return types.Kind(i) }), 1, 3)
-		values := rapid.SliceOfN(geomtest.OfKinds(geomtest.Tenths(), kinds.Draw(t, "kinds")...), 0, 6).Draw(t, "values")
+		values := rapid.SliceOfN(geomtest.WithZM(geomtest.OfKinds(geomtest.Tenths(), kinds.Draw(t, "kinds")...)), 0, 6).Draw(t, "values")
 		field := types.Field{
 			Name: "g", CRS: "EPSG:3857",
 			Type: rapid.SampledFrom([]*types.Type{types.GeometryType, types.SphericalGeographyType}).Draw(t, "type"),
@@ -85,17 +85,17 @@ func TestArraysOfOtherWritersAreRead(t *testing.T) {
 		extension  string
 		storage    arrow.DataType
 		json, want string
-		dropsZM    bool
 	}{
-		{"point", coordinates("y", "x"), `{"x": 1, "y": 2}`, "POINT (1 2)", false},
-		{"point", coordinates("x", "y"), `{"x": "NaN", "y": "NaN"}`, "POINT EMPTY", false},
-		{"point", coordinates("x", "y", "m"), `{"x": 1, "y": 2, "m": 3}`, "POINT (1 2)", true},
-		{"point", arrow.FixedSizeListOf(4, double), `[1, 2, 3, 4]`, "POINT (1 2)", true},
-		{"linestring", arrow.LargeListOf(arrow.FixedSizeListOf(3, double)), `[[1, 2, 3], [4, 5, 6]]`, "LINESTRING (1 2, 4 5)", true},
+		{"point", coordinates("y", "x"), `{"x": 1, "y": 2}`, "POINT (1 2)"},
+		{"point", coordinates("x", "y"), `{"x": "NaN", "y": "NaN"}`, "POINT EMPTY"},
+		{"point", coordinates("x", "y", "m"), `{"x": 1, "y": 2, "m": 3}`, "POINT M (1 2 3)"},
+		{"point", coordinates("m", "z", "y", "x"), `{"x": 1, "y": 2, "z": 3, "m": 4}`, "POINT ZM (1 2 3 4)"},
+		{"point", arrow.FixedSizeListOf(4, double), `[1, 2, 3, 4]`, "POINT ZM (1 2 3 4)"},
+		{"linestring", arrow.LargeListOf(arrow.FixedSizeListOf(3, double)), `[[1, 2, 3], [4, 5, 6]]`, "LINESTRING Z (1 2 3, 4 5 6)"},
 		{"geometry", arrow.DenseUnionOf([]arrow.Field{{Name: "Point Z", Type: coordinates("x", "y", "z")}}, []int8{11}),
-			`[11, {"x": 1, "y": 2, "z": 3}]`, "POINT (1 2)", true},
-		{"wkt", arrow.BinaryTypes.LargeString, `"POINT M (1 2 3)"`, "POINT (1 2)", true},
-		{"wkt", arrow.BinaryTypes.StringView, `"LINESTRING (1 2, 3 4)"`, "LINESTRING (1 2, 3 4)", false},
+			`[11, {"x": 1, "y": 2, "z": 3}]`, "POINT Z (1 2 3)"},
+		{"wkt", arrow.BinaryTypes.LargeString, `"POINT M (1 2 3)"`, "POINT M (1 2 3)"},
+		{"wkt", arrow.BinaryTypes.StringView, `"LINESTRING (1 2, 3 4)"`, "LINESTRING (1 2, 3 4)"},
 	} {
 		values, _, err := array.FromJSON(memory.DefaultAllocator, c.storage, strings.NewReader("["+c.json+","+c.json+"]"))
 		require.NoError(t, err)
@@ -103,11 +103,8 @@ func TestArraysOfOtherWritersAreRead(t *testing.T) {
 			Metadata: arrow.MetadataFrom(map[string]string{"ARROW:extension:name": "geoarrow." + c.extension})}
 		fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{field}, nil), nil)
 		require.NoError(t, err)
-		reader, warned := serde.NewArrowReader(fields), false
-		reader.Warn = func(string) { warned = true }
-		read, err := reader.ReadColumn(0, field, values, nil)
+		read, err := serde.NewArrowReader(fields).ReadColumn(0, field, values, nil)
 		require.NoError(t, err)
 		require.Equal(t, []string{c.want, c.want}, columnTexts(read, exactText))
-		require.Equal(t, c.dropsZM, warned, c.json)
 	}
 }

@@ -24,9 +24,9 @@ func encodeGeometries(e *arrowbridge.Encoder, field arrow.Field, column *types.C
 		for row, position := range at {
 			if column.IsNull(int32(row)) {
 				builder.addNull()
-			} else if g := values[position]; !builder.add(g) {
+			} else if g := values[position]; !builder.add(g, new(zmOf(g))) {
 				return nil, types.Errorf(types.GenericUserError,
-					"row %d holds a %s that the column's declared kinds leave no place for", row+1, g.Kind())
+					"row %d holds a %s that the column's declared kinds leave no place for", row+1, types.KindSet(0).With(g))
 			}
 		}
 		return builder.finish(e), nil
@@ -36,12 +36,13 @@ func encodeGeometries(e *arrowbridge.Encoder, field arrow.Field, column *types.C
 
 // nativeBuilder gathers geometries in one of the native layouts.
 type nativeBuilder struct {
-	layout  arrowLayout
-	storage arrow.DataType
-	nulls   []bool
-	hasNull bool
-	lists   [][]int32 // the offsets of each list, from the outermost
-	xy      []float64
+	layout     arrowLayout
+	storage    arrow.DataType
+	nulls      []bool
+	hasNull    bool
+	lists      [][]int32 // the offsets of each list, from the outermost
+	dimensions types.Dimensions
+	xy, zm     []float64
 	// A union has a child for each kind, and a collection has the union of its members.
 	children  []*nativeBuilder
 	codes     []int8
@@ -49,12 +50,13 @@ type nativeBuilder struct {
 }
 
 func newNativeBuilder(l arrowLayout, storage arrow.DataType) *nativeBuilder {
-	b := &nativeBuilder{layout: l, storage: storage}
+	kinds, _ := storedKinds(l, storage)
+	b := &nativeBuilder{layout: l, storage: storage, dimensions: kinds.Dimensions()}
 	switch l {
 	case mixedLayout:
 		union := storage.(*arrow.DenseUnionType)
 		for i, field := range union.Fields() {
-			b.children = append(b.children, newNativeBuilder(arrowLayout(unionKinds[union.TypeCodes()[i]-1]), field.Type))
+			b.children = append(b.children, newNativeBuilder(arrowLayout(unionKinds[union.TypeCodes()[i]%unionDimensionStep-1]), field.Type))
 		}
 	case arrowLayout(types.GeometryCollection):
 		b.lists = [][]int32{{0}}
@@ -72,7 +74,7 @@ func (b *nativeBuilder) addNull() {
 		b.choose(0).addNull()
 		return
 	}
-	b.add(types.Empty(types.Kind(b.layout)))
+	b.add(types.Empty(types.Kind(b.layout)), &zmCursor{dimensions: b.dimensions})
 	b.nulls[len(b.nulls)-1], b.hasNull = true, true
 }
 
@@ -83,16 +85,16 @@ func (b *nativeBuilder) choose(child int) *nativeBuilder {
 	return b.children[child]
 }
 
-// add reports false if the layout cannot hold g.
-func (b *nativeBuilder) add(g types.Geometry) bool {
+// add reports false if the layout cannot hold g, whose Z and M are the next of zm.
+func (b *nativeBuilder) add(g types.Geometry, zm *zmCursor) bool {
 	if b.layout == mixedLayout {
 		for i, child := range b.children {
-			if child.layout == arrowLayout(g.Kind()) {
-				return b.choose(i).add(g)
+			if child.layout == arrowLayout(g.Kind()) && child.dimensions == zm.dimensions {
+				return b.choose(i).add(g, zm)
 			}
 		}
 	}
-	if b.layout != arrowLayout(g.Kind()) {
+	if b.layout != arrowLayout(g.Kind()) || b.dimensions != zm.dimensions {
 		return false
 	}
 	b.nulls = append(b.nulls, false)
@@ -100,6 +102,7 @@ func (b *nativeBuilder) add(g types.Geometry) bool {
 	case types.Point:
 		if g.IsEmpty() {
 			b.xy = append(b.xy, math.NaN(), math.NaN())
+			b.zm = append(b.zm, []float64{noOrdinate, noOrdinate}[:b.dimensions.Extra()]...)
 		}
 	case types.MultiPoint, types.LineString:
 		b.extend(0, g.NumVertices())
@@ -113,12 +116,12 @@ func (b *nativeBuilder) add(g types.Geometry) bool {
 	case types.GeometryCollection:
 		b.extend(0, len(g.Members()))
 		for _, member := range g.Members() {
-			if !b.children[0].add(member) {
+			if !b.children[0].add(member, zm) {
 				return false
 			}
 		}
 	}
-	b.xy = append(b.xy, g.XY()...)
+	b.xy, b.zm = append(b.xy, g.XY()...), append(b.zm, zm.take(len(g.XY())/2)...)
 	return true
 }
 
@@ -157,18 +160,34 @@ func (b *nativeBuilder) finishLevel(e *arrowbridge.Encoder, t arrow.DataType, le
 	if len(b.children) > 0 {
 		return b.children[0].finish(e)
 	}
-	vertices, double := len(b.xy)/2, arrow.PrimitiveTypes.Float64
+	vertices, width, double := len(b.xy)/2, 2+b.dimensions.Extra(), arrow.PrimitiveTypes.Float64
 	if t.ID() == arrow.FIXED_SIZE_LIST {
-		ordinates := e.Assemble(double, len(b.xy), nil, nil, arrowbridge.CopyToBuffer(e, b.xy))
-		return e.Assemble(t, vertices, nulls, []arrow.ArrayData{ordinates})
+		buffer, ordinates := arrowbridge.NewBuffer[float64](e, width*vertices)
+		b.interleave(ordinates)
+		return e.Assemble(t, vertices, nulls, []arrow.ArrayData{e.Assemble(double, len(ordinates), nil, nil, buffer)})
 	}
-	axes := make([]arrow.ArrayData, 2)
+	axes := make([]arrow.ArrayData, width)
 	for axis := range axes {
+		from, place, stride := b.xy, axis, 2
+		if axis >= 2 {
+			from, place, stride = b.zm, axis-2, width-2
+		}
 		buffer, ordinates := arrowbridge.NewBuffer[float64](e, vertices)
 		for i := range ordinates {
-			ordinates[i] = b.xy[2*i+axis]
+			ordinates[i] = from[stride*i+place]
 		}
 		axes[axis] = e.Assemble(double, vertices, nil, nil, buffer)
 	}
 	return e.Assemble(t, vertices, nulls, axes)
+}
+
+func (b *nativeBuilder) interleave(ordinates []float64) {
+	if b.dimensions == types.XY {
+		copy(ordinates, b.xy)
+		return
+	}
+	zm, ordinates := zmCursor{b.dimensions, b.zm}, ordinates[:0]
+	for i := 0; i < len(b.xy); i += 2 {
+		ordinates = append(append(ordinates, b.xy[i:i+2]...), zm.take(1)...)
+	}
 }

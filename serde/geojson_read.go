@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -14,8 +15,7 @@ import (
 // FeatureCollection a collection of them. It drops Z and M, and refuses open rings, one-point lines
 // and a crs member that names no EPSG code.
 func ReadGeoJSON(arena *types.Arena, text string) (types.Geometry, error) {
-	g, _, err := readGeoJSON(arena, text, false)
-	return g, err
+	return readGeoJSON(arena, text, false)
 }
 
 // The members of a GeoJSON object that matter. They can come in any order, so the reader first finds
@@ -37,12 +37,11 @@ type geoJSONObject [len(memberNames)]int
 type geoJSONReader struct {
 	jsonScanner
 	*draft
-	arena     *types.Arena
-	fromFile  bool
-	droppedZM bool
+	arena    *types.Arena
+	fromFile bool
 }
 
-func readGeoJSON(arena *types.Arena, text string, fromFile bool) (_ types.Geometry, droppedZM bool, _ error) {
+func readGeoJSON(arena *types.Arena, text string, fromFile bool) (types.Geometry, error) {
 	r := geoJSONReader{draft: newDraft(), arena: arena, fromFile: fromFile}
 	defer r.release()
 	r.text = text
@@ -55,9 +54,9 @@ func readGeoJSON(arena *types.Arena, text string, fromFile bool) (_ types.Geomet
 		}
 	}
 	if err != nil {
-		return types.Geometry{}, r.droppedZM, invalid("GeoJSON", r.at, err)
+		return types.Geometry{}, invalid("GeoJSON", r.at, err)
 	}
-	return g, r.droppedZM, nil
+	return r.zm.attach(arena, g), nil
 }
 
 // geometry reads an object. In a FeatureCollection, Presto takes it for a Feature whatever its type.
@@ -205,31 +204,33 @@ func (r *geoJSONReader) point(mayBeEmpty bool) error {
 }
 
 func (r *geoJSONReader) position(int) error {
-	var xy [2]float64
+	var ordinates [4]float64
 	count := 0
-	err := r.array(func(i int) error {
-		count++
-		if i > 2 { // Presto does not look past Z
+	err := r.array(func(i int) (err error) {
+		// Presto does not look past Z, and a file may have anything there.
+		if isM := i == 3 && r.fromFile && (r.peek() == '-' || decimal.IsDigit(r.peek())); i > 2 && !isM {
 			return r.skipValue(1)
 		}
 		start := r.at
-		f, err := r.number()
-		if f == 0 && !r.fromFile && !strings.ContainsAny(r.text[start:r.at], ".eE") {
-			f = 0 // Presto reads -0 as an integer, which has no sign
+		ordinates[i], err = r.number()
+		if ordinates[i] == 0 && !r.fromFile && !strings.ContainsAny(r.text[start:r.at], ".eE") {
+			ordinates[i] = 0 // Presto reads -0 as an integer, which has no sign
 		}
-		if i < len(xy) {
-			xy[i] = f
-		}
+		count++
 		return err
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if count < len(xy) && r.fromFile {
+	case !r.fromFile:
+	case count < 2:
 		return errors.New("a position has fewer than two numbers")
+	case count == 3:
+		r.zm.set(r.nextVertex(), types.XYZ, ordinates[2:])
+	case count == 4:
+		r.zm.set(r.nextVertex(), types.XYZM, ordinates[2:])
 	}
-	r.droppedZM = r.droppedZM || count > len(xy)
-	r.xy = append(r.xy, xy[0], xy[1])
+	r.xy = append(r.xy, ordinates[0], ordinates[1])
 	return r.checkSize()
 }
 

@@ -11,31 +11,42 @@ import (
 // AppendGeoJSON appends g as geometry_as_geojson does: shells clockwise, most numbers rounded to
 // 8 decimals, and a crs member that names EPSG:0. An empty geometry has `"coordinates":[]`.
 func AppendGeoJSON(dst []byte, g types.Geometry) []byte {
-	return append(prestoGeoJSON.geoJSONMembers(dst, g), `,"crs":{"type":"name","properties":{"name":"EPSG:0"}}}`...)
+	w := textWriter{textStyle: &prestoGeoJSON}
+	return append(w.geoJSONMembers(dst, g), `,"crs":{"type":"name","properties":{"name":"EPSG:0"}}}`...)
 }
 
 // AppendExactGeoJSON appends g as RFC 7946 asks: shells counter-clockwise and no crs member. It keeps
-// every digit. JSON has no NaN or infinity, so such an ordinate is an error and dst comes back as it was.
+// every digit and Z, but has no place for M. JSON has no NaN or infinity, so such an ordinate is an error and
+// dst comes back as it was. Only a Z that is NaN is left out.
 func AppendExactGeoJSON(dst []byte, g types.Geometry) ([]byte, error) {
 	for leaf := range g.Leaves {
 		for _, f := range leaf.XY() {
 			if math.IsNaN(f) || math.IsInf(f, 0) {
-				return dst, types.Errorf(types.InvalidFunctionArgument,
-					"a %s has the ordinate %v, which GeoJSON cannot hold", leaf.Kind(), f)
+				return dst, notInJSON(leaf.Kind(), f)
 			}
 		}
 	}
-	return append(exactGeoJSON.geoJSONMembers(dst, g), '}'), nil
+	w := textWriter{&exactGeoJSON, zmOf(g)}
+	for i := 0; w.dimensions&types.XYZ != 0 && i < len(w.rest); i += w.dimensions.Extra() {
+		if math.IsInf(w.rest[i], 0) {
+			return dst, notInJSON(g.Kind(), w.rest[i])
+		}
+	}
+	return append(w.geoJSONMembers(dst, g), '}'), nil
+}
+
+func notInJSON(kind types.Kind, ordinate float64) error {
+	return types.Errorf(types.InvalidFunctionArgument, "a %s has the ordinate %v, which GeoJSON cannot hold", kind, ordinate)
 }
 
 var (
-	jsonPunctuation = punctuation{open: '[', close: ']', comma: ",", empty: "[]", betweenXY: ',', bracketVertices: true}
+	jsonPunctuation = punctuation{open: '[', close: ']', comma: ",", empty: "[]", betweenXY: ',', bracketVertices: true, onlyZ: true}
 	prestoGeoJSON   = textStyle{jsonPunctuation, shellsClockwise, appendPrestoJSONNumber}
 	exactGeoJSON    = textStyle{jsonPunctuation, shellsCounterClockwise, appendExactNumber}
 )
 
 // geoJSONMembers appends g's object without its closing brace.
-func (s *textStyle) geoJSONMembers(dst []byte, g types.Geometry) []byte {
+func (s *textWriter) geoJSONMembers(dst []byte, g types.Geometry) []byte {
 	dst = append(append(dst, `{"type":"`...), g.Kind().String()...)
 	if g.Kind() != types.GeometryCollection {
 		return s.coordinates(append(dst, `","coordinates":`...), g)

@@ -18,7 +18,7 @@ import (
 
 func TestExactFormsLoseNothing(t *testing.T) {
 	ordinates := rapid.OneOf(geomtest.Tenths(), rapid.Float64Range(-200, 200), rapid.Float64())
-	rapid.Check(t, func(t *rapid.T) { checkRoundTrips(t, geomtest.Any(ordinates).Draw(t, "geometry")) })
+	rapid.Check(t, func(t *rapid.T) { checkRoundTrips(t, geomtest.WithZM(geomtest.Any(ordinates)).Draw(t, "geometry")) })
 	for _, text := range []string{
 		"MULTIPOLYGON (EMPTY, ((0 0, 1 0, 0 1, 0 0)), EMPTY)",
 		"GEOMETRYCOLLECTION (MULTILINESTRING (EMPTY, (-0 1e-300, 3 4)), GEOMETRYCOLLECTION EMPTY, POINT EMPTY)",
@@ -40,8 +40,10 @@ func checkRoundTrips(t require.TestingT, g types.Geometry) {
 		require.Equal(t, text, exactText(read))
 	}
 	same(decoder.ReadWKB(&arena, serde.AppendExactWKB(nil, g)))
-	same(serde.FromGeom(&arena, serde.ToGeom(g)))
-	read, err := decoder.ReadWKT(&arena, text)
+	read, err := serde.FromGeom(&arena, serde.ToGeom(g))
+	require.NoError(t, err, text)
+	require.Equal(t, exactText(g.Flat()), exactText(read))
+	read, err = decoder.ReadWKT(&arena, text)
 	same(read, err)
 	if !strings.Contains(text, "NaN") {
 		require.Equal(t, serde.AppendExactWKB(nil, g), serde.AppendExactWKB(nil, read))

@@ -107,6 +107,7 @@ type draft struct {
 	layout
 	members []types.Geometry // of all collections that are still open
 	total   size             // of what has been finished
+	zm      zmDraft
 }
 
 var drafts = sync.Pool{New: func() any { return new(draft) }}
@@ -117,6 +118,7 @@ func (d *draft) release() {
 	clear(d.members)
 	d.members, d.total = d.members[:0], size{}
 	d.restart()
+	d.zm.reset()
 	drafts.Put(d)
 }
 
@@ -127,6 +129,9 @@ func (d *draft) restart() {
 func (d *draft) size() size {
 	return size{vertices: len(d.xy) / 2, paths: len(d.pathEnds), polygons: len(d.polygonEnds)}
 }
+
+// nextVertex numbers the vertex that is about to be added, across the whole geometry.
+func (d *draft) nextVertex() int { return d.total.vertices + len(d.xy)/2 }
 
 // checkSize is cheap enough to call for each vertex, so that a draft stops growing at the limit.
 func (d *draft) checkSize() error {

@@ -14,13 +14,13 @@ import (
 type textCase struct{ text, inSQL, inFile string }
 
 var wktCases = []textCase{
-	{"pointZ(1 2 3)", "POINT (1 2)", "POINT (1 2)"},
+	{"pointZ(1 2 3)", "POINT (1 2)", "POINT Z (1 2 3)"},
 	{"POINT # why\n(+1 -.5)", "POINT (1 -0.5)", "POINT (1 -0.5)"},
 	{"POINT (1d 0x1p3)", "POINT (1 8)", "POINT (1 8)"},
 	{"POINT (1. 1e400)", "POINT (1 Infinity)", "POINT (1 Infinity)"},
 	{"POINT (nan 1)", "POINT EMPTY", "POINT EMPTY"},
 	{"POINT (-inf 1)", "", "POINT (-Infinity 1)"},
-	{"POINT (1 2 3 4)", "", "POINT (1 2)"},
+	{"POINT (1 2 3 4)", "", "POINT ZM (1 2 3 4)"},
 	{"srid=4326;POINT (1 2)", "", "POINT (1 2)"},
 	{"POINT (1 2) trailing", "POINT (1 2)", ""},
 	{"MULTIPOINT (1 2, (3 4))", "MULTIPOINT ((1 2), (3 4))", "MULTIPOINT ((1 2), (3 4))"},
@@ -46,7 +46,7 @@ var wktCases = []textCase{
 }
 
 var geoJSONCases = []textCase{
-	{` {"coordinates":[1.5e2,-2,3,"m"], "x":{"type":"\"}"}, "t\u0079pe":"Point"} `, "POINT (150 -2)", "POINT (150 -2)"},
+	{` {"coordinates":[1.5e2,-2,3,"m"], "x":{"type":"\"}"}, "t\u0079pe":"Point"} `, "POINT (150 -2)", "POINT Z (150 -2 3)"},
 	{`{"type":"Point" "coordinates":[01 2],}`, "POINT (1 2)", "POINT (1 2)"},
 	{`{"type":"Point","coordinates":null}`, "POINT EMPTY", "POINT EMPTY"},
 	{`{"type":"Point","coordinates":[-0,-0.0]}`, "POINT (0 -0)", "POINT (-0 -0)"},
@@ -99,21 +99,42 @@ func TestErrorNamesTextPlaceAndCause(t *testing.T) {
 	require.EqualError(t, err, `invalid WKT "POINT (1, 2)" at offset 8: expected a number, but found ", 2)"`)
 }
 
-func TestDecoderNotesWhatTextLoses(t *testing.T) {
-	var arena types.Arena
+func TestDecoderKeepsZAndM(t *testing.T) {
 	var d serde.Decoder
-	for _, step := range []struct {
-		read textReader
-		text string
-		want serde.Decoder
+	for _, c := range []struct {
+		read       textReader
+		text, want string
 	}{
-		{d.ReadWKT, "SRID=4326;POINT (1 2 )", serde.Decoder{}},
-		{d.ReadGeoJSON, `{"type":"Point","coordinates":[1,2,3]}`, serde.Decoder{DroppedZM: true}},
-		{d.ReadWKT, "POINT (1 2)", serde.Decoder{DroppedZM: true}},
+		{d.ReadWKT, "SRID=4326;POINT (1 2 )", "POINT (1 2)"},
+		{d.ReadWKT, "POINT (1 2 3)", "POINT Z (1 2 3)"},
+		{d.ReadWKT, "pointm(1 2 3)", "POINT M (1 2 3)"},
+		{d.ReadWKT, "POINT ZM EMPTY", "POINT ZM EMPTY"},
+		{d.ReadWKT, "LINESTRING (1 2 3 4, 5 6)", "LINESTRING ZM (1 2 3 4, 5 6 NaN NaN)"},
+		{d.ReadWKT, "MULTIPOINT Z (NaN NaN 1, 1 2 3)", "MULTIPOINT Z ((1 2 3))"},
+		{d.ReadWKT, "GEOMETRYCOLLECTION M (POINT (1 2 3))", "GEOMETRYCOLLECTION M (POINT M (1 2 3))"},
+		{d.ReadWKT, "GEOMETRYCOLLECTION (POINT M (1 2 3), POINT Z (4 5 6))", "GEOMETRYCOLLECTION ZM (POINT ZM (1 2 NaN 3), POINT ZM (4 5 6 NaN))"},
+		{d.ReadGeoJSON, `{"type":"LineString","coordinates":[[1,2],[3,4, 5]]}`, "LINESTRING Z (1 2 NaN, 3 4 5)"},
+		{d.ReadGeoJSON, `{"type":"Point","coordinates":[1, 2, 3, 4, 5]}`, "POINT ZM (1 2 3 4)"},
+		{d.ReadGeoJSON, `{"type":"Point","coordinates":[1, 2, 3, "noon"]}`, "POINT Z (1 2 3)"},
+		{serde.ReadWKT, "POINT Z (1 2 3)", "POINT (1 2)"},
+		{serde.ReadGeoJSON, `{"type":"Point","coordinates":[1,2,3]}`, "POINT (1 2)"},
 	} {
-		_, err := step.read(&arena, step.text)
+		g, err := c.read(new(types.Arena), c.text)
 		require.NoError(t, err)
-		require.Equal(t, step.want, d)
+		require.Equal(t, c.want, exactText(g))
+	}
+}
+
+func TestZStaysWithItsVertexInGeoJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"POLYGON ZM ((0 0 1 9, 0 6 2 9, 6 0 NaN 9, 0 0 4 9))": `{"type":"Polygon","coordinates":[[[0,0,4],[6,0],[0,6,2],[0,0,1]]]}`,
+		"POINT M (1 2 3)": `{"type":"Point","coordinates":[1,2]}`,
+	} {
+		g, err := new(serde.Decoder).ReadWKT(new(types.Arena), text)
+		require.NoError(t, err)
+		written, err := serde.AppendExactGeoJSON(nil, g)
+		require.NoError(t, err)
+		require.Equal(t, want, string(written))
 	}
 }
 

@@ -1,6 +1,10 @@
 package serde
 
-import "github.com/rhumb-geo/rhumb/types"
+import (
+	"math"
+
+	"github.com/rhumb-geo/rhumb/types"
+)
 
 // textStyle writes nested lists of coordinates, which WKT and GeoJSON nest alike.
 type textStyle struct {
@@ -9,21 +13,29 @@ type textStyle struct {
 	number  func(dst []byte, f float64) []byte
 }
 
+// textWriter writes one geometry.
+type textWriter struct {
+	*textStyle
+	zmCursor
+}
+
 type punctuation struct {
 	open, close, betweenXY byte
 	comma, empty           string
 	// bracketVertices sets each vertex of a line or ring in brackets, as a point is.
 	bracketVertices bool
+	// onlyZ leaves out M, and a Z that is NaN.
+	onlyZ bool
 }
 
 // coordinates appends the coordinates of a geometry that is no collection.
-func (s *textStyle) coordinates(dst []byte, g types.Geometry) []byte {
+func (s *textWriter) coordinates(dst []byte, g types.Geometry) []byte {
 	switch g.Kind() {
 	case types.Point:
 		if g.IsEmpty() {
 			return append(dst, s.empty...)
 		}
-		return s.vertex(dst, g.XY()[0], g.XY()[1], true)
+		return s.vertex(dst, g.XY()[0], g.XY()[1], s.take(1), true)
 	case types.MultiPoint:
 		return s.vertices(dst, g.XY(), false, true)
 	case types.LineString:
@@ -42,7 +54,7 @@ func (s *textStyle) coordinates(dst []byte, g types.Geometry) []byte {
 	}
 }
 
-func (s *textStyle) list(dst []byte, n int, item func(dst []byte, i int) []byte) []byte {
+func (s *textWriter) list(dst []byte, n int, item func(dst []byte, i int) []byte) []byte {
 	if n == 0 {
 		return append(dst, s.empty...)
 	}
@@ -53,25 +65,33 @@ func (s *textStyle) list(dst []byte, n int, item func(dst []byte, i int) []byte)
 	return append(dst, s.close)
 }
 
-func (s *textStyle) rings(dst []byte, g types.Geometry, shell, end int) []byte {
+func (s *textWriter) rings(dst []byte, g types.Geometry, shell, end int) []byte {
 	return s.list(dst, end-shell, func(dst []byte, i int) []byte {
 		ring := g.Path(shell + i)
 		return s.vertices(dst, ring, s.winding.reverses(g, ring, i == 0), s.bracketVertices)
 	})
 }
 
-func (s *textStyle) vertices(dst []byte, xy []float64, reversed, bracketed bool) []byte {
+func (s *textWriter) vertices(dst []byte, xy []float64, reversed, bracketed bool) []byte {
+	zm, extra := s.take(len(xy)/2), s.dimensions.Extra()
 	return s.list(dst, len(xy)/2, func(dst []byte, i int) []byte {
-		x, y := vertexAt(xy, 2*i, reversed)
-		return s.vertex(dst, x, y, bracketed)
+		if reversed {
+			i = len(xy)/2 - 1 - i
+		}
+		return s.vertex(dst, xy[2*i], xy[2*i+1], zm[extra*i:][:extra], bracketed)
 	})
 }
 
-func (s *textStyle) vertex(dst []byte, x, y float64, bracketed bool) []byte {
+func (s *textWriter) vertex(dst []byte, x, y float64, zm []float64, bracketed bool) []byte {
 	if bracketed {
 		dst = append(dst, s.open)
 	}
 	dst = s.number(append(s.number(dst, x), s.betweenXY), y)
+	for i, ordinate := range zm {
+		if !s.onlyZ || i == 0 && s.dimensions != types.XYM && !math.IsNaN(ordinate) {
+			dst = s.number(append(dst, s.betweenXY), ordinate)
+		}
+	}
 	if bracketed {
 		dst = append(dst, s.close)
 	}

@@ -49,11 +49,12 @@ type wkbReader struct {
 	data        []byte
 	at          int
 	keepEmpties bool
-	droppedZM   bool
+	hasZM       bool
 
 	// From the last header:
-	bigEndian bool
-	stride    int // bytes in a vertex
+	bigEndian  bool
+	dimensions types.Dimensions
+	stride     int // bytes in a vertex
 }
 
 func (r *wkbReader) read() (types.Geometry, error) {
@@ -100,7 +101,7 @@ func (r *wkbReader) header() (types.Kind, error) {
 		return 0, fmt.Errorf("the byte order is %d, not 0 or 1", order)
 	}
 	r.at++
-	r.bigEndian, r.stride = order == 0, vertexBytes
+	r.bigEndian, r.dimensions, r.stride = order == 0, types.XY, vertexBytes
 	code := r.uint32()
 	if code-1 < uint32(len(wkbKinds)) {
 		return wkbKinds[code-1], nil
@@ -114,13 +115,15 @@ func (r *wkbReader) extendedHeader(code uint32) (types.Kind, error) {
 		r.at -= countBytes
 		return 0, fmt.Errorf("type code %d is none of the seven kinds of geometry", code)
 	}
-	if code&ewkbZ != 0 || iso/isoStep&1 != 0 {
-		r.stride += floatBytes
+	r.dimensions = types.Dimensions(iso / isoStep)
+	if code&ewkbZ != 0 {
+		r.dimensions |= types.XYZ
 	}
-	if code&ewkbM != 0 || iso/isoStep&2 != 0 {
-		r.stride += floatBytes
+	if code&ewkbM != 0 {
+		r.dimensions |= types.XYM
 	}
-	r.droppedZM = r.droppedZM || r.stride > vertexBytes
+	r.stride += r.dimensions.Extra() * floatBytes
+	r.hasZM = r.hasZM || r.dimensions != types.XY
 	if code&ewkbSRID != 0 {
 		if !r.has(countBytes) {
 			return 0, errTruncated
@@ -226,7 +229,7 @@ func (r *wkbReader) scanRings(s *size) error {
 		}
 		x, y := r.vertex(r.at)
 		closed := n
-		if lastX, lastY := r.vertex(r.at + (n-1)*r.stride); x != lastX || y != lastY {
+		if !r.isSamePlace(r.at, r.at+(n-1)*r.stride) {
 			closed++
 		}
 		switch {
@@ -317,4 +320,54 @@ func (r *wkbReader) takeVertices(l *layout) []float64 {
 	}
 	r.at += n * r.stride
 	return xy
+}
+
+// takeZM is a third pass, for a geometry that has Z or M. It adds and leaves out the vertices that takeSingle does.
+func (r *wkbReader) takeZM(zm *zmDraft) {
+	kind, _ := r.header()
+	zm.dimensions |= r.dimensions
+	switch kind {
+	case types.Point:
+		if x, y := r.vertex(r.at); !math.IsNaN(x) && !math.IsNaN(y) {
+			r.addZM(zm, r.at)
+		}
+		r.at += r.stride
+	case types.LineString:
+		if first, last := r.takePathZM(zm); first == last {
+			r.addZM(zm, first)
+		}
+	case types.Polygon:
+		for range r.uint32() {
+			if first, last := r.takePathZM(zm); first < last && !r.isSamePlace(first, last) {
+				r.addZM(zm, first)
+			}
+		}
+	default:
+		for range r.uint32() {
+			r.takeZM(zm)
+		}
+	}
+}
+
+// takePathZM returns where the first and the last vertex are. Without any, last is before first.
+func (r *wkbReader) takePathZM(zm *zmDraft) (first, last int) {
+	n := r.uint32()
+	first = r.at
+	for range n {
+		r.addZM(zm, r.at)
+		r.at += r.stride
+	}
+	return first, r.at - r.stride
+}
+
+func (r *wkbReader) isSamePlace(a, b int) bool {
+	ax, ay := r.vertex(a)
+	bx, by := r.vertex(b)
+	return ax == bx && ay == by
+}
+
+func (r *wkbReader) addZM(zm *zmDraft, vertex int) {
+	var last [2]float64 // of the vertex's ordinates
+	last[0], last[1] = r.vertex(vertex + r.stride - vertexBytes)
+	zm.set(len(zm.pairs)/2, r.dimensions, last[2-r.dimensions.Extra():])
 }

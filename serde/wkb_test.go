@@ -104,10 +104,26 @@ func TestEveryDialectOfWKBIsRead(t *testing.T) {
 				var decoder serde.Decoder
 				g, err := decoder.ReadWKB(new(types.Arena), data)
 				require.NoError(t, err)
-				require.Equal(t, want, exactText(g))
-				require.Equal(t, serde.Decoder{DroppedZM: text != want}, decoder)
+				require.Equal(t, want, exactText(g.Flat()))
+				require.Equal(t, text, exactText(g))
+				ours, err := wkb.Marshal(value, binary.LittleEndian)
+				require.NoError(t, err)
+				require.Equal(t, ours, serde.AppendExactWKB(nil, g))
 			}
 		}
+	}
+}
+
+func TestMendedWKBKeepsZWithItsVertices(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"POLYGON Z ((0 0 1, 6 0 2, 0 6 3, 0 0 1))": wkbOf(code(1003), 2, 3, xy{0, 0, 1, 6, 0, 2, 0, 6, 3}, 0),
+		"LINESTRING M (1 2 3, 1 2 3)":              wkbOf(code(2002), 1, xy{1, 2, 3}),
+		"MULTIPOINT Z ((1 2 NaN), (3 4 5))": wkbOf(code(1004), 3,
+			code(1), xy{1, 2}, code(1001), xy{math.NaN(), math.NaN(), 9}, code(1001), xy{3, 4, 5}),
+	} {
+		g, err := new(serde.Decoder).ReadWKB(new(types.Arena), data)
+		require.NoError(t, err)
+		require.Equal(t, want, exactText(g))
 	}
 }
 

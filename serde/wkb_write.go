@@ -15,31 +15,35 @@ var wkbCodes = [...]byte{
 // AppendWKB appends g as ST_AsBinary does: little-endian, with shells counter-clockwise, and without
 // the empty members of a MultiLineString or MultiPolygon. An empty point has NaN coordinates.
 func AppendWKB(dst []byte, g types.Geometry) []byte {
-	return wkbWriter{winding: shellsCounterClockwise}.geometry(dst, g)
+	w := wkbWriter{winding: shellsCounterClockwise}
+	return w.geometry(dst, g)
 }
 
-// AppendExactWKB appends g as little-endian WKB with its own winding and all its empty members,
-// so that [Decoder.ReadWKB] gives the same geometry back.
+// AppendExactWKB appends g as little-endian ISO WKB with its own winding, its Z and M and all its empty
+// members, so that [Decoder.ReadWKB] gives the same geometry back.
 func AppendExactWKB(dst []byte, g types.Geometry) []byte {
-	return wkbWriter{winding: asGiven, keepEmpties: true}.geometry(dst, g)
+	w := wkbWriter{winding: asGiven, keepEmpties: true, zmCursor: zmOf(g)}
+	return w.geometry(dst, g)
 }
 
 type wkbWriter struct {
 	winding     winding
 	keepEmpties bool
+	zmCursor    // only with rings as given
 }
 
-func appendWKBHeader(dst []byte, kind types.Kind) []byte {
-	return append(dst, 1, wkbCodes[kind], 0, 0, 0)
+func (w *wkbWriter) header(dst []byte, kind types.Kind) []byte {
+	code := uint16(wkbCodes[kind]) + isoStep*uint16(w.dimensions)
+	return append(dst, 1, byte(code), byte(code>>8), 0, 0)
 }
 
-func (w wkbWriter) geometry(dst []byte, g types.Geometry) []byte {
-	dst = appendWKBHeader(dst, g.Kind())
+func (w *wkbWriter) geometry(dst []byte, g types.Geometry) []byte {
+	dst = w.header(dst, g.Kind())
 	switch g.Kind() {
 	case types.Point:
-		return appendPointXY(dst, g.XY())
+		return w.point(dst, g.XY())
 	case types.LineString:
-		return appendWKBPath(dst, g.XY(), false)
+		return w.path(dst, g.XY(), false)
 	case types.Polygon:
 		return w.rings(dst, g, 0, g.NumPaths())
 	}
@@ -56,17 +60,17 @@ func (w wkbWriter) geometry(dst []byte, g types.Geometry) []byte {
 	return dst
 }
 
-func (w wkbWriter) member(dst []byte, g types.Geometry, i int) []byte {
+func (w *wkbWriter) member(dst []byte, g types.Geometry, i int) []byte {
 	switch g.Kind() {
 	case types.MultiPoint:
-		return appendPointXY(appendWKBHeader(dst, types.Point), g.XY()[2*i:])
+		return w.point(w.header(dst, types.Point), g.XY()[2*i:])
 	case types.MultiLineString:
 		if line := g.Path(i); len(line) > 0 || w.keepEmpties {
-			return appendWKBPath(appendWKBHeader(dst, types.LineString), line, false)
+			return w.path(w.header(dst, types.LineString), line, false)
 		}
 	case types.MultiPolygon:
 		if shell, end := g.Rings(i); shell < end || w.keepEmpties {
-			return w.rings(appendWKBHeader(dst, types.Polygon), g, shell, end)
+			return w.rings(w.header(dst, types.Polygon), g, shell, end)
 		}
 	default:
 		return w.geometry(dst, g.Members()[i])
@@ -74,15 +78,34 @@ func (w wkbWriter) member(dst []byte, g types.Geometry, i int) []byte {
 	return dst
 }
 
-func (w wkbWriter) rings(dst []byte, g types.Geometry, shell, end int) []byte {
+func (w *wkbWriter) rings(dst []byte, g types.Geometry, shell, end int) []byte {
 	dst = appendCount(dst, end-shell)
 	for i := shell; i < end; i++ {
 		ring := g.Path(i)
-		dst = appendWKBPath(dst, ring, w.winding.reverses(g, ring, i == shell))
+		dst = w.path(dst, ring, w.winding.reverses(g, ring, i == shell))
 	}
 	return dst
 }
 
-func appendWKBPath(dst []byte, xy []float64, reversed bool) []byte {
-	return appendXY(appendCount(dst, len(xy)/2), xy, reversed)
+// point appends the first vertex of xy, or that of an empty point.
+func (w *wkbWriter) point(dst []byte, xy []float64) []byte {
+	dst = appendPointXY(dst, xy)
+	if len(xy) == 0 {
+		return appendNaNs(dst, w.dimensions.Extra())
+	}
+	for _, ordinate := range w.take(1) {
+		dst = appendFloat(dst, ordinate)
+	}
+	return dst
+}
+
+func (w *wkbWriter) path(dst []byte, xy []float64, reversed bool) []byte {
+	dst = appendCount(dst, len(xy)/2)
+	if w.dimensions == types.XY {
+		return appendXY(dst, xy, reversed)
+	}
+	for ; len(xy) > 0; xy = xy[2:] {
+		dst = w.point(dst, xy)
+	}
+	return dst
 }

@@ -23,27 +23,28 @@ const linearRing = "LINEARRING"
 // ReadWKT reads text as ST_GeometryFromText does: in any letter case, dropping Z and M, and ignoring
 // whatever follows the geometry. It refuses open rings and one-point lines.
 func ReadWKT(arena *types.Arena, text string) (types.Geometry, error) {
-	g, _, err := readWKT(arena, text, false)
-	return g, err
+	return readWKT(arena, text, false)
 }
 
 type wktReader struct {
 	scanner
 	*draft
-	arena     *types.Arena
-	fromFile  bool
-	droppedZM bool
-	extra     int // the ordinates after x and y that the last Z, M or ZM tag asks for
+	arena    *types.Arena
+	fromFile bool
+	tagged   types.Dimensions // by the last Z, M or ZM tag
 }
 
-func readWKT(arena *types.Arena, text string, fromFile bool) (_ types.Geometry, droppedZM bool, _ error) {
+func readWKT(arena *types.Arena, text string, fromFile bool) (types.Geometry, error) {
 	r := wktReader{scanner: scanner{text: text}, draft: newDraft(), arena: arena, fromFile: fromFile}
 	defer r.release()
 	g, err := r.document()
 	if err != nil {
-		return types.Geometry{}, r.droppedZM, invalid("WKT "+excerpt(text), r.at, err)
+		return types.Geometry{}, invalid("WKT "+excerpt(text), r.at, err)
 	}
-	return g, r.droppedZM, nil
+	if !fromFile {
+		return g, nil
+	}
+	return r.zm.attach(arena, g), nil
 }
 
 func (r *wktReader) document() (types.Geometry, error) {
@@ -110,8 +111,14 @@ func hasPrefixFold(word, prefix string) bool {
 	return len(word) >= len(prefix) && strings.EqualFold(word[:len(prefix)], prefix)
 }
 
-func isDimensionTag(word string) bool {
-	return strings.EqualFold(word, "Z") || strings.EqualFold(word, "M") || strings.EqualFold(word, "ZM")
+// dimensionsOf returns XY for a word that is no tag.
+func dimensionsOf(tag string) types.Dimensions {
+	for dimensions := types.XYZ; tag != "" && dimensions <= types.XYZM; dimensions++ {
+		if strings.EqualFold(tag, dimensions.Suffix()[1:]) {
+			return dimensions
+		}
+	}
+	return types.XY
 }
 
 // keyword reads a kind's name and its dimension tag, which may be joined to it.
@@ -126,15 +133,13 @@ func (r *wktReader) keyword() (kind types.Kind, isRing bool, err error) {
 	if name == "" && hasPrefixFold(word, linearRing) {
 		kind, name = types.LineString, linearRing
 	}
-	if name == "" || len(word) > len(name) && !isDimensionTag(word[len(name):]) {
+	if name == "" || len(word) > len(name) && dimensionsOf(word[len(name):]) == types.XY {
 		return 0, false, r.expected("a kind of geometry such as POINT")
 	}
 	r.at += len(name)
-	r.extra = 0
-	if tag := r.peekWord(); isDimensionTag(tag) {
-		r.at += len(tag)
-		r.extra = len(tag)
-	}
+	r.tagged = dimensionsOf(r.peekWord())
+	r.at += r.tagged.Extra() // a letter for each
+	r.zm.dimensions |= r.tagged
 	return kind, name == linearRing, nil
 }
 
@@ -299,27 +304,41 @@ func (r *wktReader) vertex() (x, y float64, err error) {
 	if y, err = r.number(); err != nil {
 		return 0, 0, err
 	}
-	if next := r.peek(); r.extra > 0 || next != ',' && next != ')' {
-		err = r.skipZM()
+	if next := r.peek(); r.tagged != types.XY || next != ',' && next != ')' {
+		err = r.readZM()
 	}
 	return x, y, err
 }
 
-// skipZM reads the ordinates after x and y. Without a tag Presto allows one, and EWKT two.
-func (r *wktReader) skipZM() error {
-	most := r.extra
+// readZM reads the ordinates after x and y. Without a tag Presto allows one, and EWKT two.
+func (r *wktReader) readZM() (err error) {
+	var ordinates [2]float64
+	least, most, count := r.tagged.Extra(), r.tagged.Extra(), 0
 	if most == 0 {
 		most = 1
 		if r.fromFile {
 			most = 2
 		}
 	}
-	for i := 0; i < r.extra || i < most && r.peekWord() != ""; i++ {
-		if _, err := r.number(); err != nil {
+	for ; count < least || count < most && r.peekWord() != ""; count++ {
+		if ordinates[count], err = r.number(); err != nil {
 			return err
 		}
-		r.droppedZM = true
 	}
+	if !r.fromFile || count == 0 {
+		return nil
+	}
+	dimensions := r.tagged
+	switch {
+	case dimensions != types.XY:
+	case count == 2:
+		dimensions = types.XYZM
+	case r.zm.dimensions == types.XYM: // as the collection around it says
+		dimensions = types.XYM
+	default:
+		dimensions = types.XYZ
+	}
+	r.zm.set(r.nextVertex(), dimensions, ordinates[:])
 	return nil
 }
 

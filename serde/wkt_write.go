@@ -10,11 +10,15 @@ import (
 
 // AppendWKT appends g as ST_AsText does: shells clockwise, and numbers without an exponent, rounded
 // to at most 16 decimals.
-func AppendWKT(dst []byte, g types.Geometry) []byte { return prestoWKT.wkt(dst, g) }
+func AppendWKT(dst []byte, g types.Geometry) []byte {
+	return (&textWriter{textStyle: &prestoWKT}).wkt(dst, g)
+}
 
-// AppendExactWKT appends g with its own winding and every digit, so that [Decoder.ReadWKT] gives the
+// AppendExactWKT appends g with its own winding, its Z and M and every digit, so that [Decoder.ReadWKT] gives the
 // same geometry back.
-func AppendExactWKT(dst []byte, g types.Geometry) []byte { return exactWKT.wkt(dst, g) }
+func AppendExactWKT(dst []byte, g types.Geometry) []byte {
+	return (&textWriter{&exactWKT, zmOf(g)}).wkt(dst, g)
+}
 
 var (
 	wktPunctuation = punctuation{open: '(', close: ')', comma: ", ", empty: "EMPTY", betweenXY: ' '}
@@ -22,8 +26,8 @@ var (
 	exactWKT       = textStyle{wktPunctuation, asGiven, appendExactNumber}
 )
 
-func (s *textStyle) wkt(dst []byte, g types.Geometry) []byte {
-	dst = append(append(dst, wktNames[g.Kind()]...), ' ')
+func (s *textWriter) wkt(dst []byte, g types.Geometry) []byte {
+	dst = append(append(append(dst, wktNames[g.Kind()]...), s.dimensions.Suffix()...), ' ')
 	if g.Kind() != types.GeometryCollection {
 		return s.coordinates(dst, g)
 	}

@@ -13,11 +13,8 @@ type Builder struct {
 // NewBuilder returns an empty builder.
 func NewBuilder(t *Type) *Builder {
 	b := &Builder{column: *NewBuffer(t)}
-	if t.element != nil {
-		b.addChild(t.element)
-	}
-	for _, field := range t.fields {
-		b.addChild(field.Type)
+	for _, part := range t.physical.Parts() {
+		b.addChild(part)
 	}
 	return b
 }

@@ -60,11 +60,17 @@ func (a *Arena) MultiPolygon(xy []float64, pathEnds, polygonEnds []int32) Geomet
 	return a.view(MultiPolygon, xy, pathEnds, polygonEnds)
 }
 
-// Collection returns a GeometryCollection of the members.
+// Collection returns a GeometryCollection of the members, without their Z and M.
 func (a *Arena) Collection(members []Geometry) Geometry {
-	box := EmptyBox()
+	box, dimensions := EmptyBox(), XY
 	for _, member := range members {
-		box = box.Union(member.Box())
+		box, dimensions = box.Union(member.Box()), dimensions|member.Dimensions()
+	}
+	if dimensions != XY {
+		members = a.geometries.clone(members)
+		for i := range members {
+			members[i] = members[i].Flat()
+		}
 	}
 	return Geometry{tag: uint8(GeometryCollection), detail: a.newDetail(box, nil, nil, members)}
 }
@@ -83,7 +89,7 @@ func (a *Arena) Envelope(box Box) Geometry {
 	return g
 }
 
-// Part returns part i of g, counted from 0 up to [Geometry.NumParts]. It shares g's coordinates.
+// Part returns part i of g, counted from 0 up to [Geometry.NumParts]. It shares g's x and y.
 func (a *Arena) Part(g Geometry, i int) Geometry {
 	switch g.Kind() {
 	case MultiPoint:
@@ -104,16 +110,16 @@ func (a *Arena) Part(g Geometry, i int) Geometry {
 	case GeometryCollection:
 		return g.Members()[i]
 	default:
-		return g
+		return g.Flat()
 	}
 }
 
 // Clone returns a copy of g that shares no memory with it.
 func (a *Arena) Clone(g Geometry) Geometry {
-	if x, y, ok := g.PointXY(); ok {
+	if x, y, ok := g.PointXY(); ok && g.Dimensions() == XY {
 		return a.Point(x, y)
 	}
-	g.xy = firstOf(a.floats.clone(g.XY()))
+	g.xy = firstOf(a.floats.clone(unsafe.Slice(g.xy, int(g.floats)+len(g.ZM()))))
 	if d := g.detail; d != nil {
 		members := a.Geometries(len(d.members))
 		for i, member := range d.members {

@@ -32,7 +32,7 @@ func (k Kind) String() string { return kindNames[k] }
 // It is the number after the kinds', as in Presto's serialized form.
 const envelopeTag = 7
 
-// Geometry is a read-only view of a two-dimensional geometry. The zero value is POINT EMPTY.
+// Geometry is a read-only view of a two-dimensional geometry, which may carry Z and M along. The zero value is POINT EMPTY.
 // An [Arena] makes all others. Rings keep the winding they came with; see [Arena.Oriented].
 //
 // It is three words, so that it travels in registers and a column of points stays small.
@@ -64,14 +64,14 @@ func (SphericalGeography) SQLType() *Type { return SphericalGeographyType }
 
 // Kind returns the OGC kind. An envelope is a Polygon.
 func (g Geometry) Kind() Kind {
-	if g.tag == envelopeTag {
+	if g.IsEnvelope() {
 		return Polygon
 	}
-	return Kind(g.tag)
+	return Kind(g.tag & kindMask)
 }
 
 // IsEnvelope reports whether g was made by [Arena.Envelope].
-func (g Geometry) IsEnvelope() bool { return g.tag == envelopeTag }
+func (g Geometry) IsEnvelope() bool { return g.tag&kindMask == envelopeTag }
 
 // XY returns all coordinates, x and y interleaved, with the closing vertex of each ring.
 // It is empty for a collection, whose coordinates are in its members.
@@ -79,7 +79,7 @@ func (g Geometry) XY() []float64 { return unsafe.Slice(g.xy, g.floats) }
 
 // PointXY returns the ordinates of a Point. ok is false for an empty one, and for any other kind.
 func (g Geometry) PointXY() (x, y float64, ok bool) {
-	if g.tag != uint8(Point) || g.floats == 0 {
+	if g.tag&kindMask != uint8(Point) || g.floats == 0 {
 		return 0, 0, false
 	}
 	xy := (*[2]float64)(unsafe.Pointer(g.xy))
@@ -191,13 +191,13 @@ func (g Geometry) NumParts() int {
 	}
 }
 
-// Leaves yields g itself, or for a collection each nested member that is no collection, in order.
+// Leaves yields g without Z and M, or for a collection each nested member that is no collection, in order.
 // Use it as `for leaf := range g.Leaves`.
 func (g Geometry) Leaves(yield func(Geometry) bool) { g.eachLeaf(yield) }
 
 func (g Geometry) eachLeaf(yield func(Geometry) bool) bool {
 	if g.Kind() != GeometryCollection {
-		return yield(g)
+		return yield(g.Flat())
 	}
 	for _, member := range g.Members() {
 		if !member.eachLeaf(yield) {

@@ -9,8 +9,9 @@ import (
 // Oriented returns g wound as Presto stores it: shells clockwise and holes counter-clockwise, each
 // ring keeping its first vertex. Whatever exposes the order of vertices calls it first.
 // The result is the same for either winding of each ring, even of one without area.
-// It returns g itself when no ring has to turn, and an envelope always.
+// It returns g itself, but for Z and M, when no ring has to turn, and an envelope always.
 func (a *Arena) Oriented(g Geometry) Geometry {
+	g = g.Flat()
 	if g.IsEnvelope() {
 		return g
 	}

@@ -19,9 +19,15 @@ type ZonedTimestamp int64
 
 var (
 	// TimestampType holds [Timestamp] values.
-	TimestampType = Define[Timestamp]("timestamp", Bigint, Orderable())
+	TimestampType = withPrecisions(precisions{
+		Define[Timestamp]("timestamp", Bigint, Orderable()),
+		preciseTimestampType(Microseconds, false), preciseTimestampType(Nanoseconds, false),
+	})
 	// ZonedTimestampType holds [ZonedTimestamp] values.
-	ZonedTimestampType = Define[ZonedTimestamp]("timestamp with time zone", Bigint, Orderable(), byInstant)
+	ZonedTimestampType = withPrecisions(precisions{
+		Define[ZonedTimestamp]("timestamp with time zone", Bigint, Orderable(), byInstant),
+		preciseTimestampType(Microseconds, true), preciseTimestampType(Nanoseconds, true),
+	})
 )
 
 // byInstant is WithOrdinals(instants), with loops that save a pass over the column.
@@ -84,13 +90,7 @@ func (t ZonedTimestamp) Millis() int64 { return int64(t) >> zoneBits }
 func (t ZonedTimestamp) zoneKey() int { return int(t & (1<<zoneBits - 1)) }
 
 // Time returns the instant in its zone, or in UTC if the zone key is not one of Presto's.
-func (t ZonedTimestamp) Time() time.Time {
-	location, err := zoneLocation(t.zoneKey())
-	if err != nil {
-		location = time.UTC
-	}
-	return time.UnixMilli(t.Millis()).In(location)
-}
+func (t ZonedTimestamp) Time() time.Time { return t.Precise().Time() }
 
 // Zone returns Presto's name for the zone of [ZonedTimestamp.Time].
 func (t ZonedTimestamp) Zone() string { return t.Time().Location().String() }
@@ -99,7 +99,7 @@ func (t ZonedTimestamp) Zone() string { return t.Time().Location().String() }
 func (t ZonedTimestamp) String() string { return t.Time().Format(timestampLayout) + " " + t.Zone() }
 
 var timestampPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^` + datePattern + `(?: (\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,9}))?)?)? ?([A-Za-z+-].*)?$`)
+	return regexp.MustCompile(`^` + datePattern + `(?: ` + timePattern + `)? ?([A-Za-z+-].*)?$`)
 })
 
 // ParseTimestamp reads the text of a TIMESTAMP literal: a date, an optional time of day and an
@@ -107,37 +107,49 @@ var timestampPattern = sync.OnceValue(func() *regexp.Regexp {
 // result is in UTC. Digits past the millisecond are dropped. A time that the zone's clocks skip is
 // an error, and one that they repeat is the earlier instant. Errors have no code.
 func ParseTimestamp(text string) (t ZonedTimestamp, zoned bool, err error) {
-	if t, zoned, err = parseTimestamp(strings.TrimSpace(text)); err != nil {
-		return 0, false, fmt.Errorf("%.100q is not a timestamp: %w", text, err)
+	precise, zoned, err := ParsePreciseTimestamp(text)
+	if err != nil {
+		return 0, false, err
+	}
+	if t, err = precise.Zoned(); err != nil {
+		return 0, false, notATimestamp(text, err)
 	}
 	return t, zoned, nil
 }
 
-func parseTimestamp(text string) (t ZonedTimestamp, zoned bool, err error) {
+// ParsePreciseTimestamp is [ParseTimestamp] with every digit.
+func ParsePreciseTimestamp(text string) (t PreciseTimestamp, zoned bool, err error) {
+	if t, zoned, err = parseTimestamp(strings.TrimSpace(text)); err != nil {
+		return PreciseTimestamp{}, false, notATimestamp(text, err)
+	}
+	return t, zoned, nil
+}
+
+func notATimestamp(text string, cause error) error {
+	return fmt.Errorf("%.100q is not a timestamp: %w", text, cause)
+}
+
+func parseTimestamp(text string) (t PreciseTimestamp, zoned bool, err error) {
 	parts := timestampPattern().FindStringSubmatch(text)
 	if parts == nil {
-		return 0, false, errors.New("expected YYYY-MM-DD [HH:MM[:SS[.fff]]] [zone]")
+		return t, false, errors.New("expected YYYY-MM-DD [HH:MM[:SS[.fff]]] [zone]")
 	}
 	day, err := calendarDay(parts[1], parts[2], parts[3])
 	if err != nil {
-		return 0, false, err
+		return t, false, err
 	}
-	hour, minute, second := digits(parts[4]), digits(parts[5]), digits(parts[6])
-	if hour > 23 || minute > 59 || second > 59 {
-		return 0, false, errors.New("there is no such time of day")
+	seconds, nanos, err := timeOfDay(parts[4:8])
+	if err != nil {
+		return t, false, err
 	}
 	key := utcKey
 	if zoned = parts[8] != ""; zoned {
 		if key, err = zoneKey(parts[8]); err != nil {
-			return 0, false, err
+			return t, false, err
 		}
 	}
-	instant, err := instantOf(int64(day)*secondsInDay+int64(hour*3600+minute*60+second), key)
-	if err != nil {
-		return 0, false, err
-	}
-	t, err = ZonedTimestamp(key).WithMillis(instant*1000 + int64(digits((parts[7] + "000")[:3])))
-	return t, zoned, err
+	instant, err := instantOf(int64(day)*secondsInDay+seconds, key)
+	return ZonedTimestamp(key).Precise().WithInstant(instant*1000+nanos/nanosInMilli, nanos%nanosInMilli), zoned, err
 }
 
 // instantOf returns the first instant at which a zone's clocks show wall. Both are in seconds.

@@ -9,7 +9,7 @@ import (
 )
 
 // Type is a SQL type: a name, the physical type that stores it, and its rules as a key.
-// It is immutable. Compare types with Equal, since array and row types are made on demand.
+// It is immutable. Compare types with Equal, since array, map and row types are made on demand.
 type Type struct {
 	name     string
 	physical *Type
@@ -18,6 +18,10 @@ type Type struct {
 	element  *Type
 	fields   []Field
 	keys     keyRules
+
+	isDecimal, isMap bool
+	precision, scale int
+	precisions       *precisions // nil unless the type is a time or a timestamp
 }
 
 // The physical types, each with the Go type of its values.
@@ -61,8 +65,15 @@ func (t *Type) with(options []Option) *Type {
 // Define returns a logical type stored as a physical one. T is a Go type defined on the physical
 // type's, as in `type Celsius float64`; give it a method `SQLType() *Type` that returns the result,
 // and functions can take and return it. The options make it a key.
-// Define panics if T or a hook does not fit the physical type.
+// Define panics if T or a hook does not fit the physical type, and for [Int128] and [Int256].
 func Define[T any](name string, stored *Type, options ...Option) *Type {
+	if stored.physical == Int128 || stored.physical == Int256 {
+		panic(fmt.Sprintf("type %s: Arrow has no plain type for %s", name, stored.physical))
+	}
+	return define[T](name, stored, options...)
+}
+
+func define[T any](name string, stored *Type, options ...Option) *Type {
 	if !stored.storage.holds(reflect.TypeFor[T]()) {
 		panic(fmt.Sprintf("type %s: Go type %s cannot be stored as %s", name, reflect.TypeFor[T](), stored))
 	}

@@ -19,7 +19,7 @@ func ToGEOS(context *geos.Context, g types.Geometry) (*geos.Geom, error) {
 		return nil, err
 	}
 	const bytesPerVertex, headerRoom = 16, 64 // a guess at the capacity: append grows it for many parts
-	return context.NewGeomFromWKB(serde.AppendExactWKB(make([]byte, 0, headerRoom+bytesPerVertex*g.NumVertices()), g))
+	return context.NewGeomFromWKB(serde.AppendExactWKB(make([]byte, 0, headerRoom+bytesPerVertex*g.NumVertices()), g.Flat()))
 }
 
 // FromGEOS copies g into the arena, without its Z, M and SRID, and leaves g to the caller. A LinearRing

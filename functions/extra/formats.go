@@ -24,7 +24,8 @@ func formatsFamily() []registry.Function {
 			Description: "The geometry that extended well-known text describes, without Z, M and SRID.",
 			Example:     "ST_GeomFromEWKT('SRID=4326;POINT (1 2)')", Result: "POINT (1 2)",
 			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {
-				return new(serde.Decoder).ReadWKT(env.Arena(), text)
+				g, err := new(serde.Decoder).ReadWKT(env.Arena(), text)
+				return g.Flat(), err
 			}),
 		},
 		registry.Function{
@@ -82,7 +83,7 @@ func asEWKT(env *registry.Env, g types.Geometry, srid int32) (string, error) {
 
 func toGeoJSON[Shape types.Geometry | types.SphericalGeography](env *registry.Env, g Shape) (string, error) {
 	buffer := registry.Local[scratch](env)
-	text, err := serde.AppendExactGeoJSON(*buffer, types.Geometry(g))
+	text, err := serde.AppendExactGeoJSON(*buffer, types.Geometry(g).Flat())
 	if err != nil {
 		return "", err
 	}

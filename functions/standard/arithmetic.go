@@ -13,14 +13,15 @@ type (
 	number  interface{ integer | float }
 )
 
-// numeric is what exists once for each type of number.
+// numeric is what exists once for each type of number. A decimal has its operators and casts elsewhere.
 type numeric struct {
 	operator func(symbol byte) registry.Kernel
 	negate   func() implementation
 	abs      func() implementation
-	// whole applies a function such as math.Floor, which leaves an integer as it is.
-	whole   func(f func(float64) float64) implementation
-	roundTo func() implementation
+	sign     func() implementation
+	// whole and roundTo leave an integer as it is.
+	whole   func(rounder) implementation
+	roundTo func(rounder) implementation
 	castTo  func(to *types.Type) (implementation, error)
 }
 
@@ -39,6 +40,9 @@ func numericOf(t *types.Type) (_ numeric, ok bool) {
 	case types.Double:
 		return floats[float64](), true
 	}
+	if t != nil && isComputableDecimal(t) {
+		return decimalNumeric(t), true
+	}
 	return numeric{}, false
 }
 
@@ -47,8 +51,9 @@ func integers[T integer]() numeric {
 		operator: integerOperator[T],
 		negate:   func() implementation { return registry.Unary(negateInteger[T]) },
 		abs:      func() implementation { return registry.Unary(absInteger[T]) },
-		whole:    func(func(float64) float64) implementation { return mapping(func(x T) T { return x }) },
-		roundTo:  func() implementation { return registry.Binary(roundInteger[T]) },
+		sign:     func() implementation { return mapping(signOf[T]) },
+		whole:    func(rounder) implementation { return mapping(func(x T) T { return x }) },
+		roundTo:  func(rounder) implementation { return registry.Binary(roundInteger[T]) },
 		castTo:   castInteger[T],
 	}
 }
@@ -59,9 +64,15 @@ func floats[T float]() numeric {
 		operator: floatOperator[T],
 		negate:   func() implementation { return mapping(func(x T) T { return -x }) },
 		abs:      func() implementation { return whole(math.Abs) },
-		whole:    whole,
-		roundTo:  func() implementation { return registry.Binary(roundFloat[T]) },
-		castTo:   castFloat[T],
+		sign:     func() implementation { return mapping(signOf[T]) },
+		whole:    func(r rounder) implementation { return whole(r.float) },
+		roundTo: func(r rounder) implementation {
+			if r.truncates {
+				return registry.Binary(truncateFloat[T])
+			}
+			return registry.Binary(roundFloat[T])
+		},
+		castTo: castFloat[T],
 	}
 }
 
@@ -80,6 +91,9 @@ func operator(symbol byte) implementation {
 		t := registry.CommonType(args...)
 		if t == types.Unknown {
 			t = types.Integer
+		}
+		if t != nil && t.IsDecimal() {
+			return decimalOperator(symbol, args)
 		}
 		if n, ok := numericOf(t); ok {
 			return columnar(n.operator(symbol), t, t, t), nil

@@ -9,7 +9,7 @@ import (
 func arrayAgg() []registry.Function {
 	return []registry.Function{{
 		Name: "array_agg", Parameters: "x", Description: "Gathers the values, NULLs too, into an array.",
-		Example: overThree("array_agg(x ORDER BY x DESC)"), Result: "[6, 2, 1]",
+		Example: overThree("array_agg(x ORDER BY x DESC)"), Result: "[6, 2, 1]", Passes: true,
 		Impl: generic("T -> array(T) -> array(T)", func(args []*types.Type) (implementation, error) {
 			t := types.ArrayType(args[0])
 			return registry.Aggregate(args, t, t, func() registry.Accumulator {
@@ -19,27 +19,14 @@ func arrayAgg() []registry.Function {
 	}}
 }
 
-// gatherer holds all groups' values in one column, and chains each group's from its last to its first.
+// gatherer holds all groups' values in one column.
 type gatherer struct {
-	array    *types.Type
-	values   *collector
-	previous []int32 // by value
-	chains   []chain // by group
+	array  *types.Type
+	values *collector
+	chains
 }
 
-type chain struct{ last, length int32 }
-
-func (g *gatherer) Grow(groups int) { g.chains = grown(g.chains, groups) }
-
-func (g *gatherer) Size() int64 {
-	return g.values.builder.Size() + reuse.Bytes(g.previous) + reuse.Bytes(g.chains)
-}
-
-func (g *gatherer) link(group int32) {
-	c := &g.chains[group]
-	g.previous = append(g.previous, c.last)
-	c.last, c.length = int32(len(g.previous)-1), c.length+1
-}
+func (g *gatherer) Size() int64 { return g.values.builder.Size() + g.chainBytes() }
 
 func (g *gatherer) Add(_ *env, groups []int32, args []*types.Column, rows []int32) error {
 	g.values.builder.Append(args[0], rows)
@@ -67,24 +54,50 @@ func (g *gatherer) Partial(env *env, groups []int32) (*types.Column, error) {
 }
 
 func (g *gatherer) Final(env *env, groups []int32) (*types.Column, error) {
+	return g.arrays(g.array, g.values.builder.Column().Take(g.order(env, groups), env.Arena()), groups), nil
+}
+
+// chains links each group's values, which are numbered as they come, from its last to its first.
+type chains struct {
+	previous []int32 // by value
+	ends     []chain // by group
+}
+
+type chain struct{ last, length int32 }
+
+func (c *chains) Grow(groups int)   { c.ends = grown(c.ends, groups) }
+func (c *chains) chainBytes() int64 { return reuse.Bytes(c.previous) + reuse.Bytes(c.ends) }
+
+// link gives the next value to a group.
+func (c *chains) link(group int32) {
+	end := &c.ends[group]
+	c.previous = append(c.previous, end.last)
+	end.last, end.length = int32(len(c.previous)-1), end.length+1
+}
+
+// order returns the values of each of groups in turn.
+func (c *chains) order(env *env, groups []int32) []int32 {
 	count := 0
 	for _, group := range groups {
-		count += int(g.chains[group].length)
+		count += int(c.ends[group].length)
 	}
 	order, start := env.Arena().Ints(count), int32(0)
 	for _, group := range groups {
-		c := g.chains[group]
-		for i, value := c.length-1, c.last; i >= 0; i, value = i-1, g.previous[value] {
+		end := c.ends[group]
+		for i, value := end.length-1, end.last; i >= 0; i, value = i-1, c.previous[value] {
 			order[start+i] = value
 		}
-		start += c.length
+		start += end.length
 	}
-	elements := g.values.builder.Column().Take(order, env.Arena())
-	arrays, nulls := make([]types.Array, len(groups)), make([]bool, len(groups))
-	start = 0
+	return order
+}
+
+// arrays cuts elements, which are in that order, into an array or a map for each group, and NULL for one without any.
+func (c *chains) arrays(t *types.Type, elements *types.Column, groups []int32) *types.Column {
+	arrays, nulls, start := make([]types.Array, len(groups)), make([]bool, len(groups)), int32(0)
 	for i, group := range groups {
-		end := start + g.chains[group].length
+		end := start + c.ends[group].length
 		arrays[i], nulls[i], start = types.NewArray(elements, start, end), start == end, end
 	}
-	return types.NewColumn(g.array, arrays, nulls), nil
+	return types.NewColumn(t, arrays, nulls)
 }

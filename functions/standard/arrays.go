@@ -14,18 +14,18 @@ import (
 func arrays() []registry.Function {
 	return []registry.Function{{
 		Name: "array_constructor", Parameters: "elements", Description: "Makes an array, written ARRAY[…].",
-		Example: "ARRAY[1, 2]", Result: "[1, 2]", Impl: generic("T... -> array(T)", arrayConstructor),
+		Example: "ARRAY[1, 2]", Result: "[1, 2]", Impl: generic("T... -> array(T)", arrayConstructor), Passes: true,
 	}, {
 		Name: "row_constructor", Parameters: "first, others", Description: "Makes a row, written ROW(…).",
-		Example: "ROW(1, 'a') = ROW(1, 'a')", Result: "true", Impl: generic("T, U... -> row", rowConstructor),
+		Example: "ROW(1, 'a') = ROW(1, 'a')", Result: "true", Impl: generic("T, U... -> row", rowConstructor), Passes: true,
 	}, {
 		Name: "subscript", Parameters: "array, index",
 		Description: "Returns an element, written array[index]. The first is 1, and an index out of range is an error.",
-		Example:     "ARRAY[7, 8][2]", Result: "8", Impl: generic("array(T), bigint -> T", element(subscriptPlace)),
+		Example:     "ARRAY[7, 8][2]", Result: "8", Impl: generic("array(T), bigint -> T", element(subscriptPlace)), Passes: true,
 	}, {
 		Name: "element_at", Parameters: "array, index",
 		Description: "Returns an element, or NULL past either end. The first is 1, and the last is -1.",
-		Example:     "element_at(ARRAY[7, 8], -1)", Result: "8", Impl: generic("array(T), bigint -> T", element(lenientPlace)),
+		Example:     "element_at(ARRAY[7, 8], -1)", Result: "8", Impl: generic("array(T), bigint -> T", element(lenientPlace)), Passes: true,
 	}, {
 		Name: "cardinality", Parameters: "array", Description: "Counts the elements.",
 		Example: "cardinality(ARRAY[7, 8])", Result: "2", Impl: generic("array(T) -> bigint", cardinality),
@@ -87,8 +87,7 @@ func checkNesting(parts ...*types.Type) error {
 		if fields++; fields > limit.Columns || depth > limit.Nesting {
 			return false
 		}
-		return (t.Element() == nil || fits(t.Element(), depth+1)) &&
-			!slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return !fits(f.Type, depth+1) })
+		return !slices.ContainsFunc(t.Parts(), func(part *types.Type) bool { return !fits(part, depth+1) })
 	}
 	if slices.ContainsFunc(parts, func(t *types.Type) bool { return !fits(t, 1) }) {
 		return fmt.Errorf("the type is beyond the limit of %d levels or %d fields", limit.Nesting, limit.Columns)
@@ -149,13 +148,16 @@ func cardinality(args []*types.Type) (implementation, error) {
 	if t == nil {
 		return noMatch()
 	}
-	return columnar(func(_ *env, args []*types.Column, rows []int32, out *types.Column) {
-		arrays, at := open[types.Array](args[0])
-		results := types.Values[int64](out)
-		for _, row := range rows {
-			results[row] = int64(arrays[at[row]].Len())
-		}
-	}, types.Bigint, types.ArrayType(t)), nil
+	return columnar(countElements, types.Bigint, types.ArrayType(t)), nil
+}
+
+// countElements is also for maps, which are stored as arrays.
+func countElements(_ *env, args []*types.Column, rows []int32, out *types.Column) {
+	arrays, at := open[types.Array](args[0])
+	results := types.Values[int64](out)
+	for _, row := range rows {
+		results[row] = int64(arrays[at[row]].Len())
+	}
 }
 
 func contains(args []*types.Type) (implementation, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/javatext"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -97,16 +98,14 @@ func parseFloat[T float](text string) (T, error) {
 	if last := len(number) - 1; last > 0 && strings.ContainsRune("dDfF", rune(number[last])) {
 		number = number[:last]
 	}
-	bitSize := 64
-	if _, isReal := any(T(0)).(float32); isReal {
-		bitSize = 32
-	}
-	value, err := strconv.ParseFloat(number, bitSize)
+	value, err := strconv.ParseFloat(number, bitsOf[T]())
 	if errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(number, "_nN") { // Go's inf, nan and 1_000
 		return 0, unreadable[T](text, strconv.ErrSyntax)
 	}
 	return T(value), nil
 }
+
+func bitsOf[T float]() int { return 8 * int(unsafe.Sizeof(T(0))) }
 
 func addressOfBytes(env *env, value []byte) (types.IPAddress, error) {
 	const mappedPrefix = "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff"
@@ -120,7 +119,7 @@ func addressOfBytes(env *env, value []byte) (types.IPAddress, error) {
 }
 
 func castNumber(_ *registry.Registry, args []*types.Type, to *types.Type) (implementation, error) {
-	if n, ok := numericOf(args[0]); ok {
+	if n, ok := numericOf(args[0]); ok && !args[0].IsDecimal() {
 		return n.castTo(to)
 	}
 	return noMatch()

@@ -15,6 +15,9 @@ func nestedCasts() []registry.Function {
 	}, {
 		Name: registry.CastName, Parameters: "row", Description: "Casts each field, and gives it the new type's name for it.",
 		Example: "CAST(ROW(1, 2) AS row(x double, y double)).y", Result: "2.0", Impl: binding("row -> row", castRow),
+	}, {
+		Name: registry.CastName, Parameters: "map", Description: "Casts each key and value. Keys that become equal are an error.",
+		Example: "CAST(MAP(ARRAY[1], ARRAY[2]) AS map(varchar, double))", Result: "{1=2.0}", Impl: binding("map(K,V) -> map(L,W)", castMap),
 	}}
 }
 

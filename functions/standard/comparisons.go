@@ -44,13 +44,13 @@ func comparisons() []registry.Function {
 			Example: "NOT true", Result: "false", Impl: mapping(func(x bool) bool { return !x }),
 		}, {
 			Name: "nullif", Parameters: "a, b", Description: "Returns NULL if a equals b, and otherwise a.",
-			Example: "nullif(1, 2)", Result: "1", Impl: binding("T, T -> T", nullIf),
+			Example: "nullif(1, 2)", Result: "1", Impl: binding("T, U -> T", nullIf), Passes: true,
 		}, {
 			Name: "least", Parameters: "first, others", Description: "Returns the least value, or NULL if any is NULL.",
-			Example: "least(3, 1, 2)", Result: "1", Impl: generic("T, T... -> T", extremeArgument(-1)),
+			Example: "least(3, 1, 2)", Result: "1", Impl: generic("T, T... -> T", extremeArgument(-1)), Passes: true,
 		}, {
 			Name: "greatest", Parameters: "first, others", Description: "Returns the greatest value, or NULL if any is NULL.",
-			Example: "greatest(3, 1, 2)", Result: "3", Impl: generic("T, T... -> T", extremeArgument(1)),
+			Example: "greatest(3, 1, 2)", Result: "3", Impl: generic("T, T... -> T", extremeArgument(1)), Passes: true,
 		},
 	}
 }
@@ -65,6 +65,16 @@ func keyType(rule types.NullRule, args ...*types.Type) (*types.Type, error) {
 		return t, keys.CheckOrder(t, "a comparison")
 	}
 	return t, keys.Check(t, "a comparison")
+}
+
+// comparedType is [keyType] for a function that returns none of the values. Where timestamps differ in
+// precision it has nanoseconds, since that type alone holds the range of each.
+func comparedType(rule types.NullRule, args ...*types.Type) (*types.Type, error) {
+	t, err := keyType(rule, args...)
+	if err == nil && t.IsPrecise() && slices.ContainsFunc(args, func(arg *types.Type) bool { return arg.Precision() < t.Precision() }) {
+		t = t.WithPrecision(types.Nanoseconds)
+	}
+	return t, err
 }
 
 // comparer compares the same rows of two columns.
@@ -91,7 +101,7 @@ func compareBy(rule types.NullRule, holds verdicts) specializer {
 		undecided = errNullInOrder
 	}
 	return func(args []*types.Type) (implementation, error) {
-		t, err := keyType(rule, args...)
+		t, err := comparedType(rule, args...)
 		if err != nil {
 			return implementation{}, err
 		}
@@ -116,7 +126,7 @@ func compareBy(rule types.NullRule, holds verdicts) specializer {
 }
 
 func between(args []*types.Type) (implementation, error) {
-	t, err := keyType(types.NullsInOrder, args...)
+	t, err := comparedType(types.NullsInOrder, args...)
 	if err != nil {
 		return implementation{}, err
 	}
@@ -195,7 +205,7 @@ func extremeArgument(wins int8) specializer {
 }
 
 func in(args []*types.Type) (implementation, error) {
-	t, err := keyType(types.NullsInEquality, args...)
+	t, err := comparedType(types.NullsInEquality, args...)
 	if err != nil {
 		return implementation{}, err
 	}
@@ -220,7 +230,7 @@ func (l *inList) evaluate(env *env, args []*types.Column, rows []int32, out *typ
 	x, items, results := args[0], args[1:], types.Values[bool](out)
 	undecided := reuse.Sized(&l.undecided, out.Len())
 	// A NULL inside an array or a row makes some items undecided and not others, which a set cannot tell.
-	nested := x.Type().Element() != nil || x.Type().Fields() != nil
+	nested := len(x.Type().Parts()) > 0
 	if !nested && len(items) >= fewestForSet && !slices.ContainsFunc(items, isVariable) {
 		l.prepareSet(items)
 		groups := reuse.Sized(&l.groups, out.Len())

@@ -24,19 +24,19 @@ const (
 func extremes() []registry.Function {
 	return []registry.Function{{
 		Name: "min", Parameters: "x", Description: "Returns the least value.",
-		Example: overThree("min(x)"), Result: "1", Impl: generic("T -> T -> T", least.specialize),
+		Example: overThree("min(x)"), Result: "1", Impl: generic("T -> T -> T", least.specialize), Passes: true,
 	}, {
 		Name: "max", Parameters: "x", Description: "Returns the greatest value.",
-		Example: overThree("max(x)"), Result: "6", Impl: generic("T -> T -> T", greatest.specialize),
+		Example: overThree("max(x)"), Result: "6", Impl: generic("T -> T -> T", greatest.specialize), Passes: true,
 	}, {
 		Name: "min_by", Parameters: "x, key", Description: "Returns x from the row with the least key.",
-		Example: overThree("min_by(name, x)"), Result: "a", Impl: generic("T, K -> row(T,K) -> T", least.specialize),
+		Example: overThree("min_by(name, x)"), Result: "a", Impl: generic("T, K -> row(T,K) -> T", least.specialize), Passes: true,
 	}, {
 		Name: "max_by", Parameters: "x, key", Description: "Returns x from the row with the greatest key.",
-		Example: overThree("max_by(name, x)"), Result: "c", Impl: generic("T, K -> row(T,K) -> T", greatest.specialize),
+		Example: overThree("max_by(name, x)"), Result: "c", Impl: generic("T, K -> row(T,K) -> T", greatest.specialize), Passes: true,
 	}, {
 		Name: "arbitrary", Parameters: "x", Description: "Returns any one value that is not NULL.",
-		Example: overThree("arbitrary(x > 0)"), Result: "true", Impl: generic("T -> T -> T", first.specialize),
+		Example: overThree("arbitrary(x > 0)"), Result: "true", Impl: generic("T -> T -> T", first.specialize), Passes: true,
 	}, {
 		Name: "bool_and", Parameters: "condition", Description: "Tells whether the condition is true wherever it is not NULL.",
 		Example: overThree("bool_and(x > 1)"), Result: "false", Impl: least.choosing(types.Boolean),

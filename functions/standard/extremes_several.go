@@ -16,16 +16,16 @@ func severalExtremes() []registry.Function {
 	const plain, by = "T, bigint -> row(bigint,array(T)) -> array(T)", "T, K, bigint -> row(bigint,array(T),array(K)) -> array(T)"
 	return []registry.Function{{
 		Name: "min", Parameters: "x, count", Description: "Returns so many of the least values, ascending.",
-		Example: overThree("min(x, 2)"), Result: "[1, 2]", Impl: generic(plain, least.several),
+		Example: overThree("min(x, 2)"), Result: "[1, 2]", Impl: generic(plain, least.several), Passes: true,
 	}, {
 		Name: "max", Parameters: "x, count", Description: "Returns so many of the greatest values, descending.",
-		Example: overThree("max(x, 2)"), Result: "[6, 2]", Impl: generic(plain, greatest.several),
+		Example: overThree("max(x, 2)"), Result: "[6, 2]", Impl: generic(plain, greatest.several), Passes: true,
 	}, {
 		Name: "min_by", Parameters: "x, key, count", Description: "Returns x from so many rows with the least keys, in their order.",
-		Example: overThree("min_by(name, x, 2)"), Result: "[a, b]", Impl: generic(by, least.several),
+		Example: overThree("min_by(name, x, 2)"), Result: "[a, b]", Impl: generic(by, least.several), Passes: true,
 	}, {
 		Name: "max_by", Parameters: "x, key, count", Description: "Returns x from so many rows with the greatest keys, in their order.",
-		Example: overThree("max_by(name, x, 2)"), Result: "[c, b]", Impl: generic(by, greatest.several),
+		Example: overThree("max_by(name, x, 2)"), Result: "[c, b]", Impl: generic(by, greatest.several), Passes: true,
 	}}
 }
 

@@ -1,7 +1,10 @@
 package standard
 
 import (
+	"cmp"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -17,10 +20,10 @@ func mathematics() []registry.Function {
 			Example: name + "(" + argument + ")", Result: result, Impl: mapping(f),
 		}
 	}
-	rounding := func(name string, f func(float64) float64, description, result string) registry.Function {
+	rounding := func(name string, r rounder, description, result string) registry.Function {
 		return registry.Function{
 			Name: name, Parameters: "x", Description: description, Example: name + "(-2.5)", Result: result,
-			Impl: ofNumber(func(n numeric) implementation { return n.whole(f) }),
+			Impl: ofNumber(func(n numeric) implementation { return n.whole(r) }),
 		}
 	}
 	constant := func(name string, value float64, description, result string) registry.Function {
@@ -40,14 +43,26 @@ func mathematics() []registry.Function {
 			Name: "abs", Parameters: "x", Description: "Returns the absolute value.",
 			Example: "abs(-2)", Result: "2", Impl: ofNumber(func(n numeric) implementation { return n.abs() }),
 		},
-		rounding("floor", math.Floor, "Rounds down to a whole number.", "-3.0"),
-		rounding("ceil", math.Ceil, "Rounds up to a whole number.", "-2.0"),
-		rounding("ceiling", math.Ceil, "Is another name for ceil.", "-2.0"),
-		rounding("round", math.Round, "Rounds to the nearest whole number, and a half away from zero.", "-3.0"),
+		rounding("floor", floor, "Rounds down to a whole number.", "-3.0"),
+		rounding("ceil", ceiling, "Rounds up to a whole number.", "-2.0"),
+		rounding("ceiling", ceiling, "Is another name for ceil.", "-2.0"),
+		rounding("round", nearest, "Rounds to the nearest whole number, and a half away from zero.", "-3.0"),
 		{
 			Name: "round", Parameters: "x, decimals",
 			Description: "Rounds to that many decimal places, or if negative to tens, hundreds and so on. An integer stays as it is.",
-			Example:     "round(3.14159, 2)", Result: "3.14", Impl: generic("N, bigint -> N", roundTo),
+			Example:     "round(3.14159, 2)", Result: "3.14", Impl: generic("N, bigint -> N", nearest.toPlaces),
+		},
+		{
+			Name: "truncate", Parameters: "x", Description: "Drops the fraction. An integer becomes a decimal.",
+			Example: "truncate(-2.5)", Result: "-2.0", Impl: generic("N -> N", truncate),
+		},
+		{
+			Name: "truncate", Parameters: "x, decimals", Description: "Drops the digits after that many decimal places.",
+			Example: "truncate(3.14159, 3)", Result: "3.141", Impl: generic("N, bigint -> N", truncate),
+		},
+		{
+			Name: "sign", Parameters: "x", Description: "Returns -1, 0 or 1 as x is negative, zero or positive.",
+			Example: "sign(-7)", Result: "-1", Impl: ofNumber(func(n numeric) implementation { return n.sign() }),
 		},
 		{
 			Name: "mod", Parameters: "a, b", Description: "Is another name for a % b.",
@@ -106,17 +121,74 @@ func log10(x float64) float64 {
 	return logarithm
 }
 
-func roundTo(args []*types.Type) (implementation, error) {
+// rounder is a way to round, for each type of number.
+type rounder struct {
+	float     func(float64) float64
+	decimal   rounding
+	truncates bool
+}
+
+var (
+	floor      = rounder{float: math.Floor, decimal: downward}
+	ceiling    = rounder{float: math.Ceil, decimal: upward}
+	nearest    = rounder{float: math.Round, decimal: toNearest}
+	truncation = rounder{float: math.Trunc, decimal: towardZero, truncates: true}
+)
+
+// extraDigits is what a decimal may gain before its point.
+func (r rounder) extraDigits() int { return int(oneIf[int8](!r.truncates)) }
+
+func (r rounder) toPlaces(args []*types.Type) (implementation, error) {
 	n, ok := numericOf(args[0])
 	if !ok || registry.CommonType(args[1], types.Bigint) != types.Bigint {
 		return noMatch()
 	}
-	return n.roundTo(), nil
+	return n.roundTo(r), nil
 }
+
+// truncate takes an integer for a decimal, since Presto has no other overload for one.
+func truncate(args []*types.Type) (implementation, error) {
+	t := cmp.Or(args[0].AsDecimal(), args[0])
+	if len(args) == 2 {
+		return truncation.toPlaces([]*types.Type{t, args[1]})
+	}
+	if n, ok := numericOf(t); ok {
+		return n.whole(truncation), nil
+	}
+	return noMatch()
+}
+
+// truncateFloat cuts the shortest digits, as Presto does: 0.29 × 100 is below 29.
+func truncateFloat[T float](_ *env, x T, decimals int64) (T, error) {
+	mantissa, power, isNumber := strings.Cut(strconv.FormatFloat(math.Abs(float64(x)), 'e', -1, bitsOf[T]()), "e")
+	if !isNumber {
+		return x, nil
+	}
+	exponent, _ := strconv.ParseInt(power, 10, 64)
+	if decimals < -exponent {
+		return 0, nil
+	}
+	const firstAndPoint = 2
+	mantissa = mantissa[:min(int64(len(mantissa)), min(decimals, beyondAnyDouble)+exponent+firstAndPoint)]
+	cut, err := strconv.ParseFloat(mantissa+"e"+power, bitsOf[T]())
+	return T(math.Copysign(cut, float64(x))), err
+}
+
+// signOf leaves NaN, 0 and -0 as they are.
+func signOf[T number](x T) T {
+	switch {
+	case x > 0:
+		return 1
+	case x < 0:
+		return -1
+	}
+	return x
+}
+
+const beyondAnyDouble = 400 // decimal places: doubles lie between 1e-324 and 1e309
 
 //nolint:unparam // registry.Binary wants an error
 func roundFloat[T float](_ *env, x T, decimals int64) (T, error) {
-	const beyondAnyDouble = 400 // doubles lie between 1e-324 and 1e309
 	decimals = min(max(decimals, -beyondAnyDouble), beyondAnyDouble)
 	factor := math.Pow10(int(max(decimals, -decimals)))
 	switch scaled := float64(x) * factor; {

@@ -2,6 +2,7 @@ package standard
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -34,19 +35,20 @@ func rowField(row *registry.Expr, index int) (*registry.Expr, error) {
 	if index < 0 || index >= len(fields) {
 		return nil, types.Errorf(types.SyntaxError, "%s has no field number %d", row.Type, index+1)
 	}
-	t := fields[index].Type
-	impl := registry.Columnar([]*types.Type{row.Type, types.Integer}, t, func() registry.Kernel {
-		values := newCollector(t)
-		return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-			collectField(env, values, args[0], rows, index)
-			values.scatter(env, rows, out)
-		}
+	pattern := "row(" + strings.Repeat("_,", index) + "T), integer -> T"
+	impl := generic(pattern, func(args []*types.Type) (implementation, error) {
+		t := args[0].Fields()[index].Type
+		return registry.Columnar(args, t, func() registry.Kernel {
+			values := newCollector(t)
+			return func(env *env, args []*types.Column, rows []int32, out *types.Column) {
+				collectField(env, values, args[0], rows, index)
+				values.scatter(env, rows, out)
+			}
+		}), nil
 	})
 	// The index is an argument too, so that two fields of one row are different expressions.
-	return &registry.Expr{
-		Op: registry.OpCall, Type: t, Function: &registry.Function{Name: "field", Impl: impl},
-		Args: []*registry.Expr{row, registry.Literal(types.ColumnOf(int32(index)))},
-	}, nil
+	own := registry.New([]registry.Function{{Name: "field", Impl: impl, Passes: true}})
+	return own.Call("field", row, registry.Literal(types.ColumnOf(int32(index))))
 }
 
 // collectField refills into with one field of each of rows, and returns its column.

@@ -14,12 +14,13 @@ import (
 func Functions() []registry.Function {
 	return slices.Concat(
 		registry.Family("operators", registry.Standard, slices.Concat(arithmetic(), comparisons(), like())...),
-		registry.Family("casts", registry.Standard, slices.Concat(casts(), nestedCasts())...),
+		registry.Family("casts", registry.Standard, slices.Concat(casts(), decimalCasts(), nestedCasts())...),
 		registry.Family("math", registry.Standard, mathematics()...),
 		registry.Family("strings", registry.Standard, texts()...),
 		registry.Family("arrays", registry.Standard, arrays()...),
-		registry.Family("time", registry.Standard, times()...),
-		registry.Family("aggregates", registry.Standard, slices.Concat(totals(), extremes(), arrayAgg())...),
+		registry.Family("maps", registry.Standard, maps()...),
+		registry.Family("time", registry.Standard, slices.Concat(times(), preciseCasts())...),
+		registry.Family("aggregates", registry.Standard, slices.Concat(totals(), decimalTotals(), extremes(), arrayAgg(), mapAggregates())...),
 	)
 }
 

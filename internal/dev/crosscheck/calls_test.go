@@ -50,6 +50,8 @@ func specializations(generic *registry.Function) (bound []*registry.Function) {
 	candidates := []*types.Type{
 		types.Boolean, types.Integer, types.Bigint, types.Double, types.Varchar, types.ZonedTimestampType, types.GeometryType,
 		types.ArrayType(types.Double), types.ArrayType(types.Varchar), types.ArrayType(types.GeometryType), row,
+		types.DecimalType(5, 2), types.DecimalType(38, 10), types.ZonedTimestampType.WithPrecision(types.Microseconds),
+		types.MapType(types.Varchar, types.Double),
 	}
 	for _, first := range candidates {
 		for _, other := range candidates {
@@ -59,7 +61,7 @@ func specializations(generic *registry.Function) (bound []*registry.Function) {
 				}
 				continue
 			}
-			if other != first && other != first.Element() && other != types.Bigint {
+			if other != first && !slices.Contains(first.Parts(), other) && other != types.Bigint {
 				continue
 			}
 			arity := len(generic.Impl.Signature().Arguments)

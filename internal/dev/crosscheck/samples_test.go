@@ -1,13 +1,16 @@
 package crosscheck
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -59,12 +62,33 @@ func presentSamples(t *testing.T, of *types.Type) *types.Column {
 		return types.ColumnOf(shapes(t)[:len(shapeTexts)]...).As(of)
 	}
 	switch {
+	case of.IsDecimal():
+		nines := strings.Repeat("9", of.Precision()) + fmt.Sprint("e-", of.Scale())
+		return castSamples(t, of, "0.5", "0.25", "0.75", "0", "-0.5", nines, "-"+nines)
+	case of.IsPrecise():
+		return castSamples(t, of, "2024-04-10 10:00:00.000001", "1969-12-31 23:59:59.999999 Asia/Tokyo", "1970-01-01", "290000-01-01")
+	case of.IsMap():
+		keys, values := presentSamples(t, of.Parts()[0]), samples(t, of.Parts()[1])
+		entries := types.MapEntries(of, keys.Slice(0, ordinary), values.Slice(values.Len()-ordinary, values.Len()))
+		return types.NewColumn(of, []types.Map{
+			types.NewMap(entries, 0, 1), types.NewMap(entries, 0, 2), types.NewMap(entries, 1, ordinary), {},
+		}, nil)
 	case of.Element() != nil:
 		return arraySamples(of, samples(t, of.Element()))
 	case of.Fields() != nil:
 		return rowSamples(t, of)
 	}
 	return physicalSamples(t, of.Physical()).As(of)
+}
+
+func castSamples(t *testing.T, of *types.Type, texts ...string) *types.Column {
+	cast, err := everything.Cast(registry.Column(0, types.Varchar), of)
+	require.NoError(t, err)
+	evaluator := registry.NewEvaluator(cast)
+	defer evaluator.Close()
+	results, err := evaluator.Evaluate(t.Context(), types.Batch{Columns: []*types.Column{types.ColumnOf(texts...)}, Rows: len(texts)}, types.AllRows(len(texts)))
+	require.NoError(t, err)
+	return results[0]
 }
 
 func physicalSamples(t *testing.T, of *types.Type) *types.Column {

@@ -147,3 +147,44 @@ func TestAnswersAreTheSameNestedOrSerialized(t *testing.T) {
 	require.Greater(t, len(results), 100)
 	requireSameAnswers(t, results, map[string][]types.Geometry{"Presto's bytes": through(t, serde.PrestoBytes, results)})
 }
+
+func TestFunctionsNeitherSeeNorReturnZAndM(t *testing.T) {
+	originals := validShapes(t, 20)
+	raised := mapped(originals, func(g types.Geometry) types.Geometry {
+		return new(types.Arena).WithZM(g, types.XYZM, slices.Repeat([]float64{7, 8}, g.NumVertices()))
+	})
+	requireSameAnswers(t, originals, map[string][]types.Geometry{"Z and M": raised})
+	texts := types.ColumnOf("POINT Z (1 2 3)", `{"type":"Point","coordinates":[1,2,3]}`, "SRID=4326;POINT (1 2 3)")
+	binaries := types.ColumnOf(serde.AppendExactWKB(nil, raised[0]))
+	for _, f := range overloads(t) {
+		var args types.Batch
+		switch parameters := f.Impl.Parameters(); {
+		case f.Origin == registry.Standard || !holdsShapes(f.Impl.Returns()):
+			continue
+		case slices.Equal(parameters, []*types.Type{types.Varchar}):
+			args = types.Batch{Columns: []*types.Column{texts}, Rows: texts.Len()}
+		case slices.Equal(parameters, []*types.Type{types.Varbinary}):
+			args = types.Batch{Columns: []*types.Column{binaries}, Rows: 1}
+		default:
+			args = argumentsOver(t, f, raised)
+		}
+		for _, o := range newCaller(t, f).call(args, types.AllRows(args.Rows)) {
+			if o.err == nil {
+				requireFlat(t, f, o.column, o.row)
+			}
+		}
+	}
+}
+
+func requireFlat(t *testing.T, f *registry.Function, column *types.Column, row int32) {
+	switch {
+	case column.IsNull(row):
+	case column.Type().Element() == nil:
+		require.Equal(t, types.XY, types.At[types.Geometry](column, row).Dimensions(), f.String())
+	default:
+		elements, rows := types.At[types.Array](column, row).Elements()
+		for _, element := range rows {
+			requireFlat(t, f, elements, element)
+		}
+	}
+}

@@ -118,3 +118,13 @@ func (d *drawer) ring(most int) []float64 {
 	}
 	return slices.Concat(append(vertices, vertices[0])...)
 }
+
+// WithZM gives some of the geometries Z, M or both.
+func WithZM(geometries *rapid.Generator[types.Geometry]) *rapid.Generator[types.Geometry] {
+	return rapid.Custom(func(t *rapid.T) types.Geometry {
+		g := geometries.Draw(t, "flat")
+		dimensions := types.Dimensions(rapid.IntRange(int(types.XY), int(types.XYZM)).Draw(t, "dimensions"))
+		n := dimensions.Extra() * g.NumVertices()
+		return new(types.Arena).WithZM(g, dimensions, rapid.SliceOfN(Tenths(), n, n).Draw(t, "zm"))
+	})
+}

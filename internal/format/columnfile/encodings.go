@@ -16,7 +16,7 @@ const zstdLevel, coordinateZstdLevel = 7, 11
 func (w *parquetWriter) chooseProperties() (*parquet.WriterProperties, error) {
 	options := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(zstdLevel),
-		parquet.WithPageIndexEnabled(true), parquet.WithRootRepetition(parquet.Repetitions.Required),
+		parquet.WithStoreDecimalAsInteger(true), parquet.WithPageIndexEnabled(true), parquet.WithRootRepetition(parquet.Repetitions.Required),
 	}
 	if w.pages != nil {
 		// arrow-go then finds a page full at the end of each array that it is given, and hardly ever before.

@@ -2,21 +2,22 @@ package columnfile
 
 import (
 	"bytes"
+	"math/big"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -46,27 +47,32 @@ func TestJSONAndEnumColumnsAreText(t *testing.T) {
 	}
 }
 
-func TestDurationsAreCopiedToParquetAsIntegers(t *testing.T) {
-	fields := []types.Field{{Name: "c", Type: types.Bigint}}
-	fields[0] = provenance.With(fields[0], provenance.Facts{Raw: &arrow.Field{Name: "c", Type: arrow.FixedWidthTypes.Duration_s}})
-	var warnings []string
-	path := store(t, t.TempDir(), fields, types.Batch{Columns: []*types.Column{types.ColumnOf(int64(5))}, Rows: 1},
-		WriterOptions{Warn: func(message string) { warnings = append(warnings, message) }})
-	assert.Equal(t, [][]string{{"5"}}, load(t, path).rows)
-	assert.Equal(t, []string{"column c: duration[s] is copied as whole numbers"}, warnings)
-}
-
-func TestDecimalsThatLoseWholeDigitsGiveAWarning(t *testing.T) {
-	stored := &arrow.Decimal128Type{Precision: 38}
-	for value, want := range map[string]int{"9007199254740991": 0, "9007199254740993": 1, "-123456789012345679": 1} {
-		values, _, err := array.FromJSON(memory.DefaultAllocator, stored, strings.NewReader(`["`+value+`", null]`))
+func TestPageReadersAgreeOnDecimals(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		stored := &arrow.Decimal128Type{Precision: rapid.Int32Range(1, 20).Draw(t, "precision"), Scale: 1}
+		most := int64(decimal128.GetMaxValue(min(stored.Precision, types.ShortDecimalDigits)).LowBits())
+		builder := array.NewDecimal128Builder(memory.DefaultAllocator, stored)
+		var want [][]string
+		for _, value := range rapid.SliceOfN(rapid.Ptr(rapid.Int64Range(-most, most), true), 1, 40).Draw(t, "values") {
+			if value == nil {
+				builder.AppendNull()
+				want = append(want, []string{"NULL"})
+			} else {
+				builder.Append(decimal128.FromI64(*value))
+				want = append(want, []string{big.NewRat(*value, 10).FloatString(1)})
+			}
+		}
+		schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: stored, Nullable: true}}, nil)
+		dir, err := os.MkdirTemp("", "")
 		require.NoError(t, err)
-		record := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{{Name: "id", Type: stored, Nullable: true}}, nil), []arrow.Array{values}, 2)
-		warnings := 0
-		source, err := Open(storeForeign(t, t.TempDir(), record, ""), func(string) { warnings++ })
+		defer os.RemoveAll(dir)
+		source, err := Open(storeForeign(t, dir, array.NewRecordBatch(schema, []arrow.Array{builder.NewArray()}, int64(len(want))), "",
+			parquet.WithStoreDecimalAsInteger(rapid.Bool().Draw(t, "integers")), parquet.WithDictionaryDefault(rapid.Bool().Draw(t, "dictionary"))), nil)
 		require.NoError(t, err)
-		_, err = scanRows(source, table.Request{})
-		require.NoError(t, err)
-		assert.Equal(t, want, warnings, value)
-	}
+		for _, source.(*parquetFile).arrowGoOnly = range []bool{false, true} {
+			rows, err := scanRows(source, table.Request{})
+			require.NoError(t, err)
+			require.Equal(t, want, rows)
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/transform"
 
@@ -117,22 +118,31 @@ func (c *geoColumn) crs() string {
 
 func (c *geoColumn) kinds() types.KindSet {
 	var kinds types.KindSet
-next:
-	for _, name := range c.GeometryTypes {
-		name, _, _ = strings.Cut(name, " ") // as in "Point Z"
-		for kind := range types.GeometryCollection + 1 {
-			if strings.EqualFold(name, kind.String()) {
-				kinds |= types.KindsOf(kind)
-				continue next
-			}
+	names := c.GeometryTypes
+	if len(names) == 0 {
+		names = slices.Concat(c.GroupTypes...) // which can name M
+	}
+	for _, name := range names {
+		kind, ok := kindsByName()[strings.ToLower(name)]
+		if !ok {
+			return 0
 		}
-		return 0
+		kinds |= kind
 	}
 	if kinds.Has(types.GeometryCollection) {
 		kinds |= types.NestedCollections // the metadata does not say
 	}
 	return kinds
 }
+
+var kindsByName = sync.OnceValue(func() map[string]types.KindSet {
+	byName := map[string]types.KindSet{}
+	for kind, dimensions := range (^types.KindSet(0)).All {
+		one := types.KindsOf(kind).In(dimensions)
+		byName[strings.ToLower(one.String())] = one
+	}
+	return byName
+})
 
 // extent returns the declared box, whose XMin is past its XMax if it wraps around the antimeridian.
 func (c *geoColumn) extent() (types.Box, bool) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -30,6 +30,7 @@ type geometryWriter struct {
 	derived int
 	native  *serde.ArrowWriter // of the column and its kinds; nil for WKB
 	arena   types.Arena
+	namesM  bool // which GeoParquet does from 2.0 on
 
 	extent            types.Box
 	kinds, groupKinds types.KindSet
@@ -41,6 +42,7 @@ func newGeometryWriter(
 	index int, field types.Field, stored []arrow.Field, options WriterOptions,
 ) (*geometryWriter, []arrow.Field) {
 	g := &geometryWriter{index: index, field: field, geo: geoColumn{Encoding: wkbEncoding}, extent: types.EmptyBox()}
+	g.namesM = options.Version == "2.0"
 	g.setCRS(options.Warn)
 	planar := field.Type == types.GeometryType
 	if !planar {
@@ -53,7 +55,8 @@ func newGeometryWriter(
 		options.Warn(fmt.Sprintf("column %s stays WKB, since no native layout holds %s", field.Name, field.Kinds))
 	}
 	if options.Version == "2.0" {
-		stored[index].Type, stored[index].Metadata = g.logicalType(stored[index]), arrow.Metadata{}
+		stored[index].Type, stored[index].Metadata = g.logicalType(stored[index]),
+			provenance.FilterMetadata(stored[index].Metadata, func(key, _ string) bool { return !provenance.IsAboutType(key) })
 	}
 	// The box of a spherical geometry's vertices does not hold its edges, so it gets no covering.
 	if options.Version != "1.0" && planar {
@@ -62,14 +65,14 @@ func newGeometryWriter(
 		for _, side := range boxSides {
 			g.geo.Covering.Box[side] = []string{name, side}
 		}
-		stored = append(stored, arrow.Field{Name: name, Type: coveringType(), Nullable: true})
+		stored = append(stored, arrow.Field{Name: name, Type: coveringType(), Nullable: stored[index].Nullable})
 	}
 	return g, stored
 }
 
 func (g *geometryWriter) storeNatively(kind types.Kind, stored []arrow.Field) []arrow.Field {
 	uniform := g.field
-	uniform.Kinds, g.geo.Encoding = types.KindsOf(kind), strings.ToLower(kind.String())
+	uniform.Kinds, g.geo.Encoding = types.KindsOf(kind).In(g.field.Kinds.Dimensions()), strings.ToLower(kind.String())
 	kinds := types.Field{Name: freeName(stored, g.field.Name+"_kind"), Type: types.Varchar}
 	g.native = serde.NewArrowWriter([]types.Field{uniform, kinds}, serde.GeoArrowSeparate, nil)
 	stored[g.index] = g.native.Schema().Field(0)
@@ -129,7 +132,10 @@ func (g *geometryWriter) metadata() *geoColumn {
 	g.geo.GeometryTypes = g.kinds.Names()
 	if g.geo.KindColumn != "" {
 		kind, _ := g.geo.nativeKind()
-		g.geo.GeometryTypes = []string{kind.String()} // what other readers find
+		g.geo.GeometryTypes = types.KindsOf(kind).In(g.kinds.Dimensions()).Names() // what other readers find
+	}
+	if g.kinds.Dimensions()&types.XYM != 0 && !g.namesM {
+		g.geo.GeometryTypes = []string{} // unknown, which is all that is true and allowed
 	}
 	box := []*float64{&g.extent.XMin, &g.extent.YMin, &g.extent.XMax, &g.extent.YMax}
 	if g.geo.Edges == "" && !slices.ContainsFunc(box, func(side *float64) bool { return math.IsInf(*side, 0) }) {
@@ -176,37 +182,15 @@ func roundUp(v float64) float32 {
 	return math.Nextafter32(float32(v), float32(math.Inf(1)))
 }
 
-func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalGeometry {
+func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalType {
 	declared := cmp.Or(g.field.CRS, unknownSRID)
 	if len(g.geo.CRS) == 0 || crs.Same(declared, types.CRS84) {
 		declared = "" // the default
 	}
-	t := &logicalGeometry{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: declared}}
-	t.metadata, _ = wkb.Metadata.GetValue(arrowbridge.ExtensionMetadataKey)
+	t := &logicalType{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: declared}}
+	t.name, t.metadata = arrowbridge.ExtensionOf(wkb)
 	if g.geo.Edges != "" {
 		t.logical = schema.GeographyLogicalType{Crs: declared}
 	}
 	return t
-}
-
-// logicalGeometry is how arrow-go is told to write Parquet's GEOMETRY or GEOGRAPHY. It is never registered.
-type logicalGeometry struct {
-	arrow.ExtensionBase
-	logical  schema.LogicalType
-	metadata string
-}
-
-type logicalGeometryArray struct{ array.ExtensionArrayBase }
-
-func (t *logicalGeometry) ParquetLogicalType() schema.LogicalType { return t.logical }
-func (t *logicalGeometry) ExtensionName() string                  { return "geoarrow.wkb" }
-func (t *logicalGeometry) Serialize() string                      { return t.metadata }
-func (t *logicalGeometry) ArrayType() reflect.Type                { return reflect.TypeFor[logicalGeometryArray]() }
-
-func (t *logicalGeometry) ExtensionEquals(other arrow.ExtensionType) bool {
-	return t.ExtensionName() == other.ExtensionName() && t.metadata == other.Serialize()
-}
-
-func (t *logicalGeometry) Deserialize(arrow.DataType, string) (arrow.ExtensionType, error) {
-	return t, nil
 }

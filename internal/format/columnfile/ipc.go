@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/rhumb-geo/rhumb/internal/base/private"
-	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -36,28 +35,29 @@ func openIPC(o origin, file *os.File, format Format) (table.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, stored := range f.schema.Fields() {
-		field, err := importField(stored, o.verbatim)
-		if err != nil {
-			return nil, err
-		}
-		f.fields = append(f.fields, field)
+	if f.fields, err = serde.FieldsFromArrow(f.schema, nil); err != nil {
+		return nil, err
 	}
+	noteDictionaries(f.fields, sync.OnceValues(f.firstRecord))
 	return f, nil
 }
 
-// isGeometry reports whether serde takes a field for geometry.
-var isGeometry = private.Borrow[func(arrow.Field) bool]("serde.isGeometry")
-
-func importField(stored arrow.Field, verbatim bool) (types.Field, error) {
-	if verbatim && !isGeometry(stored) {
-		return arrowbridge.ImportRaw(stored)
-	}
-	fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{stored}, nil), nil)
+// firstRecord returns nil for a file without any.
+func (f *ipcFile) firstRecord() (record arrow.RecordBatch, err error) {
+	defer explain(f.path, &err)
+	file, err := f.reopen()
 	if err != nil {
-		return types.Field{}, err
+		return nil, err
 	}
-	return fields[0], nil
+	defer file.Close()
+	_, next, err := f.records(file)
+	if err == nil {
+		record, err = next()
+	}
+	if err == io.EOF { //nolint:errorlint // only the bare EOF marks the end
+		return nil, nil
+	}
+	return record, err
 }
 
 // records returns the schema, and a function that gives each record batch for keeps and then io.EOF.

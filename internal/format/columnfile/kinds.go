@@ -10,13 +10,14 @@ import (
 // GeoParquet has no native layout for a kind mixed with its multi. Such a column is stored in the multi
 // layout, which any reader can use, beside a column of each row's true kind, from which rhumb restores it.
 
-// nativeKind returns the kind whose layout can hold all of kinds.
+// nativeKind returns the kind whose layout can hold all of kinds. A layout has Z in every row or in none, and never M.
 func nativeKind(kinds types.KindSet) (kind types.Kind, ok bool) {
+	dimensions := kinds.Dimensions() & types.XYZ
 	for _, single := range []types.Kind{types.Point, types.LineString, types.Polygon} {
-		if kinds&^types.KindsOf(single) == 0 {
+		if kinds&^types.KindsOf(single).In(dimensions) == 0 {
 			return single, true
 		}
-		if kinds&^types.KindsOf(single, multiOf(single)) == 0 {
+		if kinds&^types.KindsOf(single, multiOf(single)).In(dimensions) == 0 {
 			return multiOf(single), true
 		}
 	}
@@ -36,7 +37,7 @@ func promote(arena *types.Arena, column *types.Column) (multis, kinds *types.Col
 			continue
 		}
 		g := types.At[types.Geometry](column, int32(row))
-		names[row] = g.Kind().String()
+		names[row], values[row] = g.Kind().String(), g
 		switch g.Kind() {
 		case types.Point:
 			g = arena.MultiPoint(g.XY())
@@ -46,9 +47,14 @@ func promote(arena *types.Arena, column *types.Column) (multis, kinds *types.Col
 			g = arena.MultiPolygon(g.XY(), g.PathEnds(), g.PolygonEnds())
 		default:
 		}
-		values[row] = g
+		values[row] = withZMOf(arena, g, values[row])
 	}
 	return types.NewColumn(column.Type(), values, column.Nulls()), types.NewColumn(types.Varchar, names, column.Nulls())
+}
+
+// withZMOf gives g the Z and M of a geometry with the same vertices.
+func withZMOf(arena *types.Arena, g, other types.Geometry) types.Geometry {
+	return arena.WithZM(g, other.Dimensions(), other.ZM())
 }
 
 // restoreKinds undoes promote, in place, in a flat column. It returns the rows where it cannot.
@@ -65,9 +71,9 @@ func restoreKinds(arena *types.Arena, multis, kinds *types.Column) (failures []s
 				g.Kind(), g.NumParts(), names[at[row]])
 			failures = append(failures, serde.ArrowRowError{Row: row, Err: err})
 		case g.NumParts() == 0:
-			values[row] = types.Empty(single)
+			values[row] = withZMOf(arena, types.Empty(single), g)
 		default:
-			values[row] = arena.Part(g, 0)
+			values[row] = withZMOf(arena, arena.Part(g, 0), g)
 		}
 	}
 	return failures

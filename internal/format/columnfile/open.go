@@ -13,15 +13,6 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// Open returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
-// Columns have the types that serde.FieldsFromArrow gives.
-func Open(path string, warn table.Warn) (table.Source, error) { return open(path, warn, false) }
-
-// OpenVerbatim is [Open] for copying a file to a [table.Sink]. Ordinary columns hold raw bits, which only a
-// sink can interpret, so that none loses type or precision. Columns that are derived from geometry,
-// such as a covering, are left out, since the sink writes its own.
-func OpenVerbatim(path string, warn table.Warn) (table.Source, error) { return open(path, warn, true) }
-
 const (
 	// parquetMagic starts and ends a Parquet file.
 	parquetMagic = "PAR1"
@@ -29,7 +20,9 @@ const (
 	streamMark = "\xff\xff\xff\xff"
 )
 
-func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err error) {
+// Open returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
+// Columns have the types that serde.FieldsFromArrow gives.
+func Open(path string, warn table.Warn) (_ table.Source, err error) {
 	defer explain(path, &err)
 	file, err := os.Open(path)
 	if err != nil {
@@ -44,7 +37,7 @@ func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err erro
 	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	o := origin{path: path, stat: stat, warn: warnOnce(path, warn), verbatim: verbatim}
+	o := origin{path: path, stat: stat, warn: warnOnce(path, warn)}
 	switch {
 	case string(magic[:4]) == parquetMagic:
 		return openParquet(o, file)
@@ -59,12 +52,11 @@ func open(path string, warn table.Warn, verbatim bool) (_ table.Source, err erro
 	}
 }
 
-// origin is the file that a source was opened from, and how.
+// origin is the file that a source was opened from.
 type origin struct {
-	path     string
-	stat     fs.FileInfo
-	warn     table.Warn
-	verbatim bool
+	path string
+	stat fs.FileInfo
+	warn table.Warn
 }
 
 // reopen makes sure that the metadata read earlier still describes the file.

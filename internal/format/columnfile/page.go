@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -19,11 +20,12 @@ import (
 // flatChunk is one row group's part of a column that is read directly from its pages: numbers, strings
 // or WKB that are not nested, and are stored plainly or through a dictionary.
 type flatChunk struct {
-	file     io.ReaderAt
-	field    types.Field
-	codec    compress.Compression
-	width    int // of a value in bytes, and 0 for byte arrays
-	optional bool
+	file      io.ReaderAt
+	field     types.Field
+	codec     compress.Compression
+	width     int // of a value in bytes, and 0 for byte arrays
+	optional  bool
+	bigEndian bool // for a decimal that is stored as bytes
 }
 
 // page is a data or dictionary page. Values stay where decompression put them.
@@ -197,7 +199,7 @@ func (p *page) parsePositions(memory *scratch, body []byte, count int) ([]int32,
 // index checks that body has count plain values, and finds where byte arrays start.
 func (p *page) index(memory *scratch, body []byte, count int) error {
 	p.data = body
-	if count*max(p.width, 4) > len(body) {
+	if count*cmp.Or(p.width, 4) > len(body) {
 		return errShortPage
 	}
 	if p.width > 0 {

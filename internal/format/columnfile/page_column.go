@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"encoding/binary"
 	"fmt"
 	"unsafe"
 
@@ -23,6 +24,10 @@ func (p *page) column(r *reader, i, start, end int) (*types.Column, error) {
 				out.SetNull(int32(row))
 			}
 		}
+	}
+	if p.field.Type.IsDecimal() && (p.bigEndian || p.width < 8) {
+		values.decimals(types.Values[int64](out), slots)
+		return out, nil
 	}
 	switch p.field.Type.Physical() {
 	case types.GeometryType:
@@ -55,6 +60,31 @@ func (p *page) binaries(to [][]byte, slots []int32) {
 	for row, slot := range slots {
 		if slot >= 0 {
 			to[row] = p.bytesAt(slot)
+		}
+	}
+}
+
+// decimals reads short ones that are stored as INT32, or as up to eight bytes with the highest first.
+func (p *page) decimals(to []int64, slots []int32) {
+	if !p.bigEndian {
+		from := unsafeslice.Cast[int32](p.data)
+		for row, slot := range slots {
+			if slot >= 0 {
+				to[row] = int64(from[slot])
+			}
+		}
+		return
+	}
+	data, width, spare := p.data, p.width, uint(64-8*p.width)
+	for row, slot := range slots {
+		switch at := int(slot) * width; {
+		case slot < 0:
+		case at+8 <= len(data):
+			to[row] = int64(binary.BigEndian.Uint64(data[at:])) >> (spare & 63)
+		default:
+			var last [8]byte
+			copy(last[:], data[at:])
+			to[row] = int64(binary.BigEndian.Uint64(last[:])) >> spare
 		}
 	}
 }
@@ -92,7 +122,6 @@ func (p *page) geometries(r *reader, out *types.Column, slots []int32) {
 	if p.starts == nil && p.longest == wkbpoint.Size && p.points(to, r.arena.Floats(2*len(slots)), slots) {
 		return
 	}
-	r.wkb.DroppedZM = false
 	for row, slot := range slots {
 		var err error
 		switch {
@@ -107,9 +136,5 @@ func (p *page) geometries(r *reader, out *types.Column, slots []int32) {
 			r.failures = append(r.failures, serde.ArrowRowError{Row: int32(row), Err: fmt.Errorf("column %s: %w", p.field.Name, err)})
 			previous = -1
 		}
-	}
-	if r.wkb.DroppedZM {
-		// The words are those of serde, so that a column that takes both gives one warning.
-		r.scan.warn("column " + p.field.Name + ": Z and M are dropped, since geometry is two-dimensional")
 	}
 }

@@ -1,9 +1,7 @@
 package columnfile
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -17,7 +15,9 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -58,7 +58,11 @@ func openParquet(o origin, osFile *os.File) (table.Source, error) {
 	if f.rows, err = countRows(footer); err != nil {
 		return nil, err
 	}
-	manifest, err := f.readSchema()
+	origin, err := f.takeOrigin()
+	if err != nil {
+		return nil, fmt.Errorf("reading the schema: %w", err)
+	}
+	manifest, err := pqarrow.NewSchemaManifest(footer.Schema, footer.KeyValueMetadata(), nil)
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
@@ -68,7 +72,7 @@ func openParquet(o origin, osFile *os.File) (table.Source, error) {
 		}
 	}
 	for i := range manifest.Fields {
-		column, err := f.readColumn(i, &manifest.Fields[i])
+		column, err := f.readColumn(i, &manifest.Fields[i], origin[i])
 		if err != nil {
 			return nil, err
 		}
@@ -82,79 +86,47 @@ func openParquet(o origin, osFile *os.File) (table.Source, error) {
 	return f, err
 }
 
-const arrowSchemaKey = "ARROW:schema"
-
-// readSchema does without the file's Arrow schema if that makes durations of integers, as for pandas's
-// timedelta, because arrow-go would then refuse to read them.
-func (f *parquetFile) readSchema() (*pqarrow.SchemaManifest, error) {
-	if text := f.footer.KeyValueMetadata().FindValue(arrowSchemaKey); text != nil {
-		// Some writers leave the padding out. Any other fault is arrow-go's to report.
-		if stream, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*text, "=")); err == nil {
-			if !bytes.HasPrefix(stream, []byte(streamMark)) {
-				stream = append([]byte(streamMark), stream...) // which Arrow before 0.15 did not write
-			}
-			if err := checkIPCSchema(bytes.NewReader(stream), int64(len(stream)), ArrowStream); err != nil {
-				return nil, err
-			}
-		}
-	}
-	manifest, err := pqarrow.NewSchemaManifest(f.footer.Schema, f.footer.KeyValueMetadata(), nil)
-	for leaf := 0; err == nil && leaf < f.footer.Schema.NumColumns(); leaf++ {
-		if node := manifest.ColIndexToField[leaf]; node != nil && node.Field.Type.ID() == arrow.DURATION {
-			for _, entry := range f.footer.KeyValueMetadata() {
-				if entry.Key == arrowSchemaKey {
-					entry.Key = ""
-				}
-			}
-			if f.verbatim {
-				f.warn(durationNotice(*node.Field))
-			}
-			return pqarrow.NewSchemaManifest(f.footer.Schema, nil, nil)
-		}
-	}
-	return manifest, err
-}
-
-func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField) (*parquetColumn, error) {
-	c := &parquetColumn{index: index, stored: *node.Field, leaves: leavesOf(node)}
+func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField, origin arrow.Field) (*parquetColumn, error) {
+	c := &parquetColumn{index: index, leaves: leavesOf(node)}
+	read := *node.Field
 	if len(c.leaves) == 0 {
-		return nil, types.Errorf(types.NotSupported, "column %s has no values", c.stored.Name)
+		return nil, types.Errorf(types.NotSupported, "column %s has no values", read.Name)
 	}
+	read.Type = restoredType(read.Type)
+	c.stored = (&restorer{schema: f.footer.Schema, leaves: c.leaves}).field(read, origin, false)
 	// Arrow's own GeoArrow tags may be stale, so they only count where Parquet's metadata says nothing.
 	c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node))
-	if c.geo != nil {
-		c.stored.Metadata = c.geo.arrowMetadata()
-	}
-	c.stored.Type = restoredType(c.stored.Type)
-	if f.isTextAsBytes(node) {
-		c.stored.Type = arrow.BinaryTypes.String
-	}
-	var err error
-	if c.field, err = importField(c.stored, f.verbatim); err != nil {
-		return nil, err
-	}
-	if c.geo == nil && f.isBareWKB(c) {
+	err := c.importField()
+	if err == nil && c.geo == nil && f.isBareWKB(c) {
 		c.geo = &geoColumn{Encoding: wkbEncoding, CRS: json.RawMessage("null")}
 		if strings.EqualFold(c.stored.Name, "geography") {
 			c.geo.Edges = "spherical"
 		}
-		c.stored.Metadata = c.geo.arrowMetadata()
-		c.field, err = importField(c.stored, f.verbatim)
+		err = c.importField()
+	}
+	if err != nil {
+		return nil, err
 	}
 	if c.geo != nil {
 		c.field.CRS = c.geo.crs()
 		c.field.Kinds = cmp.Or(c.field.Kinds, c.geo.kinds())
 	}
-	return c, err
+	declared := (&restorer{schema: f.footer.Schema, leaves: c.leaves, layouts: true}).field(read, origin, false)
+	facts := arrowbridge.FactsOf(declared, c.field.Type)
+	f.addLeafFacts(&facts, c.leaves)
+	c.field = provenance.With(c.field, facts)
+	return c, nil
 }
 
-// isTextAsBytes reports whether a column is JSON or an ENUM, which arrow-go takes for bytes.
-func (f *parquetFile) isTextAsBytes(node *pqarrow.SchemaField) bool {
-	if node.Field.Type.ID() != arrow.BINARY {
-		return false
+func (c *parquetColumn) importField() error {
+	if c.geo != nil {
+		c.stored.Metadata = c.geo.arrowMetadata()
 	}
-	logical := f.footer.Schema.Column(node.ColIndex).LogicalType()
-	return logical.Equals(schema.JSONLogicalType{}) || logical.Equals(schema.EnumLogicalType{})
+	fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{c.stored}, nil), nil)
+	if err == nil {
+		c.field = fields[0]
+	}
+	return err
 }
 
 // isBareWKB reports whether a column is taken for WKB by its name alone, as GeoParquet allows.
@@ -228,10 +200,7 @@ func (f *parquetFile) linkColumns() (hidden []*parquetColumn, err error) {
 				return nil, fmt.Errorf("bad GeoParquet metadata: %s cannot hold the kinds of %s", kinds.field.Name, c.field.Name)
 			}
 			c.kinds, hidden = kinds, append(hidden, kinds)
-			c.field.Kinds = types.KindsOf(singleOf(kind), kind)
-		}
-		if box := f.coveringColumn(c); box != nil && f.verbatim {
-			hidden = append(hidden, box)
+			c.field.Kinds = types.KindsOf(singleOf(kind), kind).In(c.field.Kinds.Dimensions())
 		}
 	}
 	return hidden, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // parquetScan turns the row groups that pruning has left into parts.
@@ -123,17 +124,19 @@ func (s *parquetScan) nextPart() (*part, error) {
 	return p, nil
 }
 
-// isFlat reports whether the column's SQL values are its stored values as they are, or WKB.
+// isFlat reports whether the column's SQL values are its stored values as they are, short decimals, or WKB.
 func (s *parquetScan) isFlat(c *parquetColumn) bool {
-	stored := c.stored.Type
-	if dictionary, ok := stored.(*arrow.DictionaryType); ok {
-		stored = dictionary.ValueType
-	}
-	switch physical := s.footer.Schema.Column(c.leaves[0]).PhysicalType(); stored.ID() {
+	leaf := s.footer.Schema.Column(c.leaves[0])
+	switch physical := leaf.PhysicalType(); c.stored.Type.ID() {
 	case arrow.INT32, arrow.DATE32:
 		return physical == parquet.Types.Int32
 	case arrow.INT64:
 		return physical == parquet.Types.Int64
+	case arrow.TIMESTAMP:
+		return physical == parquet.Types.Int64 && c.field.Type == types.TimestampType
+	case arrow.DECIMAL128:
+		isShort := physical == parquet.Types.FixedLenByteArray && leaf.TypeLength() > 0 && leaf.TypeLength() <= 8
+		return c.field.Type.Physical() == types.Bigint && (physical == parquet.Types.Int32 || physical == parquet.Types.Int64 || isShort)
 	case arrow.FLOAT32, arrow.FLOAT64:
 		return true
 	case arrow.STRING, arrow.LARGE_STRING, arrow.BINARY, arrow.LARGE_BINARY:
@@ -154,7 +157,11 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 		return nil, damaged("%v", err)
 	}
 	chunk := &flatChunk{file: s.file.File, field: c.field, codec: stored.Compression(), optional: leaf.MaxDefinitionLevel() > 0}
-	if leaf.PhysicalType() != parquet.Types.ByteArray {
+	switch leaf.PhysicalType() {
+	case parquet.Types.ByteArray:
+	case parquet.Types.FixedLenByteArray:
+		chunk.width, chunk.bigEndian = leaf.TypeLength(), true
+	default:
 		chunk.width = leaf.PhysicalType().ByteSize()
 	}
 	var segments []*segment

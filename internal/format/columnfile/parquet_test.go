@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -63,7 +62,7 @@ func TestTheDirectPageReaderReadsWhatArrowGoDoes(t *testing.T) {
 	})
 }
 
-func TestOrdinaryColumnsAreReadAndCopiedUnchanged(t *testing.T) {
+func TestOrdinaryColumnsAreReadAsSQLTypes(t *testing.T) {
 	names := arrow.StructOf(arrow.Field{Name: "primary", Type: arrow.BinaryTypes.String, Nullable: true})
 	for _, c := range []struct {
 		stored              arrow.DataType
@@ -73,18 +72,18 @@ func TestOrdinaryColumnsAreReadAndCopiedUnchanged(t *testing.T) {
 		{arrow.PrimitiveTypes.Int8, "-8", "tinyint", "-8"},
 		{arrow.PrimitiveTypes.Uint16, "65535", "integer", "65535"},
 		{arrow.PrimitiveTypes.Uint32, "4294967295", "bigint", "4294967295"},
-		{arrow.PrimitiveTypes.Uint64, "7", "bigint", "7"},
+		{arrow.PrimitiveTypes.Uint64, "7", "decimal(20,0)", "7"},
 		{arrow.FixedWidthTypes.Float16, "1.5", "real", "1.5"},
-		{&arrow.Decimal128Type{Precision: 30, Scale: 2}, `"-12.34"`, "double", "-12.34"},
+		{&arrow.Decimal128Type{Precision: 30, Scale: 2}, `"-12.34"`, "decimal(30,2)", "-12.34"},
 		{arrow.FixedWidthTypes.Date32, `"2020-02-29"`, "date", "2020-02-29"},
-		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `"2020-02-29 01:02:03.004005006"`, "timestamp", "2020-02-29 01:02:03.004"},
-		{arrow.FixedWidthTypes.Timestamp_us, `"2020-02-29 01:02:03Z"`, "timestamp with time zone", "2020-02-29 01:02:03.000 UTC"},
-		{arrow.FixedWidthTypes.Time32ms, `"01:02:03.004"`, "varchar", "01:02:03.004"},
+		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `"2020-02-29 01:02:03.004005006"`, "timestamp(9)", "2020-02-29 01:02:03.004005006"},
+		{arrow.FixedWidthTypes.Timestamp_us, `"2020-02-29 01:02:03Z"`, "timestamp(6) with time zone", "2020-02-29 01:02:03.000000 UTC"},
+		{arrow.FixedWidthTypes.Time32ms, `"01:02:03.004"`, "time", "01:02:03.004"},
 		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `"AQI="`, "varbinary", "0102"},
 		{arrow.ListOf(arrow.PrimitiveTypes.Int32), "[1, null]", "array(integer)", "[1, NULL]"},
 		{names, `{"primary": "Paris"}`, "row(primary varchar)", "{primary=Paris}"},
 		{arrow.MapOf(arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int64), `[{"key": "a", "value": 1}]`,
-			"array(row(key varchar, value bigint))", "[{key=a, value=1}]"},
+			"map(varchar,bigint)", "{a=1}"},
 	} {
 		t.Run(c.stored.String(), func(t *testing.T) {
 			values, _, err := array.FromJSON(memory.DefaultAllocator, c.stored, strings.NewReader("["+c.json+", null]"))
@@ -94,26 +93,8 @@ func TestOrdinaryColumnsAreReadAndCopiedUnchanged(t *testing.T) {
 			read := load(t, path)
 			assert.Equal(t, strings.ReplaceAll(c.sqlType, " ", ""), strings.NewReplacer(" ", "", `"`, "").Replace(read.fields[0].Type.String()))
 			assert.Equal(t, [][]string{{c.text}, {"NULL"}}, read.rows)
-
-			source, err := OpenVerbatim(path, nil)
-			require.NoError(t, err)
-			scan, err := source.Scan(t.Context(), table.Request{Columns: []int{0}})
-			require.NoError(t, err)
-			defer scan.Close()
-			batch, _, err := scan.NewReader().Next()
-			require.NoError(t, err)
-			copied, err := OpenVerbatim(store(t, t.TempDir(), source.Fields(), batch, WriterOptions{}), nil)
-			require.NoError(t, err)
-			assert.True(t, arrow.TypeEqual(storedType(source), storedType(copied)), "%v", storedType(copied))
-			bits, err := scanRows(copied, table.Request{})
-			require.NoError(t, err)
-			assert.Equal(t, rowsOf(batch), bits)
 		})
 	}
-}
-
-func storedType(source table.Source) arrow.DataType {
-	return provenance.Of(source.Fields()[0]).Raw.Type
 }
 
 func readBytes(t *testing.T, path string, content []byte) ([][]string, error) {

@@ -2,7 +2,6 @@ package columnfile
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -28,6 +26,7 @@ type parquetWriter struct {
 	geometries []*geometryWriter
 	plain      *serde.ArrowWriter // for all of the table's columns but native ones
 	schema     *arrow.Schema
+	origin     []arrow.Field
 	file       *pqarrow.FileWriter // made with the first row group, which decides the encodings
 
 	// The row group so far:
@@ -37,21 +36,22 @@ type parquetWriter struct {
 }
 
 func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions) *parquetWriter {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		if facts := provenance.Of(fields[i]); facts.Raw != nil {
-			facts.Raw = new(withoutDurations(*facts.Raw, options.Warn))
-			fields[i] = provenance.With(fields[i], facts)
-		}
-	}
-	w := &parquetWriter{out: out, options: options, plain: serde.NewArrowWriter(fields, serde.GeoArrowWKB, nil)}
+	fields = withArrowTypes(fields, func(t arrow.DataType) arrow.DataType { return originType(t, options.Warn) })
+	w := &parquetWriter{out: out, options: options, plain: serde.NewArrowWriter(withArrowTypes(fields, parquetType), serde.GeoArrowWKB, nil)}
 	stored := w.plain.Schema().Fields()
+	w.origin = serde.FieldsToArrow(fields, serde.GeoArrowWKB).Fields()
 	for i, field := range fields {
-		if field.IsSpatial() {
-			var g *geometryWriter
-			g, stored = newGeometryWriter(i, field, stored, options)
-			w.geometries = append(w.geometries, g)
+		if !field.IsSpatial() {
+			stored[i] = annotated(stored[i], provenance.Of(field))
+			continue
 		}
+		var g *geometryWriter
+		g, stored = newGeometryWriter(i, field, stored, options)
+		w.geometries, w.origin[i] = append(w.geometries, g), stored[i]
+	}
+	w.origin = append(w.origin, stored[len(fields):]...)
+	for i, field := range w.origin {
+		w.origin[i] = withElementNames(field)
 	}
 	if len(w.geometries) > 0 {
 		w.pages = newPageBreaker(wkbPage)
@@ -61,30 +61,6 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 	}
 	w.schema, w.chunks = arrow.NewSchema(stored, nil), make([][]arrow.Array, len(stored))
 	return w
-}
-
-// withoutDurations returns a copied column's field with integers for durations, which Parquet lacks.
-func withoutDurations(field arrow.Field, warn table.Warn) arrow.Field {
-	switch t := field.Type.(type) {
-	case *arrow.DurationType:
-		warn(durationNotice(field))
-		field.Type = arrow.PrimitiveTypes.Int64
-	case *arrow.StructType:
-		fields := t.Fields()
-		for i := range fields {
-			fields[i] = withoutDurations(fields[i], warn)
-		}
-		field.Type = arrow.StructOf(fields...)
-	case *arrow.MapType:
-		field.Type = arrow.MapOfFields(withoutDurations(t.KeyField(), warn), withoutDurations(t.ItemField(), warn))
-	case *arrow.ListType:
-		field.Type = arrow.ListOfField(withoutDurations(t.ElemField(), warn))
-	}
-	return field
-}
-
-func durationNotice(field arrow.Field) string {
-	return fmt.Sprintf("column %s: %s is copied as whole numbers", field.Name, field.Type)
 }
 
 func (w *parquetWriter) Write(batch types.Batch) (err error) {
@@ -117,9 +93,7 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 				return err
 			}
 		}
-		if logical, ok := w.schema.Field(i).Type.(*logicalGeometry); ok {
-			arrays[i] = array.NewExtensionArrayWithStorage(logical, arrays[i])
-		}
+		arrays[i] = array.MakeFromData(retyped(arrays[i].Data(), w.schema.Field(i).Type))
 		w.chunks[i], w.bytes = append(w.chunks[i], arrays[i]), w.bytes+int(arrays[i].Data().SizeInBytes())
 	}
 	w.rows += batch.Rows
@@ -135,9 +109,7 @@ func (w *parquetWriter) flush() error {
 		if err != nil {
 			return err
 		}
-		// The stored Arrow schema keeps what Parquet's cannot: time zones, and the names of logical types.
-		arrowProperties := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
-		if w.file, err = pqarrow.NewFileWriter(w.schema, w.out, properties, arrowProperties); err != nil {
+		if w.file, err = pqarrow.NewFileWriter(w.schema, w.out, properties, pqarrow.DefaultWriterProps()); err != nil {
 			return err
 		}
 	}
@@ -167,6 +139,9 @@ func (w *parquetWriter) flush() error {
 func (w *parquetWriter) Finish() (err error) {
 	defer explainWriting(&err)
 	if err := w.flush(); err != nil {
+		return err
+	}
+	if err := w.file.AppendKeyValueMetadata(arrowSchemaKey, encodeArrowSchema(w.origin)); err != nil {
 		return err
 	}
 	if len(w.geometries) > 0 {

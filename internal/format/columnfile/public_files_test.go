@@ -123,14 +123,15 @@ func TestEverySpellingOfACRSIsRecognised(t *testing.T) {
 	}
 }
 
-func TestParquetGeometryOfEveryDimensionIsReadFlatWithOneWarning(t *testing.T) {
+func TestParquetGeometryOfEveryDimensionIsReadWhole(t *testing.T) {
 	read := load(t, publicFiles(t, "parquet-testing/geospatial.parquet", 1)[0])
 	assert.Len(t, read.rows, 196)
 	assert.Equal(t, exact(t, read.values("wkt")), read.values("geometry"))
-	require.Len(t, read.warnings, 1)
-	assert.Contains(t, read.warnings[0], "Z and M are dropped")
+	assert.Empty(t, read.warnings)
 
-	assert.Equal(t, []string{"POINT (10 20)", "POINT (50 60)", "LINESTRING (90 100, NaN NaN, 130 140)"},
+	assert.Equal(t, []string{
+		"POINT ZM (10 20 30 40)", "POINT ZM (50 60 70 80)", "LINESTRING ZM (90 100 110 120, NaN NaN NaN NaN, 130 140 150 160)",
+	},
 		load(t, publicFiles(t, "parquet-testing/geospatial-with-nan.parquet", 1)[0]).values("geometry"))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -17,6 +18,9 @@ func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde
 	fields, err := serde.FieldsFromArrow(schema, lookup)
 	if err != nil {
 		return nil, err
+	}
+	if len(records) > 0 {
+		noteDictionaries(fields, func() (arrow.RecordBatch, error) { return records[0], nil })
 	}
 	source := &recordSource{schema: schema, fields: fields, records: records, warn: warnOnce(recordsName, warn)}
 	for _, record := range records {
@@ -30,6 +34,19 @@ func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde
 		}
 	}
 	return source, nil
+}
+
+// noteDictionaries tells the fields' provenance where their dictionaries are: in the record that first gives, if any.
+func noteDictionaries(fields []types.Field, first func() (arrow.RecordBatch, error)) {
+	for i, field := range fields {
+		fields[i] = arrowbridge.WithDictionaries(field, func() (arrow.ArrayData, error) {
+			record, err := first()
+			if record == nil {
+				return nil, err
+			}
+			return record.Column(i).Data(), nil
+		})
+	}
 }
 
 const recordsName = "Arrow table"

@@ -130,7 +130,7 @@ func (w *ipcWriter) start() (err error) {
 	case w.format == ArrowStream:
 		w.records = ipc.NewWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
 	default:
-		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
+		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()), ipc.WithDictionaryDeltas(true))
 	}
 	return err
 }

@@ -101,7 +101,7 @@ func TestAColumnsTypeHoldsAllItsValues(t *testing.T) {
 		{"point(1 2);;POLYGON EMPTY", "Geometry", `"POINT (1 2)" null "POLYGON EMPTY"`, ""},
 		{"0101000000000000000000F03F0000000000000040", "Geometry", `"POINT (1 2)"`, ""},
 		{"010700000000000000", "Geometry", `"GEOMETRYCOLLECTION EMPTY"`, ""},
-		{"POINT Z (1 2 3)", "Geometry", `"POINT (1 2)"`, "Z and M coordinates are dropped"},
+		{"POINT Z (1 2 3)", "Geometry", `"POINT (1 2)"`, ""},
 		{`\x0101000000000000000000f03f0000000000000040;\\x010700000000000000;0x010700000000000000`, "Geometry",
 			`"POINT (1 2)" "GEOMETRYCOLLECTION EMPTY" "GEOMETRYCOLLECTION EMPTY"`, ""},
 		{`\x89504e470d0a1a0a0000;0x;\x`, "varchar", `"\\x89504e470d0a1a0a0000" "0x" "\\x"`, ""},

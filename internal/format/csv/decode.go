@@ -135,9 +135,6 @@ func (d *decoder) readGeometry(value string) (g types.Geometry, err error) {
 	} else {
 		g, err = d.geometry.ReadWKT(&d.arena, value)
 	}
-	if d.geometry.DroppedZM {
-		d.table.WarnOfDroppedZM()
-	}
 	return g, err
 }
 

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -13,7 +14,7 @@ func Copy(ctx context.Context, source table.Source, path string, options WriteOp
 	var fields []types.Field
 	for i, field := range source.Fields() {
 		if !isDerived(source, i) {
-			request.Columns, fields = append(request.Columns, i), append(fields, field)
+			request.Columns, fields = append(request.Columns, i), append(fields, provenance.KeepRequired(field))
 		}
 	}
 	output, err := Create(path, fields, options)

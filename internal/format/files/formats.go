@@ -36,7 +36,7 @@ type formatEntry struct {
 	extensions, alsoReads []string
 	// magic, if any, is how a file with no extension begins.
 	magic string
-	// isColumnar says that it is binary, and takes and gives columns verbatim.
+	// isColumnar says that it is binary.
 	isColumnar bool
 	// declaresGeometry says that a file states its kinds and extent, so that `rhumb info` reads no row.
 	declaresGeometry bool
@@ -89,9 +89,6 @@ var formats = []formatEntry{
 }
 
 func openColumnar(_ context.Context, path string, o Opener) (table.Source, error) {
-	if o.Verbatim {
-		return columnfile.OpenVerbatim(path, o.Warn)
-	}
 	return columnfile.Open(path, o.Warn)
 }
 

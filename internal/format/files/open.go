@@ -22,8 +22,6 @@ type Opener struct {
 	Threads int
 	// Warn may be nil.
 	Warn table.Warn
-	// Verbatim opens Parquet and Arrow files by [columnfile.OpenVerbatim], to copy them.
-	Verbatim bool
 }
 
 // Open returns a file, a folder or the matches of a glob as one table. A path that exists is never

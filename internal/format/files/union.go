@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
@@ -52,7 +51,7 @@ func (o Opener) openAll(ctx context.Context, name string, found listing) (table.
 	if err := u.addFolderKeys(&found); err != nil {
 		return nil, err
 	}
-	u.warnOfGaps(o.Warn)
+	u.noteGaps(o.Warn)
 	return u, nil
 }
 
@@ -123,55 +122,32 @@ func (u *union) merge(field types.Field, path string) (int, error) {
 	known := &u.fields[i]
 	switch wider := widerType(known.Type, field.Type); {
 	case field.Type == types.Unknown:
+		*known = optional(*known)
 	case known.Type == types.Unknown:
 		field.Name = known.Name
-		*known, u.origins[i] = field, path
-	case wider == nil || !sameStorage(*known, field):
+		*known, u.origins[i] = optional(field), path
+	case wider == nil:
 		return 0, userError("column %q is %s in %s but %s in %s; files that make one table must agree, "+
-			"so mend one or query them apart", known.Name, typeName(*known), u.origins[i], typeName(field), path)
+			"so mend one or query them apart", known.Name, known.Type, u.origins[i], field.Type, path)
 	case crs.Check(*known, field) != nil:
 		return 0, userError("column %q has the CRS %s in %s but %s in %s; reproject one of them",
 			known.Name, crs.Name(known.CRS), u.origins[i], crs.Name(field.CRS), path)
 	default:
-		if wider != known.Type || known.CRS == "" && field.CRS != "" {
-			known.Type, known.CRS, u.origins[i] = wider, field.CRS, path
+		facts, err := provenance.Stack(provenance.Of(*known), provenance.Of(field), wider)
+		if err != nil {
+			return 0, userError("column %q differs in %s and %s: %w", known.Name, u.origins[i], path, err)
+		}
+		*known = provenance.With(*known, facts)
+		if !wider.Equal(known.Type) || known.CRS == "" && field.CRS != "" {
+			known.Type, known.CRS, u.origins[i] = wider, cmp.Or(field.CRS, known.CRS), path
 		}
 		known.Kinds = known.Kinds.Union(field.Kinds)
 	}
 	return i, nil
 }
 
-var wholeTypes = []*types.Type{types.Tinyint, types.Smallint, types.Integer, types.Bigint}
-
-// widerType returns a type for the values of both, or nil. Only numbers widen.
-func widerType(a, b *types.Type) *types.Type {
-	isNumber := func(t *types.Type) bool {
-		return t == types.Real || t == types.Double || slices.Contains(wholeTypes, t)
-	}
-	switch i, j := slices.Index(wholeTypes, a), slices.Index(wholeTypes, b); {
-	case a.Equal(b):
-		return a
-	case i >= 0 && j >= 0:
-		return wholeTypes[max(i, j)]
-	case isNumber(a) && isNumber(b):
-		return types.Double
-	}
-	return nil
-}
-
-func sameStorage(a, b types.Field) bool {
-	rawA, rawB := provenance.Of(a).Raw, provenance.Of(b).Raw
-	if rawA == nil || rawB == nil {
-		return rawA == rawB
-	}
-	return arrow.TypeEqual(rawA.Type, rawB.Type)
-}
-
-func typeName(field types.Field) string {
-	if raw := provenance.Of(field).Raw; raw != nil {
-		return raw.Type.String()
-	}
-	return field.Type.String()
+func optional(field types.Field) types.Field {
+	return provenance.With(field, provenance.Of(field).Optional())
 }
 
 // addFolderKeys makes a key a bigint if that changes none of its values, and otherwise text.
@@ -214,7 +190,8 @@ func (k folderKey) column(isText bool) *types.Column {
 	}
 }
 
-func (u *union) warnOfGaps(warn table.Warn) {
+// noteGaps is for the columns that some files lack.
+func (u *union) noteGaps(warn table.Warn) {
 	for i, field := range u.fields {
 		at := slices.IndexFunc(u.members, func(m *member) bool {
 			_, isOwn := m.own[i]
@@ -222,6 +199,7 @@ func (u *union) warnOfGaps(warn table.Warn) {
 			return !isOwn && m.constants[i] == nil && rows > 0
 		})
 		if at >= 0 {
+			u.fields[i] = optional(field)
 			warn(fmt.Sprintf("column %q is NULL for the files that lack it, such as %s", field.Name, u.members[at].path))
 		}
 	}
@@ -254,7 +232,7 @@ func (u *union) Keys() (fields []int, values types.Batch) {
 		}
 		column := types.NewBuilder(field.Type)
 		for _, m := range u.members {
-			column.Append(widen(cmp.Or(m.constants[i], types.NullColumn(field.Type, 1)), field.Type), types.AllRows(1))
+			column.Append(m.constant(i, field), types.AllRows(1))
 		}
 		fields, values.Columns = append(fields, i), append(values.Columns, column.Column())
 	}

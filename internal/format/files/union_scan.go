@@ -7,8 +7,6 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/rhumb-geo/rhumb/internal/format/render"
-	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -76,6 +74,7 @@ func (s *unionScan) advance(r *unionReader) error {
 		return s.err
 	}
 	r.file, r.reader = s.newest, s.newest.scan.NewReader()
+	r.wideners = make([]widener, len(s.request.Columns))
 	r.file.readers++
 	return nil
 }
@@ -119,9 +118,10 @@ func (m *member) translate(request table.Request) table.Request {
 }
 
 type unionReader struct {
-	scan   *unionScan
-	file   *memberScan
-	reader table.Reader
+	scan     *unionScan
+	file     *memberScan
+	reader   table.Reader
+	wideners []widener // of the file, by column; nil until needed
 }
 
 func (r *unionReader) Next() (types.Batch, table.Place, error) {
@@ -146,42 +146,25 @@ func (r *unionReader) Next() (types.Batch, table.Place, error) {
 func (r *unionReader) complete(batch types.Batch) types.Batch {
 	columns, own := make([]*types.Column, len(r.scan.request.Columns)), batch.Columns
 	for i, field := range r.scan.request.Columns {
-		t := r.scan.fields[field].Type
-		if _, ok := r.file.own[field]; ok {
-			columns[i], own = widen(own[0], t), own[1:]
-		} else if value := r.file.constants[field]; value != nil {
-			columns[i] = widen(value, t).Repeat(0, batch.Rows)
-		} else {
-			columns[i] = types.NullColumn(t, batch.Rows)
+		wanted := r.scan.fields[field]
+		at, isOwn := r.file.own[field]
+		if !isOwn {
+			columns[i] = r.file.constant(field, wanted).Repeat(0, batch.Rows)
+			continue
 		}
+		if r.wideners[i] == nil {
+			r.wideners[i] = newWidener(r.file.path, r.file.source.Fields()[at], wanted)
+		}
+		columns[i], own = r.wideners[i](own[0]), own[1:]
 	}
 	return types.Batch{Columns: columns, Rows: batch.Rows}
 }
 
-// widen returns the column in the type that [widerType] chose.
-func widen(column *types.Column, t *types.Type) *types.Column {
-	switch {
-	case column.Type().Equal(t):
-		return column
-	case column.Type() == types.Unknown:
-		return types.NullColumn(t, column.Len())
-	case t == types.Smallint:
-		return convert[int16](column)
-	case t == types.Integer:
-		return convert[int32](column)
-	case t == types.Bigint:
-		return convert[int64](column)
+// constant returns one row with the value of a field that the file lacks: its folder's, or NULL.
+func (m *member) constant(i int, field types.Field) *types.Column {
+	value := m.constants[i]
+	if value == nil {
+		return types.NullColumn(field.Type, 1)
 	}
-	return convert[float64](column)
-}
-
-// convert goes through a double, which holds every value of the whole types that are widened to another.
-func convert[T int16 | int32 | int64 | float64](column *types.Column) *types.Column {
-	values := make([]T, column.Len())
-	for row := range int32(len(values)) {
-		if !column.IsNull(row) {
-			values[row] = T(render.NumberAt(column, row))
-		}
-	}
-	return badvalue.With(types.NewColumn(types.TypeOf[T](), values, column.Nulls()), badvalue.Marks(column))
+	return newWidener(m.path, types.Field{Type: value.Type()}, field)(value)
 }

@@ -67,9 +67,6 @@ func (d *decoder) decodeFeature(row int32, f *feature) error {
 		return nil
 	}
 	g, err := d.geometry.ReadGeoJSON(&d.parser.arena, f.geometry)
-	if d.geometry.DroppedZM {
-		d.WarnOfDroppedZM()
-	}
 	if err == nil {
 		types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
 	} else if !isUnlocated(f.geometry) {

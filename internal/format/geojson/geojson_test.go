@@ -56,7 +56,7 @@ func TestGeoJSONColumns(t *testing.T) {
 		{point, "", `["POINT (1 2)"]`, ""},
 		{collection(), "", ``, ""},
 		{with(`null`) + with(`[]`), "", `[null] [null]`, ""},
-		{strings.Repeat(`{"type":"Point","coordinates":[1,2,3]}`, 2), "", `["POINT (1 2)"] ["POINT (1 2)"]`, "Z and M"},
+		{strings.Repeat(`{"type":"Point","coordinates":[1,2,3]}`, 2), "", `["POINT (1 2)"] ["POINT (1 2)"]`, ""},
 		{`{"type":"Feature","id":"a","properties":{"ID":1}}`, "feature_id varchar, ID bigint, ", `["a",1,null]`, ""},
 		{with(`{"a":"1","b":null}`), "a varchar, b unknown, ", `["1",null,null]`, ""},
 		{with(`{"a":1}`) + with(`{"a":"NaN"}`), "a double, ", `[1.0,null] ["NaN",null]`, ""},

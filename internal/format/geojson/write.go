@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
@@ -24,6 +25,7 @@ type writer struct {
 	after                string // follows each feature
 	rows                 int64
 	line                 []byte
+	warnOfM              func()
 }
 
 // NewWriter returns a sink that writes a FeatureCollection, or with delimited a feature on each
@@ -31,7 +33,8 @@ type writer struct {
 func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.Warn) table.Sink {
 	g := &writer{
 		out: bufio.NewWriterSize(w, textfile.BufferBytes), geometry: slices.IndexFunc(fields, types.Field.IsSpatial),
-		keys: make([][]byte, len(fields)),
+		keys:    make([][]byte, len(fields)),
+		warnOfM: sync.OnceFunc(func() { warn("M is dropped, since GeoJSON has no place for it") }),
 	}
 	taken := textfile.Names{}
 	for i, field := range fields {
@@ -69,7 +72,7 @@ func (g *writer) Write(batch types.Batch) (err error) {
 		g.line = g.appendProperties(append(g.line[:0], g.before...), batch, row)
 		if g.geometry < 0 || batch.Columns[g.geometry].IsNull(row) {
 			g.line = append(g.line, "null"...)
-		} else if g.line, err = serde.AppendExactGeoJSON(g.line, types.At[types.Geometry](batch.Columns[g.geometry], row)); err != nil {
+		} else if g.line, err = g.appendGeometry(types.At[types.Geometry](batch.Columns[g.geometry], row)); err != nil {
 			return types.Errorf(types.GenericUserError, "row %d cannot be written as GeoJSON: %w", g.rows, err)
 		}
 		g.line, g.before = append(append(g.line, '}'), g.after...), g.between
@@ -78,6 +81,13 @@ func (g *writer) Write(batch types.Batch) (err error) {
 		}
 	}
 	return nil
+}
+
+func (g *writer) appendGeometry(shape types.Geometry) ([]byte, error) {
+	if shape.Dimensions()&types.XYM != 0 {
+		g.warnOfM()
+	}
+	return serde.AppendExactGeoJSON(g.line, shape)
 }
 
 // appendProperties appends a feature up to its geometry.
@@ -91,13 +101,17 @@ func (g *writer) appendProperties(line []byte, batch types.Batch, row int32) []b
 	return append(trimComma(line), `},"geometry":`...)
 }
 
-// appendProperty differs from [render.AppendJSON] in giving geometry every digit, and rows their names.
+// appendProperty differs from [render.AppendJSON] in giving geometry every digit, rows their names and decimals no quotes.
 func appendProperty(line []byte, column *types.Column, row int32) []byte {
 	t := column.Type()
 	switch {
 	case column.IsNull(row):
 	case t.Physical() == types.GeometryType:
 		return append(serde.AppendExactWKT(append(line, '"'), types.At[types.Geometry](column, row)), '"')
+	case t.IsDecimal():
+		return render.AppendText(line, column, row)
+	case t.IsMap():
+		return render.AppendObject(line, types.At[types.Map](column, row), appendProperty)
 	case t.Element() != nil:
 		line = append(line, '[')
 		elements, rows := types.At[types.Array](column, row).Elements()

@@ -11,11 +11,14 @@ import (
 )
 
 // AppendJSON appends a row's value as Presto's clients receive it: geometry as the text of ST_AsText,
-// arrays and rows as arrays, varbinary as base64, and NaN and the infinities as strings.
+// arrays and rows as arrays, maps as objects, varbinary as base64, and decimals, NaN and the infinities as strings.
 func AppendJSON(dst []byte, column *types.Column, row int32) []byte {
 	t := column.Type()
 	if column.IsNull(row) || t == types.Unknown {
 		return append(dst, "null"...)
+	}
+	if t.IsMap() {
+		return AppendObject(dst, types.At[types.Map](column, row), AppendJSON)
 	}
 	if t != t.Physical() {
 		value := column.Value(row)
@@ -48,6 +51,25 @@ func appendPhysicalJSON(dst []byte, column *types.Column, row int32) []byte {
 	}
 	columns, at := types.At[types.Row](column, row).Fields()
 	return AppendJSONRow(dst, columns, at)
+}
+
+// AppendObject appends a map as a JSON object, whose values appendValue writes. A key that it does not write
+// as a string is put in one.
+func AppendObject(dst []byte, m types.Map, appendValue func(dst []byte, column *types.Column, row int32) []byte) []byte {
+	dst = append(dst, '{')
+	keys, values, rows := m.Entries()
+	for i, row := range rows {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		start := len(dst)
+		dst = appendValue(dst, keys, row)
+		if dst[start] != '"' {
+			dst = AppendQuoted(dst[:start], string(dst[start:]))
+		}
+		dst = appendValue(append(dst, ':'), values, row)
+	}
+	return append(dst, '}')
 }
 
 // AppendJSONRow appends one row of the columns as an array.

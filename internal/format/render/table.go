@@ -156,7 +156,7 @@ func (t *tableWriter) cuts(column int) bool {
 }
 
 func isBulky(t *types.Type) bool {
-	if element := t.Element(); element != nil {
+	if element := t.Physical().Element(); element != nil {
 		return isBulky(element)
 	}
 	return t.Physical() == types.GeometryType || t == types.Varbinary

@@ -17,13 +17,18 @@ import (
 )
 
 // AppendText appends a row's value for people: NULL as `NULL`, geometry as ST_AsText gives it,
-// varbinary as hexadecimal, an array as `[a, b]` and a row as `{x=1, y=2}`. Text is not escaped.
+// varbinary as hexadecimal, an array as `[a, b]`, a map as `{a=1, b=2}` and a row as `{x=1, y=2}`. Text is not escaped.
 func AppendText(dst []byte, column *types.Column, row int32) []byte {
 	if column.IsNull(row) {
 		return append(dst, "NULL"...)
 	}
 	t := column.Type()
-	if t != t.Physical() {
+	switch {
+	case t.IsDecimal():
+		return types.DecimalAt(column, row).Append(dst)
+	case t.IsMap():
+		return appendMapText(dst, types.At[types.Map](column, row))
+	case t != t.Physical():
 		if value, ok := column.Value(row).(fmt.Stringer); ok {
 			return append(dst, value.String()...)
 		}
@@ -78,16 +83,18 @@ func IsNumber(t *types.Type) bool {
 	case types.Tinyint, types.Smallint, types.Integer, types.Bigint, types.Real, types.Double:
 		return true
 	}
-	return false
+	return t.IsDecimal()
 }
 
 // NumberAt returns a row that is not NULL of a column whose type [IsNumber].
 func NumberAt(column *types.Column, row int32) float64 {
-	switch column.Type() {
-	case types.Real:
+	switch t := column.Type(); {
+	case t == types.Real:
 		return float64(types.At[float32](column, row))
-	case types.Double:
+	case t == types.Double:
 		return types.At[float64](column, row)
+	case t.IsDecimal():
+		return types.DecimalAt(column, row).Float64()
 	}
 	return float64(integerAt(column, row))
 }
@@ -116,6 +123,18 @@ func appendArray(dst []byte, array types.Array, separator string, appendElement 
 		dst = appendElement(dst, elements, row)
 	}
 	return append(dst, ']')
+}
+
+func appendMapText(dst []byte, m types.Map) []byte {
+	dst = append(dst, '{')
+	keys, values, rows := m.Entries()
+	for i, row := range rows {
+		if i > 0 {
+			dst = append(dst, ", "...)
+		}
+		dst = AppendText(append(AppendText(dst, keys, row), '='), values, row)
+	}
+	return append(dst, '}')
 }
 
 func appendRowText(dst []byte, fields []types.Field, value types.Row) []byte {

@@ -21,8 +21,7 @@ type Source[Block any] struct {
 	NewChunker  func(text io.Reader) Chunker[Block]
 	NewDecoder  func(columns []int) Decoder[Block]
 
-	version   version
-	droppedZM sync.Once
+	version version
 }
 
 // Chunker divides a text into blocks, for one goroutine at a time.
@@ -42,11 +41,6 @@ func (s *Source[Block]) Fields() []types.Field { return s.Columns }
 
 // Estimate implements [table.Source]. The rows are exact.
 func (s *Source[Block]) Estimate() (rows, bytes int64) { return s.Rows, s.Bytes }
-
-// WarnOfDroppedZM gives that warning, once for the file.
-func (s *Source[Block]) WarnOfDroppedZM() {
-	s.droppedZM.Do(func() { s.Warn(s.Path + ": Z and M coordinates are dropped, since geometry is two-dimensional") })
-}
 
 // pass is one reading of a file, whose blocks it shares out among goroutines.
 type pass[Block any] struct {

@@ -84,7 +84,7 @@ func (e *expander) take(batch types.Batch, arrays []*types.Column) types.Batch {
 	e.arena.Reset()
 	result, free := batch.Take(e.sources, &e.arena), e.elements
 	for _, array := range arrays {
-		width := max(len(array.Type().Element().Fields()), 1)
+		width := max(len(array.Type().Physical().Element().Fields()), 1)
 		e.copyElements(array, free[:width])
 		for _, builder := range free[:width] {
 			result.Columns = append(result.Columns, builder.Column())

@@ -75,7 +75,7 @@ func (b *binder) project(input *Node, exprs []*registry.Expr) (*Node, []int) {
 		ids[i] = e.Column
 		if e.Op != registry.OpColumn {
 			crs, _ := b.crsOf(e) // a clash was reported when e was bound
-			ids[i] = b.addColumn(types.Field{Type: e.Type, CRS: crs})
+			ids[i] = b.addComputed(e, crs)
 			added.IDs, added.Exprs = append(added.IDs, ids[i]), append(added.Exprs, e)
 		}
 	}

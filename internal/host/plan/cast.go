@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -20,7 +22,16 @@ func (b *binder) cast(e *sql.Expr, arg *registry.Expr) (*registry.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Kind == sql.TryCast && !arg.Type.Equal(to) && arg.Type != types.Unknown {
+	arg = arg.Meeting(to)
+	if arg.Type == types.Varchar && to == types.Varchar && len(e.Type.Parameters) > 0 {
+		// The type has no length here. As in Presto, text is cut to it, and what becomes text is not.
+		length, _ := typeNumbers(e.Type.Parameters)
+		return b.functions.Call("substr", arg, constant(int32(1)), constant(int64(length[0])))
+	}
+	if arg.Type.Equal(to) {
+		return b.withoutProvenance(arg), nil
+	}
+	if e.Kind == sql.TryCast && arg.Type != types.Unknown {
 		return b.tryCast(arg, to)
 	}
 	return b.functions.Cast(arg, to)
@@ -80,14 +91,16 @@ func (b *binder) typeNamed(words []string, parameters []*sql.TypeName) (*types.T
 			return nil, err
 		}
 		return types.ArrayType(element), nil
+	case name == "map" && len(parameters) == 2:
+		entry, err := b.rowType(parameters)
+		if err != nil {
+			return nil, err
+		}
+		return types.MapType(entry.Parts()[0], entry.Parts()[1]), keys.Check(entry.Parts()[0], "a map's key")
 	case name == "row" && len(parameters) > 0:
 		return b.rowType(parameters)
-	case name == "decimal":
-		return nil, fmt.Errorf("type decimal is not supported; use double")
-	case name == "varchar" && len(parameters) > 0:
-		return nil, fmt.Errorf("varchar with a length is not supported; use varchar")
-	case len(parameters) > 0:
-		return nil, fmt.Errorf("type %s(…) is not supported", name)
+	case name == "decimal" || len(parameters) > 0:
+		return b.sizedType(name, parameters)
 	case name == "int":
 		return types.Integer, nil
 	case name == "double precision":
@@ -97,6 +110,40 @@ func (b *binder) typeNamed(words []string, parameters []*sql.TypeName) (*types.T
 		return t, nil
 	}
 	return nil, fmt.Errorf("type %s is not known", name)
+}
+
+// sizedType returns a type whose parameters are numbers.
+func (b *binder) sizedType(name string, parameters []*sql.TypeName) (*types.Type, error) {
+	sizes, ok := typeNumbers(parameters)
+	switch t := b.functions.Type(name); {
+	case !ok:
+	case name == "decimal" && len(sizes) <= 2:
+		sizes = append(sizes, []int{types.DecimalDigits, 0}[len(sizes):]...)
+		if precision, scale := sizes[0], sizes[1]; precision >= 1 && precision <= types.DecimalDigits && scale <= precision {
+			return types.DecimalType(precision, scale), nil
+		}
+		return nil, types.Errorf(types.InvalidFunctionArgument,
+			"there is no decimal(%d, %d): the precision is from 1 to %d, and the scale is at most that", sizes[0], sizes[1], types.DecimalDigits)
+	case t == types.Varchar && len(sizes) == 1:
+		return t, nil
+	case t != nil && t.Precision() > 0 && len(sizes) == 1:
+		if digits := sizes[0]; digits == types.Milliseconds || digits == types.Microseconds || digits == types.Nanoseconds {
+			return t.WithPrecision(digits), nil
+		}
+		return nil, fmt.Errorf("the precision of %s is 3, 6 or 9, not %d", name, sizes[0])
+	}
+	return nil, fmt.Errorf("type %s(…) is not supported", name)
+}
+
+func typeNumbers(parameters []*sql.TypeName) (numbers []int, ok bool) {
+	for _, parameter := range parameters {
+		n, err := strconv.Atoi(strings.Join(parameter.Words, " "))
+		if err != nil {
+			return nil, false
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers, true
 }
 
 func (b *binder) rowType(written []*sql.TypeName) (_ *types.Type, err error) {

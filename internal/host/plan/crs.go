@@ -58,7 +58,7 @@ func (b *binder) originOf(e *registry.Expr) (origin types.Field, _ error) {
 }
 
 func holdsGeometry(f types.Field) bool {
-	if element := f.Type.Element(); element != nil {
+	if element := f.Type.Physical().Element(); element != nil {
 		return holdsGeometry(types.Field{Type: element})
 	}
 	return f.IsSpatial() || slices.ContainsFunc(f.Type.Fields(), holdsGeometry)

@@ -105,7 +105,7 @@ func (b *binder) combine(e *sql.Expr, args []*registry.Expr) (*registry.Expr, er
 	case sql.Star:
 		return nil, types.Errorf(types.SyntaxError, "* is not allowed here")
 	default:
-		return literal(e)
+		return b.literal(e)
 	}
 }
 

@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -135,14 +137,22 @@ func (b *binder) unnest(r *sql.Relation, input relation, outer *names) (relation
 		if err != nil {
 			return relation{}, err
 		}
-		switch element := array.Type.Element(); {
-		case element == nil:
+		element := array.Type.Physical().Element() // a map is stored as an array of rows
+		if element == nil {
 			return relation{}, types.Errorf(types.InvalidFunctionArgument, "%w",
-				e.Errorf("UNNEST needs an array, not %s", array.Type))
-		case element.Fields() != nil:
-			fields = append(fields, element.Fields()...)
-		default:
-			fields = append(fields, types.Field{Type: element, CRS: crs})
+				e.Errorf("UNNEST needs an array or a map, not %s", array.Type))
+		}
+		parts, facts := element.Fields(), b.factsOf(array)
+		if parts == nil {
+			parts = []types.Field{{Type: element}}
+		} else if !array.Type.IsMap() {
+			facts = facts.Part(0)
+		}
+		for i, part := range parts {
+			if holdsGeometry(part) {
+				part.CRS = cmp.Or(part.CRS, crs)
+			}
+			fields = append(fields, provenance.With(part, facts.Part(i).Optional()))
 		}
 		unnest.Arrays = append(unnest.Arrays, array)
 	}

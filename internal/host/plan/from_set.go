@@ -5,6 +5,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -18,25 +19,9 @@ type operand struct {
 // setOperation binds UNION, INTERSECT or EXCEPT. All but UNION ALL then group the rows, and so treat
 // NULLs as equal, and spill, as GROUP BY does.
 func (b *binder) setOperation(r *sql.Relation, outer *names) (relation, error) {
-	var operands []operand
-	var fields []types.Field
-	for _, written := range r.Operands {
-		if err := b.countRelation(written.Position); err != nil {
-			return relation{}, err
-		}
-		q, err := b.query(written, outer)
-		if err != nil {
-			return relation{}, err
-		}
-		if operands = append(operands, operand{q.Root, b.plan.columnsWith(q.Output)}); fields == nil {
-			fields = q.Fields
-		} else if fields, err = commonFields(r.Set, fields, q.Fields); err != nil {
-			return relation{}, written.Locate(err)
-		}
-		// As in Presto, the earlier operands are coerced again for each later one.
-		if err := b.coerce(operands, fields); err != nil {
-			return relation{}, written.Locate(err)
-		}
+	operands, fields, err := b.operands(r, outer)
+	if err != nil {
+		return relation{}, err
 	}
 	for i := 0; r.Set != sql.UnionAll && i < len(fields); i++ {
 		if err := checkComparable(r.Position, r.Set.String(), fields[i].Type); err != nil {
@@ -45,7 +30,6 @@ func (b *binder) setOperation(r *sql.Relation, outer *names) (relation, error) {
 	}
 	ids := b.addColumns(fields)
 	bound := relation{scope: newScope(ids, fields)}
-	var err error
 	switch r.Set {
 	case sql.UnionAll:
 		bound.node = b.union(operands, ids)
@@ -55,6 +39,70 @@ func (b *binder) setOperation(r *sql.Relation, outer *names) (relation, error) {
 		bound.node, err = b.compareSets(r.Set, operands, ids)
 	}
 	return bound, r.Locate(err)
+}
+
+// operands binds a set operation's inputs, and coerces them to the columns that it returns.
+func (b *binder) operands(r *sql.Relation, outer *names) (operands []operand, fields []types.Field, err error) {
+	queries := make([]Query, len(r.Operands))
+	for i, written := range r.Operands {
+		if err := b.countRelation(written.Position); err != nil {
+			return nil, nil, err
+		}
+		if queries[i], err = b.query(written, outer); err != nil {
+			return nil, nil, err
+		}
+	}
+	exact := exactColumns(queries)
+	for i, q := range queries {
+		o := operand{q.Root, b.plan.columnsWith(q.Output)}
+		o.meet(exact, q.Fields)
+		operands = append(operands, o)
+		if i == 0 {
+			fields = q.Fields
+		} else if fields, err = commonFields(r.Set, fields, q.Fields); err != nil {
+			return nil, nil, r.Operands[i].Locate(err)
+		}
+		// As in Presto, the earlier operands are coerced again for each later one.
+		if err := b.coerce(operands, fields); err != nil {
+			return nil, nil, r.Operands[i].Locate(err)
+		}
+	}
+	for i, q := range queries {
+		for place, field := range fields {
+			item := &operands[i].items[place]
+			if factor := provenance.Factor(provenance.Of(q.Fields[place]), provenance.Of(field)); factor != 1 && err == nil {
+				*item, err = b.functions.Call("*", *item, constant(factor))
+			}
+		}
+	}
+	return operands, fields, r.Locate(err)
+}
+
+// exactColumns gives, by place, a decimal or precise type that one of the queries has there.
+func exactColumns(queries []Query) map[int]*types.Type {
+	exact := map[int]*types.Type{}
+	for _, q := range queries {
+		for place, field := range q.Fields {
+			if field.Type.IsDecimal() || field.Type.IsPrecise() {
+				exact[place] = field.Type
+			}
+		}
+	}
+	return exact
+}
+
+// meet gives a selected literal, and its field, the form that it takes beside another operand's column.
+func (o operand) meet(exact map[int]*types.Type, fields []types.Field) {
+	selected, ok := o.node.Operator.(*Project)
+	for place := 0; ok && place < len(o.items); place++ {
+		at := slices.Index(selected.IDs, o.items[place].Column)
+		if at < 0 || exact[place] == nil {
+			continue
+		}
+		if e := selected.Exprs[at].Meeting(exact[place]); e != selected.Exprs[at] {
+			o.items[place], fields[place].Type = e, e.Type
+		}
+	}
 }
 
 // commonFields describes columns that hold the values of both left and right, under left's names.
@@ -72,6 +120,11 @@ func commonFields(kind sql.SetKind, left, right []types.Field) ([]types.Field, e
 		if err := crs.Check(a, b); err != nil {
 			return nil, err
 		}
+		facts, err := provenance.Stack(provenance.Of(a), provenance.Of(b), common[i].Type)
+		if err != nil {
+			return nil, types.Errorf(types.SyntaxError, "the sides of %s differ in column %d: %w", kind, i+1, err)
+		}
+		common[i] = provenance.With(common[i], facts)
 		if a.CRS == "" {
 			common[i].CRS = b.CRS
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
-	"github.com/rhumb-geo/rhumb/types"
 )
 
 // aggregate binds a call of an aggregate function, and returns the column that will hold its result.
@@ -36,7 +35,7 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	if len(*n.calls) == limit.Keys {
 		return nil, e.Errorf("SELECT is beyond the limit of %d aggregate calls", limit.Keys)
 	}
-	call.ID = b.addColumn(types.Field{Type: result.Type, CRS: crs})
+	call.ID = b.addComputed(result, crs)
 	*n.calls = append(*n.calls, call)
 	return b.reference(e.Position, e.Text, call.ID), nil
 }

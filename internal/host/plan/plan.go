@@ -51,6 +51,7 @@ func New(query *sql.Query, functions *registry.Registry, open Opener) (*Plan, er
 	}
 	p := b.plan
 	p.Query = bound
+	p.keepRequired()
 	p.optimize()
 	for i := range p.Subqueries {
 		p.Subqueries[i].optimize()

@@ -79,7 +79,7 @@ func (b *binder) window(e *sql.Expr, n *names) (*registry.Expr, error) {
 	if err != nil {
 		return nil, e.Locate(err)
 	}
-	call.ID = b.addColumn(types.Field{Type: result, CRS: crs})
+	call.ID = b.addComputed(call.values(result), crs)
 	w.Calls = append(w.Calls, call)
 	return b.reference(e.Position, e.Text, call.ID), nil
 }
@@ -140,6 +140,20 @@ func (b *binder) windowCall(e *sql.Expr, n *names) (call WindowCall, result *typ
 	return call, result, err
 }
 
+// values returns an expression that has its values from where the call has them.
+func (c WindowCall) values(result *types.Type) *registry.Expr {
+	if c.Aggregate != nil {
+		return &registry.Expr{Op: registry.OpCall, Type: result, Function: c.Aggregate, Args: c.Args}
+	}
+	choice := &registry.Expr{Op: registry.OpCoalesce, Type: result}
+	for i, arg := range c.Args {
+		if windowSignatures[c.Function].parameters[i] == 'v' {
+			choice.Args = append(choice.Args, arg)
+		}
+	}
+	return choice
+}
+
 // coerceWindowArguments changes args, and returns the type of the result.
 func (b *binder) coerceWindowArguments(function WindowFunction, args []*registry.Expr) (result *types.Type, err error) {
 	signature := windowSignatures[function]
@@ -148,7 +162,7 @@ func (b *binder) coerceWindowArguments(function WindowFunction, args []*registry
 	}
 	if result = signature.result; result == nil {
 		if result = args[0].Type; len(args) == len("vnv") {
-			result = registry.CommonType(result, args[2].Type)
+			result = registry.CommonType(args[0].Meeting(args[2].Type).Type, args[2].Meeting(result).Type)
 		}
 		if result == nil {
 			return nil, types.Errorf(types.SyntaxError, "the value and the default of %s must be of one type, not %s and %s",

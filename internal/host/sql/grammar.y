@@ -387,7 +387,9 @@ bound:
 type:
 	words                     { $$ = &TypeName{Position: $<at>1, Words: $1} }
 |	words '(' parameters ')'  { $$ = &TypeName{Position: $<at>1, Words: $1, Parameters: $3} }
-|	words '<' type '>'        { $$ = &TypeName{Position: $<at>1, Words: $1, Parameters: []*TypeName{$3}} }
+|	words '(' parameters ')' tWith words
+	{ $$ = &TypeName{Position: $<at>1, Words: append(append($1, "with"), $6...), Parameters: $3} }
+|	words '<' parameters '>'  { $$ = &TypeName{Position: $<at>1, Words: $1, Parameters: $3} }
 
 words:
 	name         { $$ = []string{$1} }

@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"github.com/rhumb-geo/rhumb/internal/base/panics"
-	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -34,20 +33,15 @@ type Failure struct {
 	Err error
 }
 
-// NewDecoder returns a decoder of arrays as the field's type, or as raw bits if its provenance says so.
+// NewDecoder returns a decoder of arrays as the field's type.
 func NewDecoder(field types.Field, geometry GeometryOpener) *Decoder {
-	return &Decoder{newDecoder(field.Type, &fieldState{raw: provenance.Of(field).Raw != nil, openGeometry: geometry})}
+	return &Decoder{newDecoder(field.Type, &fieldState{openGeometry: geometry})}
 }
 
 // Decode returns a column as long as the span, which is valid until the next call and while the array is.
 // Only the given rows, which ascend, mean anything; nil means all. field gives the array's metadata.
 func (d *Decoder) Decode(field arrow.Field, s Span, rows []int32) (_ *types.Column, err error) {
-	defer func() {
-		// Offsets are checked, to name their row. Missing buffers and children are left to Go's bounds checks.
-		if cause := recover(); cause != nil {
-			err = Damaged(errors.New(panics.Reword(fmt.Sprint(cause))))
-		}
-	}()
+	defer recoverDamage(&err)
 	if err := s.checkSize(); err != nil {
 		return nil, err
 	}
@@ -62,6 +56,14 @@ func (d *Decoder) Decode(field arrow.Field, s Span, rows []int32) (_ *types.Colu
 	return d.root.decode(field, s, rows)
 }
 
+// recoverDamage is deferred. Offsets are checked, to name their row, but missing buffers and children are
+// left to Go's bounds checks.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = Damaged(errors.New(panics.Reword(fmt.Sprint(cause))))
+	}
+}
+
 // Failures returns, in any order, the rows that the last call made NULL because they are bad.
 func (d *Decoder) Failures() []Failure { return d.root.failures }
 
@@ -74,7 +76,6 @@ func (d *Decoder) Size() int64 { return d.root.arena.Size() }
 // fieldState is what the decoders of one field share.
 type fieldState struct {
 	arena        types.Arena
-	raw          bool
 	openGeometry GeometryOpener
 	notice       string
 }
@@ -94,11 +95,8 @@ type decoder struct {
 
 func newDecoder(t *types.Type, state *fieldState) *decoder {
 	d := &decoder{fieldState: state, typ: t, out: types.NewBuffer(t)}
-	if t.Element() != nil {
-		d.children = append(d.children, newDecoder(t.Element(), state))
-	}
-	for _, field := range t.Fields() {
-		d.children = append(d.children, newDecoder(field.Type, state))
+	for _, part := range t.Physical().Parts() {
+		d.children = append(d.children, newDecoder(part, state))
 	}
 	d.columns = make([]*types.Column, len(d.children))
 	return d
@@ -117,11 +115,15 @@ func (d *decoder) decode(field arrow.Field, s Span, rows []int32) (*types.Column
 		return d.dictionary(field, t, s, rows)
 	case *arrow.RunEndEncodedType:
 		return d.runs(field, t, s, rows)
+	case arrow.UnionType:
+		if d.typ.Physical() != types.GeometryType {
+			return d.unions(t, s, rows)
+		}
 	}
 	switch {
 	case d.typ.Physical() == types.GeometryType:
 		return d.geometries(field, s, d.begin(s, rows))
-	case d.typ.Element() != nil:
+	case d.typ.Physical().Element() != nil:
 		return d.arrays(s, d.begin(s, rows))
 	case len(d.children) > 0 || s.LayoutType().ID() == arrow.STRUCT:
 		return d.structs(s, d.begin(s, rows))

@@ -1,16 +1,13 @@
 package arrowbridge
 
 import (
-	"math"
-	"math/big"
-	"slices"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/apache/arrow-go/v18/arrow/float16"
 	"github.com/google/uuid"
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
@@ -20,15 +17,13 @@ import (
 // leaves decodes the types that have no children.
 func (d *decoder) leaves(field arrow.Field, s Span, rows []int32) (*types.Column, error) {
 	storage := s.LayoutType()
-	natural := NaturalType(storage)
-	if d.raw {
-		natural = rawType(storage)
-	} else if name, _ := ExtensionOf(field); name == uuidExtension && d.typ == types.Varchar {
+	if d.typ == types.Varchar && isUUID(arrow.Field{Type: s.Data.DataType(), Metadata: field.Metadata}) {
 		return d.binaries(s, d.begin(s, rows), func(b []byte) []byte {
 			return d.arena.CopyBytes([]byte(uuid.UUID(b).String()))
 		}), nil
 	}
-	if len(FieldsOf(storage)) > 0 || !d.typ.Equal(natural) && !d.typ.Physical().Equal(natural) {
+	natural := NaturalType(storage)
+	if _, nested := storage.(arrow.NestedType); nested || natural == nil || !canRead(storage, natural, d.typ) {
 		return nil, Mismatch(storage, d.typ)
 	}
 	rows = d.begin(s, rows)
@@ -41,7 +36,7 @@ func (d *decoder) leaves(field arrow.Field, s Span, rows []int32) (*types.Column
 		return d.out, nil
 	case natural == types.Varbinary || IsText(storage):
 		return d.binaries(s, rows, nil), nil
-	case d.raw || isStoredAsItIs(storage.ID()):
+	case isStoredAsItIs(storage):
 		return d.inPlace(s, natural.Physical()), nil
 	default:
 		d.convert(storage, s, rows)
@@ -49,9 +44,15 @@ func (d *decoder) leaves(field arrow.Field, s Span, rows []int32) (*types.Column
 	}
 }
 
-func isStoredAsItIs(id arrow.Type) bool {
-	return arrow.IsSignedInteger(id) || id == arrow.FLOAT32 || id == arrow.FLOAT64 ||
-		id == arrow.DATE32 || id == arrow.DURATION
+// canRead allows, besides the natural type and those that it stores, what one of Presto's functions would take it as.
+func canRead(storage arrow.DataType, natural, t *types.Type) bool {
+	return t.Equal(natural) || t.Physical().Equal(natural) || t == natural.WithPrecision(types.Milliseconds) ||
+		t == types.Double && arrow.IsDecimal(storage.ID()) || t.Physical() == types.Bigint && !t.IsDecimal() && storage.ID() == arrow.UINT64
+}
+
+func isStoredAsItIs(t arrow.DataType) bool {
+	id := t.ID()
+	return arrow.IsSignedInteger(id) || id == arrow.FLOAT32 || id == arrow.FLOAT64 || id == arrow.DATE32 || id == arrow.DURATION
 }
 
 func (d *decoder) inPlace(s Span, physical *types.Type) *types.Column {
@@ -111,42 +112,37 @@ func (d *decoder) convert(storage arrow.DataType, s Span, rows []int32) {
 	case *arrow.Uint32Type:
 		mapSlots(d, s, rows, func(v uint32) int64 { return int64(v) })
 	case *arrow.Uint64Type:
-		mapSlots(d, s, rows, func(v int64) int64 {
-			if v < 0 {
-				d.notice = "unsigned values past 2^63 - 1 keep their bits, and so are negative as a bigint"
-			}
-			return v
-		})
+		if d.typ.IsDecimal() {
+			mapSlots(d, s, rows, decimal128.FromU64)
+		} else {
+			checkSlots(d, s, rows, func(v uint64) (int64, bool) { return int64(v), int64(v) >= 0 })
+		}
 	case *arrow.Float16Type:
-		mapSlots(d, s, rows, float16.Num.Float32)
+		mapSlots(d, s, rows, floatOf)
 	case *arrow.Date64Type:
-		mapSlots(d, s, rows, func(v int64) int32 { return int32(floorDivide(v, millisInDay)) })
-	case *arrow.Decimal32Type:
-		mapSlots(d, s, rows, func(v int32) float64 { return smallDecimal(int64(v), t.Scale) })
-	case *arrow.Decimal64Type:
-		mapSlots(d, s, rows, func(v int64) float64 { return smallDecimal(v, t.Scale) })
-	case *arrow.Decimal128Type:
-		mapSlots(d, s, rows, func(v decimal128.Num) float64 {
-			if low := int64(v.LowBits()); v.HighBits() == low>>63 {
-				return smallDecimal(low, t.Scale)
-			}
-			return largeDecimal(v.BigInt(), t.Scale)
+		checkSlots(d, s, rows, func(v int64) (int32, bool) {
+			days, _ := floorDivide(v, millisInDay)
+			return int32(days), int64(int32(days)) == days
 		})
+	case *arrow.Decimal32Type:
+		decimals(d, t, s, rows, func(v int32) decimal256.Num { return decimal256.FromI64(int64(v)) })
+	case *arrow.Decimal64Type:
+		decimals(d, t, s, rows, decimal256.FromI64)
+	case *arrow.Decimal128Type:
+		d.decimal128s(t, s, rows)
 	case *arrow.Decimal256Type:
-		mapSlots(d, s, rows, func(v decimal256.Num) float64 { return largeDecimal(v.BigInt(), t.Scale) })
+		decimals(d, t, s, rows, func(v decimal256.Num) decimal256.Num { return v })
+	case *arrow.Time32Type:
+		times[int32](d, t.Unit, s, rows)
+	case *arrow.Time64Type:
+		times[int64](d, t.Unit, s, rows)
 	case *arrow.TimestampType:
-		d.timestamps(t, Slots[int64](s, 1), rows)
+		d.timestamps(t, s, rows)
 	default:
 		values, out := array.MakeFromData(s.Data), types.Values[string](d.out)
 		defer values.Release()
 		for _, row := range rows {
 			out[row] = values.ValueStr(s.Offset - s.Data.Offset() + int(row))
-		}
-	}
-	if arrow.IsDecimal(storage.ID()) {
-		out := types.Values[float64](d.out)
-		if slices.ContainsFunc(rows, func(row int32) bool { return math.Abs(out[row]) >= 1<<53 }) {
-			d.notice = "decimals from 2^53 on lose their last digits as doubles, so distinct ids may become equal"
 		}
 	}
 }
@@ -158,57 +154,118 @@ func mapSlots[From, To any](d *decoder, s Span, rows []int32, convert func(From)
 	}
 }
 
-// smallDecimal returns the nearest double. One division is correctly rounded while both operands are
-// exact, as integers are up to 2^53 and powers of ten up to 10^22, since 5^22 < 2^53.
-func smallDecimal(unscaled int64, scale int32) float64 {
-	if -1<<53 <= unscaled && unscaled <= 1<<53 && 0 <= scale && scale <= 22 {
-		return float64(unscaled) / math.Pow10(int(scale))
+// checkSlots is mapSlots for a conversion that reports whether the value fits.
+func checkSlots[From, To any](d *decoder, s Span, rows []int32, convert func(From) (To, bool)) {
+	from, to := Slots[From](s, 1), types.Values[To](d.out)
+	for _, row := range rows {
+		var ok bool
+		if to[row], ok = convert(from[row]); !ok {
+			d.failRange(s, row, from[row])
+		}
 	}
-	return largeDecimal(big.NewInt(unscaled), scale)
 }
 
-func largeDecimal(unscaled *big.Int, scale int32) float64 {
-	const pastAnyDouble = 500 // 76 digits times 10^±500 are outside a double's 10^-324 to 10^308
-	exponent := min(max(int64(scale), -int64(scale)), pastAnyDouble)
-	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(exponent), nil)
-	if scale < 0 {
-		unscaled, power = unscaled.Mul(unscaled, power), big.NewInt(1)
-	}
-	nearest, _ := new(big.Rat).SetFrac(unscaled, power).Float64()
-	return nearest
+func (d *decoder) failRange(s Span, row int32, value any) {
+	d.fail(row, types.Errorf(types.NumericValueOutOfRange, "%v, stored as %s, is out of range for %s", value, s.LayoutType(), d.typ))
 }
 
-// timestamps rounds down to Presto's milliseconds.
-func (d *decoder) timestamps(t *arrow.TimestampType, values []int64, rows []int32) {
-	var zoned types.ZonedTimestamp
+// decimal128s has its own loops for the decimals that nearly all programs write.
+func (d *decoder) decimal128s(t *arrow.Decimal128Type, s Span, rows []int32) {
+	switch from := Slots[decimal128.Num](s, 1); {
+	case t.Scale >= 0 && d.typ.Physical() == types.Int128:
+		copy(types.Values[decimal128.Num](d.out), from)
+	case t.Scale >= 0 && d.typ.Physical() == types.Bigint:
+		to := types.Values[int64](d.out)
+		for _, row := range rows {
+			to[row] = int64(from[row].LowBits())
+			if from[row].HighBits() != to[row]>>63 {
+				d.failRange(s, row, from[row].BigInt())
+			}
+		}
+	default:
+		decimals(d, t, s, rows, decimal256.FromDecimal128)
+	}
+}
+
+func decimals[T any](d *decoder, t arrow.DecimalType, s Span, rows []int32, widen func(T) decimal256.Num) {
+	unscaled := widen
+	if zeros := int(-t.GetScale()); zeros > 0 {
+		unscaled = func(v T) decimal256.Num { return widen(v).Mul(decimal256.GetScaleMultiplier(zeros)) }
+	}
+	switch d.typ.Physical() {
+	case types.Bigint:
+		checkSlots(d, s, rows, func(v T) (int64, bool) {
+			wide := unscaled(v)
+			return int64(wide.LowBits()), decimal256.FromI64(int64(wide.LowBits())) == wide
+		})
+	case types.Int128:
+		checkSlots(d, s, rows, func(v T) (decimal128.Num, bool) {
+			wide := unscaled(v)
+			long := decimal128.New(int64(wide.Array()[1]), wide.LowBits())
+			return long, decimal256.FromDecimal128(long) == wide
+		})
+	case types.Int256:
+		mapSlots(d, s, rows, unscaled)
+	default:
+		scale := int(max(t.GetScale(), 0))
+		mapSlots(d, s, rows, func(v T) float64 { return types.Decimal{Unscaled: unscaled(v), Scale: scale}.Float64() })
+	}
+}
+
+// times allows 24:00:00, which DuckDB and PostgreSQL store.
+func times[T int32 | int64](d *decoder, unit arrow.TimeUnit, s Span, rows []int32) {
+	nanos, perValue := int64(unit.Multiplier()), int64(time.Millisecond)
+	if d.typ.IsPrecise() {
+		perValue = 1
+	}
+	inDay := int64(24*time.Hour) / nanos
+	checkSlots(d, s, rows, func(v T) (int64, bool) { return int64(v) * nanos / perValue, v >= 0 && int64(v) <= inDay })
+}
+
+func (d *decoder) timestamps(t *arrow.TimestampType, s Span, rows []int32) {
+	var epoch types.ZonedTimestamp
 	if t.TimeZone != "" {
 		var err error
-		if zoned, err = types.NewZonedTimestamp(0, t.TimeZone); err != nil {
+		if epoch, err = types.NewZonedTimestamp(0, t.TimeZone); err != nil {
 			d.notice = "the time zone " + t.TimeZone + " is unknown, so its instants are shown in UTC"
 		}
 	}
-	out, inSecond := types.Values[int64](d.out), int64(arrow.Second.Multiplier()/t.Unit.Multiplier())
-	for _, row := range rows {
-		millis := values[row] * 1000
-		if inSecond > 1 {
-			millis = floorDivide(values[row], inSecond/1000)
-		} else if millis/1000 != values[row] {
-			d.fail(row, types.Errorf(types.NumericValueOutOfRange, "a timestamp of %d s is out of range", values[row]))
+	if d.typ.IsPrecise() {
+		from, to, zone := Slots[int64](s, 1), types.Values[types.PreciseTimestamp](d.out), epoch.Precise()
+		for _, row := range rows {
+			to[row] = zone.WithInstant(fromUnit(from[row], t.Unit))
 		}
-		out[row] = millis
-		if t.TimeZone != "" {
-			instant, err := zoned.WithMillis(millis)
-			out[row] = int64(instant)
-			if err != nil {
-				d.fail(row, types.Errorf(types.NumericValueOutOfRange, "%w", err))
-			}
+		return
+	}
+	checkSlots(d, s, rows, func(count int64) (int64, bool) {
+		millis, _ := fromUnit(count, t.Unit)
+		ok := t.Unit != arrow.Second || millis/1000 == count
+		if t.TimeZone == "" {
+			return millis, ok
 		}
+		instant, err := epoch.WithMillis(millis)
+		return int64(instant), ok && err == nil
+	})
+}
+
+// fromUnit splits a count of a unit into milliseconds, which wrap around for too many seconds, and the nanoseconds after them.
+func fromUnit(count int64, unit arrow.TimeUnit) (millis, nanos int64) {
+	switch unit {
+	case arrow.Second:
+		return count * 1e3, 0
+	case arrow.Millisecond:
+		return count, 0
+	case arrow.Microsecond:
+		millis, micros := floorDivide(count, 1e3)
+		return millis, micros * 1e3
+	default:
+		return floorDivide(count, 1e6)
 	}
 }
 
-func floorDivide(n, divisor int64) int64 {
+func floorDivide(n, divisor int64) (quotient, remainder int64) {
 	if n%divisor < 0 {
-		return n/divisor - 1
+		return n/divisor - 1, n%divisor + divisor
 	}
-	return n / divisor
+	return n / divisor, n % divisor
 }

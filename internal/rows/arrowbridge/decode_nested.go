@@ -33,9 +33,49 @@ func (d *decoder) structs(s Span, rows []int32) (*types.Column, error) {
 	return d.out, nil
 }
 
+// unions gives a row in which only the chosen member is not NULL, or else NULL.
+func (d *decoder) unions(t arrow.UnionType, s Span, rows []int32) (*types.Column, error) {
+	if t.NumFields() != len(d.children) {
+		return nil, Mismatch(t, d.typ)
+	}
+	d.out.Reset(s.Length)
+	codes, out := Slots[int8](s, 1), types.Values[types.Row](d.out)
+	for i, child := range d.children {
+		members, positions := SpanOf(s.Data.Children()[i]), d.noPositions(s.Length)
+		for _, row := range rows {
+			if codes[row] != t.TypeCodes()[i] {
+				continue
+			}
+			positions[row] = int32(s.Offset) + row
+			if t.Mode() == arrow.DenseMode {
+				positions[row] = Slots[int32](s, 2)[row]
+			}
+		}
+		err := members.checkSize()
+		if err == nil {
+			child.out.Reset(s.Length)
+			d.columns[i], err = child.takeEntries(t.Fields()[i], members, positions, rows)
+		}
+		if err != nil {
+			return nil, err
+		}
+		d.inheritFailures(child, rows, func(row int32) (int32, int32) { return row, row + 1 })
+		child.failures = child.failures[:0]
+	}
+	for _, row := range rows {
+		out[row] = types.NewRow(d.columns, row)
+		if codes[row] < 0 || t.ChildIDs()[codes[row]] == arrow.InvalidUnionChildID {
+			d.fail(row, Damaged(fmt.Errorf("the union has no type code %d", codes[row])))
+		} else if d.columns[t.ChildIDs()[codes[row]]].IsNull(row) {
+			d.out.SetNull(row)
+		}
+	}
+	return d.out, nil
+}
+
 func (d *decoder) arrays(s Span, rows []int32) (*types.Column, error) {
 	t, ok := s.LayoutType().(arrow.ListLikeType)
-	if !ok {
+	if !ok || d.typ.IsMap() && t.Elem().ID() != arrow.STRUCT {
 		return nil, Mismatch(s.LayoutType(), d.typ)
 	}
 	// Only the elements between the rows' least and greatest offsets are decoded, so a slice of a long
@@ -71,6 +111,9 @@ func (d *decoder) arrays(s Span, rows []int32) (*types.Column, error) {
 	for _, row := range rows {
 		start, end := elementRows(row)
 		out[row] = types.NewArray(elements, start, end)
+		if d.typ.IsMap() && elements.Nulls() != nil && slices.Contains(elements.Nulls()[start:end], true) {
+			d.fail(row, Damaged(errors.New("a map has a NULL entry")))
+		}
 	}
 	d.inheritFailures(d.children[0], rows, elementRows)
 	return d.out, nil

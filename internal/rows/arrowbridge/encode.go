@@ -1,7 +1,7 @@
 package arrowbridge
 
 import (
-	"math"
+	"fmt"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,29 +10,39 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// Encoder turns columns into flat Arrow arrays, for one goroutine.
+// Encoder turns columns into Arrow arrays, for one goroutine.
 type Encoder struct {
-	allocator memory.Allocator
-	geometry  GeometryEncoder
-	scratch   []byte
-	rows      []int32
-	arena     types.Arena
+	Conventions
+	allocator    memory.Allocator
+	fields       []arrow.Field
+	dictionaries map[*arrow.DictionaryType]*dictionary
+	scratch      []byte
+	rows         []int32
+	arena        types.Arena
 }
 
 // GeometryEncoder returns a column of geometry as an array of the field, which it makes with e's methods.
 type GeometryEncoder func(e *Encoder, field arrow.Field, column *types.Column) (arrow.ArrayData, error)
 
-// NewEncoder returns an encoder whose arrays are in the allocator's memory.
-func NewEncoder(allocator memory.Allocator, geometry GeometryEncoder) *Encoder {
-	return &Encoder{allocator: allocator, geometry: geometry}
+// NewEncoder returns an encoder of columns of these fields, whose arrays are in the allocator's memory.
+func NewEncoder(fields []types.Field, conventions Conventions, allocator memory.Allocator) *Encoder {
+	e := &Encoder{Conventions: conventions, allocator: allocator, dictionaries: map[*arrow.DictionaryType]*dictionary{}}
+	for _, field := range fields {
+		e.fields = append(e.fields, e.exportField(field, provenance.Of(field)))
+	}
+	return e
 }
 
-// Encode returns a column as an array of a field from [ExportFields], which the caller releases.
+// Fields returns the Arrow fields of the arrays.
+func (e *Encoder) Fields() []arrow.Field { return e.fields }
+
+// Encode returns a column as an array of field i, which the caller releases.
 // Only the given rows, which ascend, are read, and the others are NULL; nil means all rows.
-func (e *Encoder) Encode(field arrow.Field, column *types.Column, rows []int32) (arrow.ArrayData, error) {
+func (e *Encoder) Encode(i int, column *types.Column, rows []int32) (arrow.ArrayData, error) {
 	e.arena.Reset()
 	if rows != nil && len(rows) < column.Len() {
 		e.rows = e.rows[:0]
@@ -44,143 +54,93 @@ func (e *Encoder) Encode(field arrow.Field, column *types.Column, rows []int32) 
 		}
 		column = column.Take(e.rows, &e.arena)
 	}
-	return e.encode(field, column)
+	return e.child(e.fields[i], column, 0)
+}
+
+// child is encode for a field that may allow no NULLs. hidden counts those that only stand under a NULL
+// of its parent. They become zeros and empty values, since some readers allow none even there.
+func (e *Encoder) child(field arrow.Field, column *types.Column, hidden int) (arrow.ArrayData, error) {
+	nulls := countNulls(column)
+	if !field.Nullable && nulls > hidden && column.Type() != types.Unknown {
+		return nil, types.Errorf(types.GenericUserError, "%s has a NULL, which its Arrow field does not allow", field.Name)
+	}
+	data, err := e.encode(field, column)
+	if err != nil || field.Nullable || nulls == 0 || data.Buffers()[0] == nil || data.DataType().ID() == arrow.DICTIONARY {
+		return data, err
+	}
+	defer data.Release()
+	return array.NewData(field.Type, data.Len(), append([]*memory.Buffer{nil}, data.Buffers()[1:]...), data.Children(), 0, 0), nil
+}
+
+func countNulls(column *types.Column) (count int) {
+	for _, null := range column.Nulls() {
+		if null {
+			count++
+		}
+	}
+	return count
 }
 
 func (e *Encoder) encode(field arrow.Field, column *types.Column) (arrow.ArrayData, error) {
-	storage, physical := StorageOf(field.Type), column.Type().Physical()
-	switch {
-	case storage.ID() == arrow.NULL:
-		return array.NewData(field.Type, column.Len(), []*memory.Buffer{nil}, nil, column.Len(), 0), nil
-	case physical == types.GeometryType:
-		return e.geometry(e, field, column)
-	case storage.ID() == arrow.STRUCT:
-		return e.structs(field.Type, column)
-	case physical.Element() != nil:
-		return e.lists(field.Type, column)
-	case physical == types.Varchar:
-		values, at := types.Values[string](column), column.Positions()
-		return e.Binaries(field.Type, column, func(dst []byte, row int) []byte { return append(dst, values[at[row]]...) })
-	case physical == types.Varbinary:
-		values, at := types.Values[[]byte](column), column.Positions()
-		return e.Binaries(field.Type, column, func(dst []byte, row int) []byte { return append(dst, values[at[row]]...) })
+	if column.Type().Physical() == types.GeometryType {
+		return e.EncodeGeometry(e, field, column)
+	}
+	switch t := field.Type.(type) {
+	case *arrow.NullType:
+		return array.NewData(t, column.Len(), []*memory.Buffer{nil}, nil, column.Len(), 0), nil
+	case *arrow.DictionaryType:
+		return e.dictionaryEncoded(field, e.dictionaries[t], column)
+	case *arrow.RunEndEncodedType:
+		return e.runEncoded(field, t, column)
+	case *arrow.StructType:
+		return e.structs(t, column)
+	case arrow.UnionType:
+		return e.unions(t, column)
+	case arrow.ListLikeType:
+		return e.lists(t, column)
 	default:
-		return e.Assemble(field.Type, column.Len(), column.Nulls(), nil, e.fixed(column)), nil
+		return e.leaves(field, column)
 	}
 }
 
-func (e *Encoder) fixed(column *types.Column) *memory.Buffer {
-	switch column.Type().Physical() {
-	case types.Boolean:
-		values, at := types.Values[bool](column), column.Positions()
-		return e.bitmap(column.Len(), func(row int) bool { return !column.IsNull(int32(row)) && values[at[row]] })
-	case types.Tinyint:
-		return gather[int8](e, column)
-	case types.Smallint:
-		return gather[int16](e, column)
-	case types.Integer:
-		return gather[int32](e, column)
-	case types.Real:
-		return gather[float32](e, column)
-	case types.Double:
-		return gather[float64](e, column)
-	default:
-		return gather[int64](e, column)
+// misfit returns the error for a row whose value an Arrow type cannot hold.
+func misfit(column *types.Column, row int32, t arrow.DataType) error {
+	what := "an array of another length"
+	if len(column.Type().Parts()) == 0 {
+		what = fmt.Sprintf("%.100s", fmt.Sprint(column.Value(row)))
 	}
+	return types.Errorf(types.NumericValueOutOfRange, "Arrow's %s cannot hold %s; cast the column to a type that can", t, what)
 }
-
-func gather[T any](e *Encoder, column *types.Column) *memory.Buffer {
-	values := types.Values[T](column)
-	if column.IsFlat() && column.Nulls() == nil {
-		return CopyToBuffer(e, values[:column.Len()])
-	}
-	buffer, out := NewBuffer[T](e, column.Len())
-	clear(out)
-	for row, position := range column.Positions() {
-		if !column.IsNull(int32(row)) {
-			out[row] = values[position]
-		}
-	}
-	return buffer
-}
-
-// Binaries writes strings, bytes, or values of a fixed width that a varbinary holds.
-func (e *Encoder) Binaries(
-	t arrow.DataType, column *types.Column, appendRow func(dst []byte, row int) []byte,
-) (arrow.ArrayData, error) {
-	fixed, isFixed := StorageOf(t).(arrow.FixedWidthDataType)
-	ends, data := e.arena.Ints(column.Len()+1), e.scratch[:0]
-	ends[0] = 0
-	for row := range column.Len() {
-		if !column.IsNull(int32(row)) {
-			data = appendRow(data, row)
-		} else if isFixed {
-			data = append(data, make([]byte, fixed.BitWidth()/8)...)
-		}
-		if len(data) > math.MaxInt32 {
-			return nil, errBatchTooLarge
-		}
-		ends[row+1] = int32(len(data))
-	}
-	e.scratch = data
-	if isFixed {
-		return e.Assemble(t, column.Len(), column.Nulls(), nil, CopyToBuffer(e, data)), nil
-	}
-	return e.Assemble(t, column.Len(), column.Nulls(), nil, e.offsets(t, ends), CopyToBuffer(e, data)), nil
-}
-
-var errBatchTooLarge = types.Errorf(types.NotSupported, "a batch is past Arrow's limit of 2 GiB in one array")
 
 func (e *Encoder) offsets(t arrow.DataType, ends []int32) *memory.Buffer {
-	if id := StorageOf(t).ID(); id != arrow.LARGE_BINARY && id != arrow.LARGE_STRING {
+	switch t.ID() {
+	case arrow.LARGE_BINARY, arrow.LARGE_STRING, arrow.LARGE_LIST, arrow.LARGE_LIST_VIEW:
+		return resized[int64](e, ends)
+	default:
 		return CopyToBuffer(e, ends)
 	}
-	buffer, wide := NewBuffer[int64](e, len(ends))
-	for i, end := range ends {
-		wide[i] = int64(end)
+}
+
+// integers returns the buffer of an integer type for values that fit it and are not negative.
+func (e *Encoder) integers(t arrow.DataType, values []int32) *memory.Buffer {
+	switch t.(arrow.FixedWidthDataType).BitWidth() {
+	case 8:
+		return resized[uint8](e, values)
+	case 16:
+		return resized[uint16](e, values)
+	case 32:
+		return CopyToBuffer(e, values)
+	default:
+		return resized[int64](e, values)
+	}
+}
+
+func resized[T uint8 | uint16 | int64](e *Encoder, values []int32) *memory.Buffer {
+	buffer, out := NewBuffer[T](e, len(values))
+	for i, value := range values {
+		out[i] = T(value)
 	}
 	return buffer
-}
-
-// lists gathers the elements first, since each array may keep its own in a different column.
-func (e *Encoder) lists(t arrow.DataType, column *types.Column) (arrow.ArrayData, error) {
-	values, elements := types.Values[types.Array](column), types.NewBuilder(column.Type().Element())
-	ends := e.arena.Ints(column.Len() + 1)
-	ends[0] = 0
-	for row, position := range column.Positions() {
-		if !column.IsNull(int32(row)) {
-			elements.Append(values[position].Elements())
-		}
-		ends[row+1] = int32(elements.Len())
-	}
-	child, err := e.encode(t.(arrow.ListLikeType).ElemField(), elements.Column())
-	if err != nil {
-		return nil, err
-	}
-	return e.Assemble(t, column.Len(), column.Nulls(), []arrow.ArrayData{child}, CopyToBuffer(e, ends)), nil
-}
-
-func (e *Encoder) structs(t arrow.DataType, column *types.Column) (arrow.ArrayData, error) {
-	values := types.Values[types.Row](column)
-	var children []arrow.ArrayData
-	for i, field := range FieldsOf(t) {
-		gathered := types.NewBuilder(column.Type().Fields()[i].Type)
-		for row, position := range column.Positions() {
-			if column.IsNull(int32(row)) {
-				gathered.AppendNull()
-			} else {
-				fields, at := values[position].Fields()
-				gathered.Append(fields[i], types.AllRows(int(at) + 1)[at:])
-			}
-		}
-		child, err := e.encode(field, gathered.Column())
-		if err != nil {
-			releaseAll(children)
-			return nil, err
-		}
-		children = append(children, child)
-	}
-	return e.Assemble(t, column.Len(), column.Nulls(), children), nil
 }
 
 // Assemble makes an array, and takes over the children and buffers. nulls may be nil.

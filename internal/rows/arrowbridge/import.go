@@ -2,6 +2,8 @@ package arrowbridge
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -10,39 +12,29 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// TypeKey is the key of Arrow field metadata that names a logical type, such as "BingTile". The
-// array holds the physical values. For Geometry and SphericalGeography these are Presto's bytes.
-const TypeKey = "rhumb:type"
-
-// The keys of field metadata that hold an extension which the program has not registered.
+// The keys of field metadata that say how to read the values.
 const (
-	ExtensionNameKey     = "ARROW:extension:name"
-	ExtensionMetadataKey = "ARROW:extension:metadata"
+	TypeKey              = provenance.TypeKey
+	ExtensionNameKey     = provenance.ExtensionNameKey
+	ExtensionMetadataKey = provenance.ExtensionMetadataKey
 )
 
 // GeometryImporter returns the SQL field of one that is marked as geometry, and reports false for any other.
 type GeometryImporter func(arrow.Field) (_ types.Field, isGeometry bool, _ error)
 
-// ImportFields returns the SQL fields that Arrow's are read as. lookup, which may be nil, finds a logical type by name.
+// ImportFields returns the SQL fields that Arrow's are read as, each with its provenance.
+// lookup, which may be nil, finds a logical type by name.
 func ImportFields(fields []arrow.Field, lookup func(string) *types.Type, geometry GeometryImporter) ([]types.Field, error) {
-	return importer{lookup: lookup, geometry: geometry}.fields(fields, 0)
-}
-
-// ImportRaw is for copying a column without loss. The field's type holds the raw bits of each value,
-// those of geometry too, and its provenance lets an [Encoder] restore them.
-func ImportRaw(field arrow.Field) (types.Field, error) {
-	noGeometry := func(arrow.Field) (types.Field, bool, error) { return types.Field{}, false, nil }
-	imported, err := importer{geometry: noGeometry, raw: true}.field(field, 0)
-	if err != nil {
-		return types.Field{}, err
+	imported, err := importer{lookup: lookup, geometry: geometry}.fields(fields, 0)
+	for i, field := range imported {
+		imported[i] = provenance.With(field, FactsOf(fields[i], field.Type))
 	}
-	return provenance.With(imported, provenance.Facts{Raw: new(plainField(field))}), nil
+	return imported, err
 }
 
 type importer struct {
 	lookup   func(name string) *types.Type
 	geometry GeometryImporter
-	raw      bool
 }
 
 func (im importer) fields(fields []arrow.Field, depth int) ([]types.Field, error) {
@@ -72,34 +64,32 @@ func (im importer) field(field arrow.Field, depth int) (types.Field, error) {
 }
 
 func (im importer) sqlType(field arrow.Field, depth int) (*types.Type, error) {
-	switch storage := StorageOf(field.Type).(type) {
-	case *arrow.StructType:
-		fields, err := im.fields(storage.Fields(), depth+1)
-		if err != nil {
-			return nil, err
-		}
-		return types.RowType(fields...), nil
-	case arrow.ListLikeType:
-		element, err := im.field(storage.ElemField(), depth+1)
-		if err != nil {
-			return nil, err
-		}
-		return types.ArrayType(element.Type), nil
-	case arrow.UnionType:
-		return nil, types.Errorf(types.NotSupported, "the Arrow type %s has no SQL type", storage)
-	default:
-		if im.raw {
-			return rawType(storage), nil
-		}
+	storage := StorageOf(field.Type)
+	if _, nested := storage.(arrow.NestedType); !nested {
 		return im.leafType(field, storage)
+	}
+	parts, err := im.fields(PartsOf(storage), depth+1)
+	if err != nil {
+		return nil, err
+	}
+	switch storage.(type) {
+	case *arrow.MapType:
+		return types.MapType(parts[0].Type, parts[1].Type), nil
+	case arrow.ListLikeType:
+		return types.ArrayType(parts[0].Type), nil
+	default:
+		return types.RowType(parts...), nil // of a union, only one field is not NULL
 	}
 }
 
 func (im importer) leafType(field arrow.Field, storage arrow.DataType) (*types.Type, error) {
-	if name, _ := ExtensionOf(field); name == uuidExtension && storage.ID() == arrow.FIXED_SIZE_BINARY {
+	if isUUID(field) {
 		return types.Varchar, nil
 	}
 	natural := NaturalType(storage)
+	if natural == nil {
+		return nil, types.Errorf(types.NotSupported, "%s needs more than %d digits", storage, types.WideDecimalDigits)
+	}
 	name, _ := field.Metadata.GetValue(TypeKey)
 	logical := im.logicalType(name)
 	if logical == nil {
@@ -125,10 +115,35 @@ func (im importer) logicalType(name string) *types.Type {
 	return im.lookup(name)
 }
 
-const uuidExtension = "arrow.uuid"
+// UUIDExtension names the extension whose 16 bytes are read as text.
+const UUIDExtension = "arrow.uuid"
 
-// NaturalType returns the SQL type of an Arrow type that has no children.
+func isUUID(field arrow.Field) bool {
+	name, _ := ExtensionOf(field)
+	bytes, ok := StorageOf(field.Type).(*arrow.FixedSizeBinaryType)
+	return name == UUIDExtension && ok && bytes.ByteWidth == 16
+}
+
+// NaturalType returns a SQL type that holds every value of an Arrow type that has no children, or nil if none does.
 func NaturalType(storage arrow.DataType) *types.Type {
+	switch t := storage.(type) {
+	case arrow.DecimalType:
+		// Arrow's scale may be negative, or larger than the precision.
+		precision, scale := int64(t.GetPrecision()), int64(t.GetScale())
+		if digits := max(precision-min(scale, 0), scale); precision >= 1 && digits <= types.WideDecimalDigits {
+			return types.DecimalType(int(digits), int(max(scale, 0)))
+		}
+		return nil
+	case *arrow.TimestampType:
+		if t.TimeZone != "" {
+			return types.ZonedTimestampType.WithPrecision(digitsOf(t.Unit))
+		}
+		return types.TimestampType.WithPrecision(digitsOf(t.Unit))
+	case *arrow.Time32Type:
+		return types.TimeType
+	case *arrow.Time64Type:
+		return types.TimeType.WithPrecision(digitsOf(t.Unit))
+	}
 	switch storage.ID() {
 	case arrow.NULL:
 		return types.Unknown
@@ -140,61 +155,127 @@ func NaturalType(storage arrow.DataType) *types.Type {
 		return types.Smallint
 	case arrow.INT32, arrow.UINT16:
 		return types.Integer
-	case arrow.INT64, arrow.UINT32, arrow.UINT64, arrow.DURATION:
+	case arrow.INT64, arrow.UINT32, arrow.DURATION:
 		return types.Bigint
+	case arrow.UINT64:
+		return types.DecimalType(20, 0)
 	case arrow.FLOAT16, arrow.FLOAT32:
 		return types.Real
-	case arrow.FLOAT64, arrow.DECIMAL32, arrow.DECIMAL64, arrow.DECIMAL128, arrow.DECIMAL256:
+	case arrow.FLOAT64:
 		return types.Double
 	case arrow.BINARY, arrow.LARGE_BINARY, arrow.BINARY_VIEW, arrow.FIXED_SIZE_BINARY:
 		return types.Varbinary
 	case arrow.DATE32, arrow.DATE64:
 		return types.DateType
-	case arrow.TIMESTAMP:
-		if storage.(*arrow.TimestampType).TimeZone != "" {
-			return types.ZonedTimestampType
-		}
-		return types.TimestampType
 	default:
-		return types.Varchar
+		return types.Varchar // intervals too, as arrow-go writes them
 	}
 }
 
-// rawType returns the type that holds the bits of an Arrow type that has no children.
-func rawType(storage arrow.DataType) *types.Type {
-	fixed, ok := storage.(arrow.FixedWidthDataType)
-	if !ok || storage.ID() == arrow.BOOL || storage.ID() == arrow.NULL {
-		return NaturalType(storage)
+// digitsOf returns the precision that holds a unit. Arrow numbers its units from seconds to nanoseconds.
+func digitsOf(unit arrow.TimeUnit) int { return types.Milliseconds * int(max(unit, arrow.Millisecond)) }
+
+func unitOf(t *types.Type) arrow.TimeUnit { return arrow.TimeUnit(t.Precision() / types.Milliseconds) }
+
+// FactsOf returns the provenance of values of type t that their source declares as stored.
+func FactsOf(stored arrow.Field, t *types.Type) provenance.Facts {
+	stored = WithNamedExtension(stored)
+	if t == types.ZonedTimestampType && StorageOf(stored.Type).ID() == arrow.INT64 {
+		// Presto's packing means nothing to other programs.
+		stored.Type = nil
+		stored.Metadata = provenance.FilterMetadata(stored.Metadata, func(key, _ string) bool { return key != TypeKey })
 	}
-	switch fixed.BitWidth() {
-	case 8:
-		return types.Tinyint
-	case 16:
-		return types.Smallint
-	case 32:
-		return types.Integer
-	case 64:
-		return types.Bigint
+	facts := provenance.Facts{Arrow: stored, SQL: t}
+	for i, part := range t.Parts() {
+		child := FactsOf(PartsOf(StorageOf(stored.Type))[i], part)
+		_, isMember := StorageOf(stored.Type).(arrow.UnionType)
+		child.Required = !child.Arrow.Nullable && !isMember
+		facts.Parts = append(facts.Parts, child)
+	}
+	return facts
+}
+
+// WithNamedExtension moves a registered extension from a field's type to its metadata.
+func WithNamedExtension(field arrow.Field) arrow.Field {
+	name, metadata := ExtensionOf(field)
+	switch extension, isRegistered := field.Type.(arrow.ExtensionType); {
+	case isRegistered:
+		field.Type = extension.StorageType()
+	case name == "" || field.Metadata.FindKey(ExtensionNameKey) >= 0:
+		return field
 	default:
-		return types.Varbinary
+		field.Type = StorageOf(field.Type) // metadata cannot name an extension that lies under a dictionary
 	}
+	return WithExtension(field, name, metadata)
+}
+
+// WithExtension returns the field with this extension named in its metadata, in place of any other.
+func WithExtension(field arrow.Field, name, metadata string) arrow.Field {
+	field.Metadata = withMetadata(field.Metadata, []string{ExtensionNameKey, ExtensionMetadataKey}, []string{name, metadata})
+	return field
+}
+
+// withMetadata replaces what metadata says of the type.
+func withMetadata(metadata arrow.Metadata, keys, values []string) arrow.Metadata {
+	others := provenance.FilterMetadata(metadata, func(key, _ string) bool { return !provenance.IsAboutType(key) })
+	return arrow.NewMetadata(slices.Concat(others.Keys(), keys), slices.Concat(others.Values(), values))
+}
+
+// WithDictionaries returns the field with the provenance of its dictionaries, at any depth. sample is only called
+// if a writer needs them, and gives an array of the field, or nil if there is none.
+func WithDictionaries(field types.Field, sample func() (arrow.ArrayData, error)) types.Field {
+	return provenance.With(field, withDictionaries(provenance.Of(field), sample))
+}
+
+func withDictionaries(facts provenance.Facts, sample func() (arrow.ArrayData, error)) provenance.Facts {
+	if _, ok := facts.Arrow.Type.(*arrow.DictionaryType); ok {
+		facts.Dictionaries = []provenance.Dictionary{sync.OnceValues(func() (_ []string, err error) {
+			defer recoverDamage(&err)
+			data, err := sample()
+			if data == nil {
+				return nil, err
+			}
+			return entriesOf(SpanOf(data.Dictionary()))
+		})}
+		return facts
+	}
+	facts.Parts = slices.Clone(facts.Parts)
+	for i := 0; i < len(facts.Parts) && StorageOf(facts.Arrow.Type) == facts.Arrow.Type; i++ {
+		isMap := facts.SQL.IsMap()
+		facts.Parts[i] = withDictionaries(facts.Parts[i], func() (arrow.ArrayData, error) {
+			data, err := sample()
+			switch {
+			case data == nil:
+				return nil, err
+			case isMap:
+				data = data.Children()[0]
+			}
+			return data.Children()[i], nil
+		})
+	}
+	return facts
+}
+
+func entriesOf(s Span) (entries []string, _ error) {
+	if err := s.checkSize(); err != nil || s.Length == 0 {
+		return nil, err
+	}
+	values := s.Binaries()
+	for slot := range s.Length {
+		if s.IsNull(slot) {
+			continue
+		}
+		value, err := values.At(int32(slot))
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, string(value))
+	}
+	return entries, nil
 }
 
 // StorageOf returns the type of the values under extensions, dictionaries and runs.
-func StorageOf(t arrow.DataType) arrow.DataType {
-	for {
-		switch wrapper := t.(type) {
-		case arrow.ExtensionType:
-			t = wrapper.StorageType()
-		case *arrow.DictionaryType:
-			t = wrapper.ValueType
-		case *arrow.RunEndEncodedType:
-			t = wrapper.Encoded()
-		default:
-			return t
-		}
-	}
-}
+func StorageOf(t arrow.DataType) arrow.DataType { return provenance.StorageOf(t) }
 
 // ExtensionOf finds a field's extension in its type, if the program has registered it, or else in its metadata.
 func ExtensionOf(field arrow.Field) (name, metadata string) {
@@ -211,41 +292,45 @@ func ExtensionOf(field arrow.Field) (name, metadata string) {
 	return name, metadata
 }
 
-// plainField returns a field with the same values, in the layouts that an [Encoder] writes.
-func plainField(field arrow.Field) arrow.Field {
-	field.Nullable = true // a folder's other files may lack the column
-	if extension, ok := field.Type.(arrow.ExtensionType); ok && len(FieldsOf(extension.StorageType())) == 0 {
-		return field
-	}
-	switch storage := StorageOf(field.Type).(type) {
-	case *arrow.StructType:
-		fields := storage.Fields()
-		for i := range fields {
-			fields[i] = plainField(fields[i])
-		}
-		field.Type = arrow.StructOf(fields...)
-	case *arrow.MapType:
-		key := plainField(storage.KeyField())
-		key.Nullable = false
-		field.Type = arrow.MapOfFields(key, plainField(storage.ItemField()))
-	case arrow.ListLikeType:
-		field.Type = arrow.ListOfField(plainField(storage.ElemField()))
-	case *arrow.StringViewType:
-		field.Type = arrow.BinaryTypes.String
-	case *arrow.BinaryViewType:
-		field.Type = arrow.BinaryTypes.Binary
-	default:
-		field.Type = storage
-	}
-	return field
-}
-
 // FieldsOf returns the children of a nested type, and nil for any other.
 func FieldsOf(t arrow.DataType) []arrow.Field {
 	if nested, ok := t.(arrow.NestedType); ok {
 		return nested.Fields()
 	}
 	return nil
+}
+
+// PartsOf returns the fields that hold the parts of the SQL type: [FieldsOf], but for a map its key and its value.
+func PartsOf(t arrow.DataType) []arrow.Field {
+	if m, ok := t.(*arrow.MapType); ok {
+		return FieldsOf(m.Elem())
+	}
+	return FieldsOf(t)
+}
+
+// WithParts returns the nested type of t's layout that has these in place of its [PartsOf].
+func WithParts(t arrow.DataType, parts []arrow.Field) arrow.DataType {
+	switch t := t.(type) {
+	case *arrow.MapType:
+		parts[0].Nullable = false
+		m := arrow.MapOfFields(parts[0], parts[1])
+		m.KeysSorted = t.KeysSorted
+		return m
+	case *arrow.ListType:
+		return arrow.ListOfField(parts[0])
+	case *arrow.LargeListType:
+		return arrow.LargeListOfField(parts[0])
+	case *arrow.ListViewType:
+		return arrow.ListViewOfField(parts[0])
+	case *arrow.LargeListViewType:
+		return arrow.LargeListViewOfField(parts[0])
+	case *arrow.FixedSizeListType:
+		return arrow.FixedSizeListOfField(t.Len(), parts[0])
+	case arrow.UnionType:
+		return arrow.UnionOf(t.Mode(), parts, t.TypeCodes())
+	default:
+		return arrow.StructOf(parts...)
+	}
 }
 
 // Mismatch returns the error for an array that is not of the type that it is read as.

@@ -29,18 +29,16 @@ func refuse(t *types.Type, lacks, use string) error {
 }
 
 func alternative(t *types.Type) string {
-	switch {
-	case t == types.GeometryType:
+	switch t {
+	case types.GeometryType:
 		return "; compare shapes with ST_Equals(a, b), or use ST_AsBinary(g) as the key"
-	case t == types.SphericalGeographyType:
+	case types.SphericalGeographyType:
 		return "; after to_geometry(g), compare shapes with ST_Equals or use ST_AsBinary as the key"
-	case t == types.BingTileType:
+	case types.BingTileType:
 		return "; use bing_tile_quadkey(tile) as the key"
-	case t.Element() != nil:
-		return alternative(t.Element())
 	}
-	for _, field := range t.Fields() {
-		if text := alternative(field.Type); text != "" {
+	for _, part := range t.Parts() {
+		if text := alternative(part); text != "" {
 			return text
 		}
 	}
@@ -109,7 +107,7 @@ func (h *Hasher) Partition(columns []*types.Column, rows []int32, count int, par
 // match. The result is valid until the next call.
 func (h *Hasher) Definite(columns []*types.Column, rows []int32) []int32 {
 	for c, column := range columns {
-		if t := column.Type(); column.Nulls() == nil && t.Element() == nil && t.Fields() == nil {
+		if t := column.Type(); column.Nulls() == nil && len(t.Parts()) == 0 {
 			continue
 		}
 		outcomes := reuse.Sized(&h.outcomes, len(rows))

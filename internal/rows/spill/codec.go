@@ -4,6 +4,9 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/decimal256"
+
 	"github.com/rhumb-geo/rhumb/internal/base/unsafeslice"
 	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/types"
@@ -87,6 +90,10 @@ func codecOf(t *types.Type) (encoderMaker, decoderMaker) {
 		return fixed[float32]()
 	case physical == types.Double:
 		return fixed[float64]()
+	case physical == types.Int128:
+		return fixed[decimal128.Num]()
+	case physical == types.Int256:
+		return fixed[decimal256.Num]()
 	default:
 		return fixed[struct{}]()
 	}

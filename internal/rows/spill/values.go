@@ -39,13 +39,16 @@ func readInto[T any](in *input, values []T) []T {
 	return values
 }
 
-// envelope follows the kinds as the tag of a geometry.
+// envelope follows the kinds as the tag of a geometry. The tags after it give the dimensions of one that has Z or M.
 const envelope = types.GeometryCollection + 1
 
 func appendGeometry(dst []byte, g types.Geometry) []byte {
 	kind := g.Kind()
 	if g.IsEnvelope() {
 		kind = envelope
+	}
+	if dimensions := g.Dimensions(); dimensions != types.XY {
+		return appendSlice(appendGeometry(append(dst, byte(envelope)+byte(dimensions)), g.Flat()), g.ZM())
 	}
 	dst = appendSlice(append(dst, byte(kind)), g.XY())
 	if kind == types.Point {
@@ -60,6 +63,10 @@ func appendGeometry(dst []byte, g types.Geometry) []byte {
 
 func (in *input) geometry() types.Geometry {
 	arena, kind := &in.arena, types.Kind(in.take(1)[0])
+	if kind > envelope {
+		flat := in.geometry()
+		return arena.WithZM(flat, types.Dimensions(kind-envelope), readInto(in, arena.Floats(in.count())))
+	}
 	xy := readInto(in, arena.Floats(in.count()))
 	if kind == types.Point {
 		if len(xy) == 0 {

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeAlias
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rhumb._library import Error, library
 
@@ -47,7 +46,7 @@ def query(sql: str, /, **tables: Table) -> pa.Table:
             library().call("rhumb_close", handle)  # which also stops the runner, if it was interrupted
     for notice in notices.splitlines():
         warnings.warn(notice, stacklevel=2)
-    return _unpack_timestamps(result)
+    return result
 
 
 def _c_text(text: str, what: str) -> bytes:
@@ -104,11 +103,3 @@ class _Stream:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return _new_capsule(self.fields, _STREAM_CAPSULE, None)
-
-
-def _unpack_timestamps(table: pa.Table) -> pa.Table:
-    """Turns Presto's zoned timestamps, milliseconds above a zone key of 12 bits, into Arrow's."""
-    for i, field in enumerate(table.schema):
-        if (field.metadata or {}).get(TYPE_KEY) == b"timestamp with time zone":
-            table = table.set_column(i, field.name, pc.shift_right(table[i], 12).cast(pa.timestamp("ms", "UTC")))
-    return table

@@ -1,0 +1,138 @@
+package columnfile
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// A column is given to arrow-go in a type that Parquet has, and the type that it came in is stored as the
+// file's origin: see parquet_origin.go.
+
+// withArrowTypes returns the fields with each Arrow type in their provenance changed. nil stands for the usual one.
+func withArrowTypes(fields []types.Field, change func(arrow.DataType) arrow.DataType) []types.Field {
+	var changed func(provenance.Facts) provenance.Facts
+	changed = func(facts provenance.Facts) provenance.Facts {
+		if facts.Arrow.Type != nil {
+			facts.Arrow.Type = change(facts.Arrow.Type)
+		}
+		facts.Parts = slices.Clone(facts.Parts)
+		for i, part := range facts.Parts {
+			facts.Parts[i] = changed(part)
+		}
+		return facts
+	}
+	fields = slices.Clone(fields)
+	for i, field := range fields {
+		fields[i] = provenance.With(field, changed(provenance.Of(field)))
+	}
+	return fields
+}
+
+// originType keeps the types that a reader can make again of what Parquet stores.
+func originType(t arrow.DataType, warn table.Warn) arrow.DataType {
+	switch storage := arrowbridge.StorageOf(t); storage.ID() {
+	case arrow.SPARSE_UNION, arrow.DENSE_UNION:
+		warn(fmt.Sprintf("Parquet has no unions, so %s is written as a struct", storage))
+		return nil
+	case arrow.INTERVAL_MONTHS, arrow.INTERVAL_DAY_TIME, arrow.INTERVAL_MONTH_DAY_NANO:
+		warn(fmt.Sprintf("Parquet has no %s, so it is written as text", storage))
+		return nil
+	default:
+		if t.ID() == arrow.RUN_END_ENCODED {
+			return storage
+		}
+		return t
+	}
+}
+
+// parquetType keeps the types that Parquet has, and that are not the usual ones of their SQL types.
+func parquetType(t arrow.DataType) arrow.DataType {
+	storage := arrowbridge.StorageOf(t)
+	if dictionary, ok := t.(*arrow.DictionaryType); ok {
+		// Its page then has the entries in their order, whether or not a row has them.
+		if _, isBinary := storage.(arrow.BinaryDataType); isBinary {
+			plain := *dictionary
+			plain.ValueType = arrow.BinaryTypes.Binary
+			if arrowbridge.IsText(storage) {
+				plain.ValueType = arrow.BinaryTypes.String
+			}
+			return &plain
+		}
+	}
+	if id := storage.ID(); arrow.IsUnsignedInteger(id) || id == arrow.FLOAT16 || id == arrow.FIXED_SIZE_BINARY {
+		return storage
+	}
+	return nil
+}
+
+// annotated returns the field with the logical types that arrow-go would not give it.
+func annotated(field arrow.Field, facts provenance.Facts) arrow.Field {
+	if parts := arrowbridge.PartsOf(field.Type); len(parts) > 0 {
+		for i := range parts {
+			parts[i] = annotated(parts[i], facts.Part(i))
+		}
+		field.Type = arrowbridge.WithParts(field.Type, parts)
+	}
+	name, metadata := arrowbridge.ExtensionOf(field)
+	logical := facts.Parquet
+	switch id := field.Type.ID(); {
+	case name == arrowbridge.UUIDExtension && arrow.TypeEqual(field.Type, &arrow.FixedSizeBinaryType{ByteWidth: 16}):
+		logical = schema.UUIDLogicalType{}
+	case name == jsonExtension && id == arrow.STRING:
+		logical = schema.JSONLogicalType{}
+	case extensions.IsVariantExtensionName(name) && id == arrow.STRUCT:
+		logical = schema.VariantLogicalType{}
+	}
+	if logical != nil && field.Type.ID() != arrow.DICTIONARY {
+		field.Type = &logicalType{arrow.ExtensionBase{Storage: field.Type}, logical, name, metadata}
+	}
+	return field
+}
+
+// withElementNames names the elements of lists as Parquet does, for the readers that match the origin to it by name.
+func withElementNames(field arrow.Field) arrow.Field {
+	parts := arrowbridge.PartsOf(field.Type)
+	for i := range parts {
+		parts[i] = withElementNames(parts[i])
+	}
+	if len(parts) > 0 {
+		if shapeOf(field.Type) == arrow.LIST {
+			parts[0].Name = "element"
+		}
+		field.Type = arrowbridge.WithParts(field.Type, parts)
+	}
+	return field
+}
+
+// logicalType is how arrow-go is told to write one of Parquet's logical types. It is never registered.
+type logicalType struct {
+	arrow.ExtensionBase
+	logical        schema.LogicalType
+	name, metadata string
+}
+
+type logicalArray struct{ array.ExtensionArrayBase }
+
+func (t *logicalType) ParquetLogicalType() schema.LogicalType { return t.logical }
+func (t *logicalType) ExtensionName() string                  { return t.name }
+func (t *logicalType) Serialize() string                      { return t.metadata }
+func (t *logicalType) ArrayType() reflect.Type                { return reflect.TypeFor[logicalArray]() }
+
+func (t *logicalType) ExtensionEquals(other arrow.ExtensionType) bool {
+	return t.name == other.ExtensionName() && t.metadata == other.Serialize()
+}
+
+func (t *logicalType) Deserialize(arrow.DataType, string) (arrow.ExtensionType, error) {
+	return t, nil
+}
