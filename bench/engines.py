@@ -15,6 +15,7 @@ import sys
 import time
 import urllib.request
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +24,28 @@ from workloads import Rows, Workload
 
 RUNS = 3
 # Repeating a run this long would change its ratio by less than the first digit.
-LONG_RUN_SECONDS = 30
-RHUMB = workloads.HERE.parent / "bin" / "rhumb"
+LONG_RUN_SECONDS = 5
+RHUMB = os.environ.get("BENCH_RHUMB", workloads.HERE.parent / "bin" / "rhumb")
 
-Files = dict[str, Path]
 Run = Callable[[], Rows]
 
 
-def rhumb_command(sql: str, files: Files) -> list[str]:
-    tables = [f"--table={name}={path}" for name, path in files.items()]
-    return [str(RHUMB), "query", "--format=json", *tables, sql]
+@dataclass(frozen=True)
+class Job:
+    """A workload in one engine's spelling."""
+
+    name: str
+    sql: str
+    files: dict[str, Path]
 
 
-def rhumb(workload: Workload, files: Files) -> Run:
-    command = rhumb_command(workload.statement("rhumb"), files)
+def rhumb_command(job: Job) -> list[str]:
+    tables = [f"--table={name}={path}" for name, path in job.files.items()]
+    return [str(RHUMB), "query", "--format=json", *tables, job.sql]
+
+
+def rhumb(job: Job) -> Run:
+    command = rhumb_command(job)
     return lambda: list(json.loads(subprocess.check_output(command))["rows"])
 
 
@@ -67,20 +76,20 @@ PRESTO_COLUMNS = {
 }
 
 
-def presto(workload: Workload, files: Files) -> Run:
+def presto(job: Job) -> Run:
     ask_presto("CREATE SCHEMA IF NOT EXISTS hive.bench")
-    for name, path in files.items():
+    for name, path in job.files.items():
         location = str(path.parent.resolve()).replace("'", "''")
         ask_presto(f"DROP TABLE IF EXISTS {name}")
         ask_presto(
             f"CREATE TABLE {name} ({PRESTO_COLUMNS[name]}) "
             f"WITH (format = 'PARQUET', external_location = 'file://{location}')"
         )
-    sql = re.sub(r"\b(\w+\.)?geometry\b", r"ST_GeomFromBinary(\g<0>)", workload.statement("presto"))
+    sql = re.sub(r"\b(\w+\.)?geometry\b", r"ST_GeomFromBinary(\g<0>)", job.sql)
     return lambda: ask_presto(sql)
 
 
-def duckdb(workload: Workload, files: Files) -> Run:
+def duckdb(job: Job) -> Run:
     import duckdb
     import duckdb_extension_spatial
 
@@ -88,36 +97,30 @@ def duckdb(workload: Workload, files: Files) -> Run:
     extension = next(Path(duckdb_extension_spatial.__file__).parent.rglob("spatial.duckdb_extension"))
     connection.load_extension(str(extension))
     connection.execute("SET enable_progress_bar = false; SET geometry_always_xy = false")
-    for name, path in files.items():
+    for name, path in job.files.items():
         connection.read_parquet(str(path)).create_view(name)
-    return lambda: [list(row) for row in connection.sql(workload.statement("duckdb")).fetchall()]
+    return lambda: [list(row) for row in connection.sql(job.sql).fetchall()]
 
 
-def sedonadb(workload: Workload, files: Files) -> Run:
+def sedonadb(job: Job) -> Run:
     import sedonadb
 
     context = sedonadb.connect()
-    for name, path in files.items():
+    for name, path in job.files.items():
         context.read_parquet(str(path)).to_view(name)
-    sql = workload.statement("sedonadb")
-    return lambda: [list(row.values()) for row in context.sql(sql).to_arrow_table().to_pylist()]
+    return lambda: [list(row.values()) for row in context.sql(job.sql).to_arrow_table().to_pylist()]
 
 
-def shapely(workload: Workload, files: Files) -> Run | None:
+def shapely(job: Job) -> Run | None:
     import with_shapely
 
-    compute = with_shapely.WORKLOADS.get(workload.name)
-    return None if compute is None else lambda: [compute(with_shapely.Tables(files))]
+    compute = with_shapely.WORKLOADS.get(job.name)
+    return None if compute is None else lambda: [compute(with_shapely.Tables(job.files))]
 
 
-ENGINES: dict[str, Callable[[Workload, Files], Run | None]] = {
+ENGINES: dict[str, Callable[[Job], Run | None]] = {
     engine.__name__: engine for engine in (rhumb, presto, sedonadb, duckdb, shapely)
 }
-
-
-def files_of(workload: Workload, folder: Path) -> Files:
-    words = set(re.findall(r"\w+", workload.statement("rhumb")))
-    return {path.stem: path for path in folder.glob("*/*.parquet") if path.stem in words}
 
 
 def peak_megabytes(command: list[str]) -> float:
@@ -141,14 +144,14 @@ def fastest(run: Run) -> tuple[float, Rows]:
 
 
 def measure(engine: str, workload: Workload, folder: Path) -> dict[str, Any] | None:
-    files = files_of(workload, folder)
-    run = ENGINES[engine](workload, files) if workload.statement(engine) else None
+    job = Job(workload.name, workload.statement(engine, folder), workload.files(folder))
+    run = ENGINES[engine](job) if job.sql else None
     if run is None:
         return None
     seconds, rows = fastest(run)
     megabytes = None
     if engine == "rhumb":
-        megabytes = peak_megabytes(rhumb_command(workload.statement(engine), files))
+        megabytes = peak_megabytes(rhumb_command(job))
     elif engine != "presto":
         megabytes = own_peak_megabytes()
     return {"seconds": seconds, "megabytes": megabytes, "rows": rows}

@@ -15,6 +15,7 @@ from workloads import Rows, Workload
 
 TITLES = {"rhumb": "rhumb", "presto": "Presto", "sedonadb": "SedonaDB", "duckdb": "DuckDB", "shapely": "shapely"}
 TIMEOUT_SECONDS = 400
+WIDE_TIMEOUT_SECONDS = 30
 
 
 @dataclass
@@ -30,8 +31,9 @@ Results = dict[str, Result]
 
 def run_one(engine: str, workload: Workload, tables: Path) -> Result | None:
     command = [sys.executable, str(workloads.HERE / "engines.py"), engine, workload.name, str(tables)]
+    timeout = WIDE_TIMEOUT_SECONDS if workload.wide else TIMEOUT_SECONDS
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
     except subprocess.TimeoutExpired:
         return Result(fault="timed out")
     if done.returncode != 0:
@@ -41,15 +43,15 @@ def run_one(engine: str, workload: Workload, tables: Path) -> Result | None:
     return None if measured is None else Result(**measured)
 
 
-def check(workload: Workload, results: Results) -> None:
+def check(workload: Workload, results: Results, recorded: Rows | None) -> None:
     """Marks wrong answers. Without a recorded one, the answer that most engines give is right."""
     answers = [result.rows for result in results.values() if result.rows is not None]
     if not answers:
         return
     # rhumb comes first, so looking from the end makes it lose a tie.
-    right = workload.answer or max(reversed(answers), key=lambda a: sum(workloads.agree(a, b) for b in answers))
+    right = recorded or max(reversed(answers), key=lambda a: sum(workload.agree(a, b) for b in answers))
     for engine, result in results.items():
-        if result.rows is not None and not workloads.agree(result.rows, right):
+        if result.rows is not None and not workload.agree(result.rows, right):
             print(f"{engine} on {workload.name}: {result.rows[:2]} instead of {right[:2]}", file=sys.stderr)
             result.fault = "other answer"
 
@@ -81,6 +83,13 @@ def table_row(workload: Workload, results: Results, engines: list[str]) -> str:
     return "| " + " | ".join([workload.name, *(cell(results.get(engine)) for engine in engines), *ratios]) + " |"
 
 
+def summarize(title: str, ratios: dict[str, float]) -> None:
+    if ratios:
+        mean, least = statistics.geometric_mean(ratios.values()), min(ratios.values())
+        losses = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items() if ratio < 1) or "none"
+        print(f"- {title} ({len(ratios)}): geometric mean {mean:.2f}, least {least:.2f}; losses: {losses}")
+
+
 def main() -> int:
     known = workloads.load()
     parser = argparse.ArgumentParser(description=__doc__)
@@ -90,19 +99,21 @@ def main() -> int:
     parser.add_argument("--chart", type=Path, help="where to draw the chart")
     options = parser.parse_args()
 
+    generated = (options.tables / workloads.GENERATED).exists()
     titles = ["workload", *(TITLES[engine] for engine in options.engines), "× Presto (target)", "× faster peer"]
     print("Seconds, with peak megabytes in brackets.\n\n| " + " | ".join(titles) + " |\n" + "|---" * len(titles) + "|")
     everything: dict[str, Results] = {}
     for name in options.workloads:
         attempts = {engine: run_one(engine, known[name], options.tables) for engine in options.engines}
         everything[name] = {engine: result for engine, result in attempts.items() if result}
-        check(known[name], everything[name])
+        check(known[name], everything[name], None if generated else known[name].answer)
         print(table_row(known[name], everything[name], options.engines), flush=True)
 
-    ratios = [ratio for results in everything.values() if (ratio := speedup(results, "sedonadb", "duckdb"))]
-    if ratios:
-        mean = statistics.geometric_mean(ratios)
-        print(f"\nOver the faster of SedonaDB and DuckDB: geometric mean {mean:.2f}, least {min(ratios):.2f}.")
+    ratios = {name: ratio for name, each in everything.items() if (ratio := speedup(each, "sedonadb", "duckdb"))}
+    print("\nOver the faster of SedonaDB and DuckDB" + (", on generated data:" if generated else ":"))
+    summarize("all", ratios)
+    summarize("wide.toml", {name: ratio for name, ratio in ratios.items() if known[name].wide})
+    summarize("the others", {name: ratio for name, ratio in ratios.items() if not known[name].wide})
     if options.chart:
         seconds = {
             name: {TITLES[engine]: result.seconds for engine, result in results.items() if result.seconds}

@@ -1,4 +1,4 @@
-# The folder whose data/ holds cities.csv and the Natural Earth files; see docs/performance.md.
+# The folder whose data/ holds cities.csv and the Natural Earth files. Without it the data is generated; see docs/performance.md.
 RHUMB_TEST_DATA ?= ../shared
 BENCH_TABLES ?= .cache/tables
 BENCH_FLAGS ?= --chart docs/performance.svg
@@ -13,4 +13,4 @@ bench: build bench-tables
 
 # Go's compiler reads default.pgo when it builds the command beside it.
 profile: bench-tables
-	$(VENV)/bin/python bench/workloads.py | $(GO) run -trimpath ./internal/dev/pgo $(BENCH_TABLES) cmd/rhumb/default.pgo
+	$(VENV)/bin/python bench/workloads.py $(BENCH_TABLES) | $(GO) run -trimpath ./internal/dev/pgo cmd/rhumb/default.pgo

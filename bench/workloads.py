@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +11,9 @@ from typing import Any
 
 HERE = Path(__file__).parent
 Rows = list[list[Any]]
+
+# Two folders among the tables: that of wide.toml's, and that of the data which stands in for the real files.
+WIDE, GENERATED = "wide", "generated"
 
 
 @dataclass(frozen=True)
@@ -19,11 +24,41 @@ class Workload:
     """Presto's recorded rows. Without them the engines are checked against each other."""
     target: float | None = None
     """How many times faster than Presto rhumb is meant to be."""
+    tolerance: float = 1e-6
+    """The relative difference that answers may have. Engines draw buffers and simplify lines differently."""
+    wide: bool = False
 
-    def statement(self, engine: str) -> str:
+    def statement(self, engine: str, tables: Path) -> str:
         """Returns the SQL for an engine, which is empty if it cannot express the workload."""
+        if self.wide and engine == "presto":
+            return ""
         keys = [engine, "peers", "sql"] if engine in ("duckdb", "sedonadb") else [engine, "sql"]
-        return next(self.statements[key] for key in keys if key in self.statements)
+        sql = next(self.statements[key] for key in keys if key in self.statements)
+        return sql.replace("$TABLES", str(self.folder(tables)).replace("'", "''"))
+
+    def folder(self, tables: Path) -> Path:
+        return tables / WIDE if self.wide else tables
+
+    def files(self, tables: Path) -> dict[str, Path]:
+        """Returns the tables that the workload names."""
+        paths = {
+            word: self.folder(tables) / word / f"{word}.parquet" for word in re.findall(r"\w+", self.statements["sql"])
+        }
+        return {name: path for name, path in paths.items() if path.exists()}
+
+    def agree(self, got: Rows, want: Rows) -> bool:
+        """Reports whether two answers are equal. Whole numbers must be exactly so, unless a tolerance was given."""
+        inexact = (float,) if self.tolerance == Workload.tolerance else (float, int)
+        return [len(row) for row in got] == [len(row) for row in want] and all(
+            close(a, b, self.tolerance) if isinstance(a, inexact) or isinstance(b, inexact) else a == b
+            for got_row, want_row in zip(got, want, strict=True)
+            for a, b in zip(got_row, want_row, strict=True)
+        )
+
+
+def close(a: float | str | None, b: float | str | None, tolerance: float) -> bool:
+    """Compares numbers, or decimals, which Presto's JSON has as text."""
+    return a is not None and b is not None and math.isclose(float(a), float(b), rel_tol=tolerance)
 
 
 def load() -> dict[str, Workload]:
@@ -32,17 +67,14 @@ def load() -> dict[str, Workload]:
     for case in map(json.loads, (HERE / "workloads.jsonl").read_text().splitlines()):
         statements = {"sql": case["sql"], **spellings.pop(case["id"], {})}
         workloads[case["id"]] = Workload(case["id"], statements, case["rows"], case["times_faster_than_presto"])
-    return workloads | {name: Workload(name, statements) for name, statements in spellings.items()}
-
-
-def agree(got: Rows, want: Rows) -> bool:
-    """Reports whether two answers are equal, doubles within a relative 1e-6."""
-    return [len(row) for row in got] == [len(row) for row in want] and all(
-        math.isclose(a, b, rel_tol=1e-6) if isinstance(a, float) or isinstance(b, float) else a == b
-        for got_row, want_row in zip(got, want, strict=True)
-        for a, b in zip(got_row, want_row, strict=True)
-    )
+    for wide, entries in enumerate([spellings, tomllib.loads((HERE / "wide.toml").read_text())]):
+        for name, statements in entries.items():
+            tolerance = statements.pop("tolerance", Workload.tolerance)
+            workloads[name] = Workload(name, statements, tolerance=tolerance, wide=bool(wide))
+    return workloads
 
 
 if __name__ == "__main__":
-    print(json.dumps([workload.statement("rhumb") for workload in load().values()]))
+    folder = Path(sys.argv[1])
+    jobs = [{"sql": each.statement("rhumb", folder), "tables": each.files(folder)} for each in load().values()]
+    print(json.dumps(jobs, default=str))

@@ -1,7 +1,7 @@
 // Command pgo records the profile that guides the compiler's inlining. Run it through `make profile`.
 //
-// It takes a folder of tables, each NAME/NAME.parquet, and the file to write. Standard input is a
-// JSON array of statements, which all get the same time.
+// It takes the file to write. Standard input is a JSON array of statements with the paths of their
+// tables. They all get the same time.
 package main
 
 import (
@@ -23,29 +23,24 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
-const timeForEach = 2 * time.Second
+const timeForEach = time.Second
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: pgo TABLE_FOLDER OUTPUT < STATEMENTS")
+	if len(os.Args) != 2 {
+		log.Fatal("usage: pgo OUTPUT < STATEMENTS")
 	}
-	if err := record(os.Args[1], os.Args[2]); err != nil {
+	if err := record(os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func record(folder, output string) error {
-	var statements []string
+func record(output string) error {
+	var statements []struct {
+		SQL    string
+		Tables map[string]string
+	}
 	if err := json.NewDecoder(os.Stdin).Decode(&statements); err != nil {
 		return err
-	}
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return err
-	}
-	options := rhumb.Options{Tables: map[string]rhumb.Table{}}
-	for _, entry := range entries {
-		options.Tables[entry.Name()] = rhumb.File(filepath.Join(folder, entry.Name(), entry.Name()+".parquet"))
 	}
 	all := functions.Registry().With(extra.Functions()...)
 	var recorded bytes.Buffer
@@ -53,8 +48,12 @@ func record(folder, output string) error {
 		return err
 	}
 	for _, statement := range statements {
-		if err := repeat(all, statement, options); err != nil {
-			return fmt.Errorf("%s: %w", statement, err)
+		options := rhumb.Options{Tables: map[string]rhumb.Table{}}
+		for name, path := range statement.Tables {
+			options.Tables[name] = rhumb.File(path)
+		}
+		if err := repeat(all, statement.SQL, options); err != nil {
+			return fmt.Errorf("%s: %w", statement.SQL, err)
 		}
 	}
 	pprof.StopCPUProfile()
