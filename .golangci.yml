@@ -24,41 +24,44 @@ linters:
         algo:
           files: ["!$test", "${base-path}/{internal/base,types}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/algo, desc: *order}]
-        rows:
+        native:
           files: ["!$test", "${base-path}/{internal/base,types,internal/algo}/**"]
+          deny: [{pkg: github.com/rhumb-geo/rhumb/internal/native, desc: *order}]
+        rows:
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/rows, desc: *order}]
         serde:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/serde, desc: *order}]
         geos:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/geos, desc: *order}]
         registry:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/registry, desc: *order}]
         spatial:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/spatial, desc: *order}]
         functions:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/functions, desc: *order}]
         join:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/join, desc: *order}]
         format:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions,join}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions,join}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/format, desc: *order}]
         columnar:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/columnar, desc: *order}]
         host:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/internal/host, desc: *order}]
         root:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**"]
           deny: [{pkg: github.com/rhumb-geo/rhumb$, desc: *order}]
         conformance:
-          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**", "${base-path}/*.go"]
+          files: ["!$test", "${base-path}/{internal/base,types,internal/algo,internal/native,internal/rows,serde,geos,registry,internal/spatial,functions,join,internal/format,columnar,internal/host}/**", "${base-path}/*.go"]
           deny: [{pkg: github.com/rhumb-geo/rhumb/conformance, desc: *order}]
         programs:
           files: ["$all", "!$test", "!${base-path}/{cmd,examples}/**"]

@@ -3,18 +3,24 @@ GO := $(WITH_GEOS) go
 VENV := .cache/venv
 TOOLS := .cache/tools
 
-.PHONY: build demo test fuzz race-test lint docs dist clean
+.PHONY: build native demo test fuzz race-test lint docs dist clean
 
 build:
 	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
 
+# PROJ, GDAL and H3, which are loaded on first use.
+native:
+	scripts/install-native.sh
+
+# The demonstration itself needs none of them.
 demo: build
+	-scripts/install-native.sh
 	bin/rhumb query "SELECT z.name, count(*) AS cities FROM 'examples/cities_small.csv' c \
 	  JOIN 'examples/countries_small.geojson' z ON ST_Contains(z.geometry, ST_Point(c.longitude, c.latitude)) \
 	  GROUP BY z.name ORDER BY 2 DESC LIMIT 10"
 
 # The command's profile would have every package compiled a second time.
-test:
+test: native
 	$(GO) test -pgo=off ./...
 
 FUZZ_TIME ?= 10m
@@ -23,7 +29,7 @@ FUZZ ?= .
 fuzz:
 	$(WITH_GEOS) scripts/fuzz.sh '$(FUZZ_TIME)' '$(FUZZ)'
 
-race-test:
+race-test: native
 	GOEXPERIMENT=cgocheck2 $(GO) test -pgo=off -race -timeout 30m ./...
 
 docs: build

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the command, the library, its header, GEOS and the licences into dist/, for Linux.
+# Packs the command, the library, its header, GEOS, PROJ, GDAL, H3 and the licences into dist/, for Linux.
 # The archive works wherever it is unpacked. Run it through `make dist`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -23,6 +23,7 @@ done
 ln -s libgeos_c.so.1 "$root/lib/libgeos_c.so"
 patchelf --set-rpath "\$ORIGIN/../lib" "$root/bin/rhumb"
 find "$root/lib" -type f -name '*.so*' -exec patchelf --set-rpath "\$ORIGIN" {} \;
+scripts/install-native.sh "$root/lib/rhumb-native" >/dev/null
 # A static link takes GEOS from the archive too, not from this machine.
 sed -i -E "/^Libs.private:/s#(-L|-rpath,)/[^ ]*#\1\${libdir}#g" "$root/lib/pkgconfig/rhumb.pc"
 
