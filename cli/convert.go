@@ -37,7 +37,9 @@ func convertCommand() *cobra.Command {
 				return errors.New("give one input and one output, as in: rhumb convert cities.csv cities.parquet " +
 					"(for several inputs, give a folder, or a glob in quotes)")
 			}
-			return c.run(command.Context(), args[0], args[1], newConsole(command.ErrOrStderr()))
+			inputs := newInputs(command.InOrStdin())
+			defer inputs.Close()
+			return c.run(command.Context(), args[0], args[1], inputs, newConsole(command.ErrOrStderr()))
 		},
 	}
 	command.Flags().SortFlags = false
@@ -46,7 +48,7 @@ func convertCommand() *cobra.Command {
 	return command
 }
 
-func (c *conversion) run(ctx context.Context, in, out string, console *console) error {
+func (c *conversion) run(ctx context.Context, in, out string, inputs *files.Inputs, console *console) error {
 	format, err := files.FormatFor(out, "")
 	if err == nil {
 		err = c.check(format)
@@ -56,7 +58,7 @@ func (c *conversion) run(ctx context.Context, in, out string, console *console) 
 	}
 	stats := &table.Stats{}
 	defer console.showProgress(stats)()
-	source, err := files.Opener{Warn: console.warn}.Open(ctx, in)
+	source, err := files.Opener{Warn: console.warn, Inputs: inputs}.Open(ctx, in)
 	if err != nil {
 		return err
 	}

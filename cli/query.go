@@ -17,7 +17,8 @@ import (
 const queryHelp = `Run one SELECT statement of Presto's SQL on files.
 
 FROM takes a path in single quotes, or a name given with --table. A path is a GeoParquet, Arrow, CSV,
-TSV or GeoJSON file, a folder of them, or a glob. "rhumb functions" lists what can be called.`
+TSV or GeoJSON file, a folder of them, or a glob, and '-' is standard input.
+"rhumb functions" lists what can be called.`
 
 const queryExamples = `  rhumb query "SELECT ST_Area(ST_Buffer(ST_Point(0, 0), 1))"
 
@@ -58,18 +59,20 @@ func queryCommand(functions *registry.Registry) *cobra.Command {
 			if q.batch {
 				return q.runBatch(command.Context(), command.InOrStdin())
 			}
-			return q.runOne(command.Context(), args[0])
+			return q.runOne(command.Context(), args[0], command.InOrStdin())
 		},
 	}
 	q.declare(command)
 	return command
 }
 
-func (q *query) runOne(ctx context.Context, sql string) error {
+func (q *query) runOne(ctx context.Context, sql string, in io.Reader) error {
 	stats := &table.Stats{}
 	stopProgress := q.console.showProgress(stats)
 	defer stopProgress()
-	statement, err := q.prepare(ctx, sql, stats)
+	inputs := newInputs(in)
+	defer inputs.Close()
+	statement, err := q.prepare(ctx, sql, inputs, stats)
 	if err != nil {
 		return err
 	}
@@ -119,8 +122,8 @@ func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.Writ
 	return options
 }
 
-func (q *query) prepare(ctx context.Context, sql string, stats *table.Stats) (*host.Statement, error) {
-	opener := files.Opener{Threads: q.threads, Warn: q.console.warn}
+func (q *query) prepare(ctx context.Context, sql string, inputs *files.Inputs, stats *table.Stats) (*host.Statement, error) {
+	opener := files.Opener{Threads: q.threads, Warn: q.console.warn, Inputs: inputs}
 	return host.Prepare(ctx, sql, host.Config{
 		Registry: q.functions, Open: opener.Tables(ctx, q.tables.paths), Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
 		Partitions: q.partitions, Warn: q.console.warn, Stats: stats,

@@ -67,7 +67,9 @@ func (q *query) answer(ctx context.Context, line []byte, number int) ([]byte, er
 		return nil, types.Errorf(types.GenericUserError, `line %d is not like {"sql": "SELECT 1"}: %w`, number, err)
 	}
 	stats := &table.Stats{}
-	statement, err := q.prepare(ctx, *request.SQL, stats)
+	inputs := newInputs(unreadable{errors.New("--batch reads its statements there")})
+	defer inputs.Close()
+	statement, err := q.prepare(ctx, *request.SQL, inputs, stats)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -61,6 +62,13 @@ func (f Format) Save(tb testing.TB, text string) string {
 	return path
 }
 
+// Find returns the file at a path.
+func Find(tb testing.TB, path string) *storage.Local {
+	file, err := storage.Find(path)
+	require.NoError(tb, err)
+	return file
+}
+
 // ReadPath surveys a file on several goroutines, and scans all its columns.
 func (f Format) ReadPath(tb testing.TB, path string) (c Content, err error) {
 	var mutex sync.Mutex
@@ -69,7 +77,7 @@ func (f Format) ReadPath(tb testing.TB, path string) (c Content, err error) {
 		defer mutex.Unlock()
 		c.Warnings += strings.TrimPrefix(message, path) + "\n"
 	}
-	file := textfile.File{Path: path, Threads: 3, BlockBytes: cmp.Or(f.blockBytes, textfile.DefaultBlockBytes), Warn: warn}
+	file := textfile.File{Path: path, Stored: Find(tb, path), Threads: 3, BlockBytes: cmp.Or(f.blockBytes, textfile.DefaultBlockBytes), Warn: warn}
 	if c.Source, err = f.Open(tb.Context(), file); err != nil {
 		return c, err
 	}

@@ -3,21 +3,24 @@ package columnfile
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 )
 
 // checkedFile is a Parquet file as arrow-go sees it. arrow-go ignores pages' checksums, so each read
 // here first verifies the pages that it touches. Pages that a seek passes over are not read.
 type checkedFile struct {
-	*os.File
-	size   int64
-	mutex  sync.RWMutex
-	chunks []*checkedChunk // in order of offset
+	storage.Reader
+	io.Seeker // by which arrow-go learns the size
+	size      int64
+	mutex     sync.RWMutex
+	chunks    []*checkedChunk // in order of offset
 }
 
 // checkedChunk is a column chunk that arrow-go reads.
@@ -58,7 +61,7 @@ func (f *checkedFile) ReadAt(p []byte, offset int64) (int, error) {
 			return 0, err
 		}
 	}
-	return f.File.ReadAt(p, offset)
+	return f.Reader.ReadAt(p, offset)
 }
 
 func (f *checkedFile) chunkAt(offset int64) *checkedChunk {
@@ -81,7 +84,7 @@ func (c *checkedChunk) verify(f *checkedFile, start, end int64) error {
 	for i := first; i < len(c.pages) && c.pages[i].offset < end && c.err == nil; i++ {
 		if h := &c.pages[i]; h.hasChecksum {
 			var brief scratch
-			if _, err := h.readBody(f.File, &brief); err != nil {
+			if _, err := h.readBody(f.Reader, &brief); err != nil {
 				c.err = fmt.Errorf("the page at byte %d: %w", h.offset, err)
 			}
 			brief.giveBack()
@@ -96,7 +99,7 @@ func (c *checkedChunk) verify(f *checkedFile, start, end int64) error {
 func (c *checkedChunk) walk(f *checkedFile) error {
 	var values int64
 	for offset := c.start; values < c.values && offset < c.end; {
-		h, err := readPageHeader(f.File, offset, f.size)
+		h, err := readPageHeader(f.Reader, offset, f.size)
 		if err != nil || values == 0 && h.kind != dictionaryPage && !h.hasChecksum {
 			return err
 		}

@@ -54,7 +54,7 @@ func (c *columnCursor) decode(rows rowRange) (_ arrow.Array, err error) {
 	}
 	values := chunks.Chunk(0)
 	if len(chunks.Chunks()) > 1 {
-		if values, err = array.Concatenate(chunks.Chunks(), boundedAllocator{c.scan.stat.Size()}); err != nil {
+		if values, err = array.Concatenate(chunks.Chunks(), boundedAllocator{c.scan.stored.Size()}); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"context"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,7 +15,7 @@ import (
 // Describe implements [table.Describer] from the footer.
 func (f *parquetFile) Describe() (_ table.Description, err error) {
 	defer explain(f.path, &err)
-	d := table.Description{Format: "Parquet", Bytes: f.stat.Size(), Rows: f.rows, RowGroups: len(f.footer.RowGroups)}
+	d := table.Description{Format: "Parquet", Bytes: f.stored.Size(), Rows: f.rows, RowGroups: len(f.footer.RowGroups)}
 	if f.geo.Version != "" {
 		d.Format = "GeoParquet " + f.geo.Version
 	}
@@ -70,7 +71,7 @@ func (f *parquetFile) describePruning(c *parquetColumn) string {
 // Describe implements [table.Describer]. Counting the rows takes a pass over the file.
 func (f *ipcFile) Describe() (_ table.Description, err error) {
 	defer explain(f.path, &err)
-	d := table.Description{Format: "Arrow IPC file", Bytes: f.stat.Size()}
+	d := table.Description{Format: "Arrow IPC file", Bytes: f.stored.Size()}
 	if f.format == ArrowStream {
 		d.Format = "Arrow IPC stream"
 	}
@@ -82,7 +83,7 @@ func (f *ipcFile) Describe() (_ table.Description, err error) {
 		}
 		d.Columns = append(d.Columns, column)
 	}
-	file, err := f.reopen()
+	file, err := f.stored.Open(context.Background())
 	if err != nil {
 		return d, err
 	}

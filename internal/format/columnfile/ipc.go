@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -26,9 +25,9 @@ type ipcFile struct {
 	fields []types.Field
 }
 
-func openIPC(o origin, file *os.File, format Format) (table.Source, error) {
+func openIPC(o origin, file io.ReaderAt, format Format) (table.Source, error) {
 	f := &ipcFile{origin: o, format: format}
-	err := checkIPCSchema(file, o.stat.Size(), format)
+	err := checkIPCSchema(file, o.stored.Size(), format)
 	if err == nil {
 		f.schema, _, err = f.records(file)
 	}
@@ -45,7 +44,7 @@ func openIPC(o origin, file *os.File, format Format) (table.Source, error) {
 // firstRecord returns nil for a file without any.
 func (f *ipcFile) firstRecord() (record arrow.RecordBatch, err error) {
 	defer explain(f.path, &err)
-	file, err := f.reopen()
+	file, err := f.stored.Open(context.Background())
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +60,17 @@ func (f *ipcFile) firstRecord() (record arrow.RecordBatch, err error) {
 }
 
 // records returns the schema, and a function that gives each record batch for keeps and then io.EOF.
-func (f *ipcFile) records(file *os.File) (*arrow.Schema, func() (arrow.RecordBatch, error), error) {
+func (f *ipcFile) records(file io.ReaderAt) (*arrow.Schema, func() (arrow.RecordBatch, error), error) {
 	var reader interface {
 		Schema() *arrow.Schema
 		Read() (arrow.RecordBatch, error)
 	}
 	var err error
-	if allocator := ipc.WithAllocator(boundedAllocator{f.stat.Size()}); f.format == ArrowFile {
-		reader, err = ipc.NewFileReader(file, allocator)
+	content := io.NewSectionReader(file, 0, f.stored.Size())
+	if allocator := ipc.WithAllocator(boundedAllocator{f.stored.Size()}); f.format == ArrowFile {
+		reader, err = ipc.NewFileReader(content, allocator)
 	} else {
-		reader, err = ipc.NewReader(bufio.NewReader(file), allocator)
+		reader, err = ipc.NewReader(bufio.NewReader(content), allocator)
 	}
 	if err != nil {
 		return nil, nil, damaged("%v", err)
@@ -127,7 +127,7 @@ func (f *ipcFile) Fields() []types.Field { return f.fields }
 // Estimate guesses the rows, which only reading the whole file would tell.
 func (f *ipcFile) Estimate() (rows, bytes int64) {
 	const usualValueBytes = 32 // between a number's 8 and a small polygon's 100; it only picks a join's sides
-	return f.stat.Size() / int64(usualValueBytes*max(len(f.fields), 1)), f.stat.Size()
+	return f.stored.Size() / int64(usualValueBytes*max(len(f.fields), 1)), f.stored.Size()
 }
 
 func (f *ipcFile) Scan(ctx context.Context, request table.Request) (_ table.Scan, err error) {
@@ -135,7 +135,7 @@ func (f *ipcFile) Scan(ctx context.Context, request table.Request) (_ table.Scan
 	if err := checkRequest(&request, f.fields); err != nil {
 		return nil, err
 	}
-	file, err := f.reopen()
+	file, err := f.stored.Open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,14 @@
 package columnfile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
 
 	"github.com/rhumb-geo/rhumb/internal/base/panics"
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -20,24 +20,29 @@ const (
 	streamMark = "\xff\xff\xff\xff"
 )
 
-// Open returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
-// Columns have the types that serde.FieldsFromArrow gives.
-func Open(path string, warn table.Warn) (_ table.Source, err error) {
-	defer explain(path, &err)
-	file, err := os.Open(path)
+// Open is [OpenStored] for a local file.
+func Open(path string, warn table.Warn) (table.Source, error) {
+	stored, err := storage.Find(path)
+	if err != nil {
+		return nil, types.Errorf(types.GenericUserError, "%s: %w", path, err)
+	}
+	return OpenStored(context.Background(), stored, warn)
+}
+
+// OpenStored returns the table in a Parquet file or an Arrow IPC file or stream, telling them apart by content.
+// Columns have the types that serde.FieldsFromArrow gives. Arrow has to be local, since it is read in small pieces.
+func OpenStored(ctx context.Context, stored storage.File, warn table.Warn) (_ table.Source, err error) {
+	defer explain(stored.Name(), &err)
+	file, err := stored.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	stat, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
 	var magic [6]byte
 	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	o := origin{path: path, stat: stat, warn: warnOnce(path, warn)}
+	o := origin{path: stored.Name(), stored: stored, warn: warnOnce(stored.Name(), warn)}
 	switch {
 	case string(magic[:4]) == parquetMagic:
 		return openParquet(o, file)
@@ -54,25 +59,9 @@ func Open(path string, warn table.Warn) (_ table.Source, err error) {
 
 // origin is the file that a source was opened from.
 type origin struct {
-	path string
-	stat fs.FileInfo
-	warn table.Warn
-}
-
-// reopen makes sure that the metadata read earlier still describes the file.
-func (o *origin) reopen() (*os.File, error) {
-	file, err := os.Open(o.path)
-	if err != nil {
-		return nil, err
-	}
-	stat, err := file.Stat()
-	if err == nil && (stat.Size() != o.stat.Size() || !stat.ModTime().Equal(o.stat.ModTime())) {
-		err = errors.New("the file has changed since it was opened")
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	path   string // for messages
+	stored storage.File
+	warn   table.Warn
 }
 
 // warnOnce passes each message on once, however many readers come upon its cause.
@@ -93,9 +82,6 @@ func explain(name string, err *error) {
 	}
 	if *err == nil || *err == io.EOF { //nolint:errorlint // only the bare EOF marks the end of a scan
 		return
-	}
-	if failure, ok := errors.AsType[*fs.PathError](*err); ok && failure.Path == name {
-		*err = failure.Err
 	}
 	if plain := panics.Reword((*err).Error()); plain != (*err).Error() {
 		*err = errors.New(plain)

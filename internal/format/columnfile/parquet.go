@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strings"
 
@@ -46,8 +46,8 @@ type parquetColumn struct {
 	bounds []int
 }
 
-func openParquet(o origin, osFile *os.File) (table.Source, error) {
-	footer, err := readFooter(osFile, o.stat.Size())
+func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
+	footer, err := readFooter(file, o.stored.Size())
 	if err == nil {
 		err = mendSchema(footer)
 	}

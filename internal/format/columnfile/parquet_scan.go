@@ -85,12 +85,12 @@ func (s *parquetScan) open() error {
 	if s.file != nil {
 		return nil
 	}
-	opened, err := s.reopen()
+	opened, err := s.stored.Open(s.ctx)
 	if err != nil {
 		return err
 	}
-	checked := &checkedFile{File: opened, size: s.stat.Size()}
-	allocator := boundedAllocator{s.stat.Size()}
+	checked := &checkedFile{Reader: opened, Seeker: io.NewSectionReader(opened, 0, s.stored.Size()), size: s.stored.Size()}
+	allocator := boundedAllocator{s.stored.Size()}
 	properties := parquet.NewReaderProperties(allocator)
 	properties.BufferedStreamEnabled, properties.BufferSize = true, 64<<10 // or each column chunk is read whole
 	reader, err := file.NewParquetReader(checked, file.WithMetadata(s.footer), file.WithReadProps(properties))
@@ -156,7 +156,7 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 	if err != nil {
 		return nil, damaged("%v", err)
 	}
-	chunk := &flatChunk{file: s.file.File, field: c.field, codec: stored.Compression(), optional: leaf.MaxDefinitionLevel() > 0}
+	chunk := &flatChunk{file: s.file.Reader, field: c.field, codec: stored.Compression(), optional: leaf.MaxDefinitionLevel() > 0}
 	switch leaf.PhysicalType() {
 	case parquet.Types.ByteArray:
 	case parquet.Types.FixedLenByteArray:
@@ -169,12 +169,12 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 	offset, wanted := chunkStart(stored), g.rows
 	// With checksums, all pages are counted, as in [checkedChunk.walk].
 	for row, countAll := int64(0), false; len(wanted) > 0 || countAll && row < group.NumRows(); {
-		h, err := readPageHeader(s.file.File, offset, s.stat.Size())
+		h, err := readPageHeader(s.file.Reader, offset, s.stored.Size())
 		offset, countAll = h.end(), h.hasChecksum
 		switch rows := (rowRange{row, row + int64(h.values)}); {
 		case err != nil:
 			return nil, damaged("column %s: %v", c.field.Name, err)
-		case !boundedAllocator{s.stat.Size()}.allows(int(h.size)):
+		case !boundedAllocator{s.stored.Size()}.allows(int(h.size)):
 			return nil, damaged("column %s has a page at byte %d that claims %d bytes", c.field.Name, h.offset, h.size)
 		case offset > chunkStart(stored)+stored.TotalCompressedSize() || int64(h.size) > stored.TotalUncompressedSize() ||
 			!h.isDirect() || h.kind == dictionaryPage && dictionary != nil || h.isIndexed() && dictionary == nil:

@@ -68,7 +68,8 @@ func checkRequest(request *table.Request, fields []types.Field) error {
 	return nil
 }
 
-func (s *scan) Close() error {
+func (s *scan) Close() (err error) {
+	defer explain(s.name, &err)
 	if s.file == nil {
 		return nil
 	}

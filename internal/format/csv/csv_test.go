@@ -190,7 +190,7 @@ func TestTheFirstErrorInTheFileIsReported(t *testing.T) {
 func TestOpeningStopsOnCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Open(ctx, textfile.File{Path: format.Save(t, towns), Threads: 2, BlockBytes: 64, Warn: func(string) {}}, ',')
+	_, err := Open(ctx, textfile.File{Stored: texttest.Find(t, format.Save(t, towns)), Threads: 2, BlockBytes: 64, Warn: func(string) {}}, ',')
 	assert.ErrorIs(t, err, context.Canceled)
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -110,6 +111,7 @@ func DiscardUnfinished() {
 	unfinished.Lock()
 	defer unfinished.Unlock()
 	unfinished.refused = true
+	storage.RemoveAllCopies()
 	for name := range unfinished.names {
 		_ = os.Remove(name)
 	}
@@ -122,16 +124,5 @@ func WriteError(destination string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return types.Errorf(types.GenericUserError, "cannot write %s: %w", destination, cause(err))
-}
-
-// cause strips the operation and the path, which may be a temporary one, from a system's error.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	if linkError, ok := errors.AsType[*os.LinkError](err); ok {
-		return linkError.Err
-	}
-	return err
+	return types.Errorf(types.GenericUserError, "cannot write %s: %w", destination, storage.Cause(err))
 }

@@ -1,11 +1,12 @@
 package files
 
 import (
-	"io"
-	"os"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 )
 
 // findFormat returns the first format that matches, or the zero entry.
@@ -25,35 +26,50 @@ func (f Format) IsColumnar() bool { return f.entry().isColumnar }
 
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// formatToRead goes by a file's extension, and without one by how it begins.
-func formatToRead(path string) formatEntry {
-	extension := extensionOf(path)
+// withoutPacking returns a name without the extension of gzip or zstd, and whether it had one.
+func withoutPacking(name string) (string, bool) {
+	if slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd"}, extensionOf(name)) {
+		return stem(name), true
+	}
+	return name, false
+}
+
+// formatByName goes by a file's extension, which for text may be followed by that of its compression.
+func formatByName(name string) formatEntry {
+	name, isPacked := withoutPacking(name)
+	extension := extensionOf(name)
 	return findFormat(func(e formatEntry) bool {
-		if extension == "" {
-			return e.magic != "" && beginsWith(path, e.magic)
-		}
-		return e.open != nil && (slices.Contains(e.extensions, extension) || slices.Contains(e.alsoReads, extension))
+		return e.open != nil && (!isPacked || !e.isBinary()) &&
+			(slices.Contains(e.extensions, extension) || slices.Contains(e.alsoReads, extension))
 	})
 }
 
-// isDataFile reports whether a file belongs to the table of its folder.
-func isDataFile(path string) bool {
-	format := formatToRead(path)
-	return format.open != nil && !slices.Contains(format.alsoReads, extensionOf(path))
+// isBinary reports whether the format is other than text.
+func (e formatEntry) isBinary() bool { return e.magic != "" }
+
+const longestMagic = 16
+
+func formatByMagic(head []byte) formatEntry {
+	return findFormat(func(e formatEntry) bool { return e.isBinary() && strings.HasPrefix(string(head), e.magic) })
 }
 
-func beginsWith(path, magic string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false // opening a pipe would wait for its writer
+// formatToRead goes by a file's extension. One without may be Parquet, as Presto and Hive write it.
+func formatToRead(ctx context.Context, file storage.File) (formatEntry, error) {
+	if extensionOf(file.Name()) != "" {
+		return formatByName(file.Name()), nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+	head, err := storage.Head(ctx, file, longestMagic)
+	if format := formatByMagic(head); format.name == Parquet {
+		return format, nil
 	}
-	defer file.Close()
-	start := make([]byte, len(magic))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == magic
+	return formatEntry{}, err
+}
+
+// isDataFile reports whether a file's extension makes it belong to the table of its folder.
+func isDataFile(path string) bool {
+	format := formatByName(path)
+	path, _ = withoutPacking(path)
+	return format.open != nil && !slices.Contains(format.alsoReads, extensionOf(path))
 }
 
 // FormatFor returns the format in which a path is written. chosen may be empty, and otherwise must be

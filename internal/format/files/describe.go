@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,23 +12,22 @@ import (
 
 // Describe says what a file holds, or the files of a folder or a glob together.
 func (o Opener) Describe(ctx context.Context, path string) (table.Description, error) {
-	source, err := o.Open(ctx, path)
+	found, err := o.open(ctx, path)
 	if err != nil {
 		return table.Description{}, err
 	}
-	if u, ok := source.(*union); ok {
+	if u, ok := found.source.(*union); ok {
 		return u.describe(ctx)
 	}
-	return describeFile(ctx, path, source)
+	return found.describeFile(ctx)
 }
 
 // describeFile reads the geometry of a file that does not declare its kinds and extent.
-func describeFile(ctx context.Context, path string, source table.Source) (table.Description, error) {
-	format := formatToRead(path)
-	d, err := describeStorage(path, format.title, source)
-	for i := 0; i < len(d.Columns) && err == nil && !format.declaresGeometry; i++ {
+func (f opened) describeFile(ctx context.Context) (table.Description, error) {
+	d, err := f.describeStorage()
+	for i := 0; i < len(d.Columns) && err == nil && !f.format.declaresGeometry; i++ {
 		if d.Columns[i].IsSpatial() {
-			err = measure(ctx, source, i, &d.Columns[i])
+			err = measure(ctx, f.source, i, &d.Columns[i])
 		}
 	}
 	return d, err
@@ -54,17 +52,13 @@ func measure(ctx context.Context, source table.Source, field int, column *table.
 	return err
 }
 
-func describeStorage(path, title string, source table.Source) (table.Description, error) {
-	if describer, ok := source.(table.Describer); ok {
+func (f opened) describeStorage() (table.Description, error) {
+	if describer, ok := f.source.(table.Describer); ok {
 		return describer.Describe()
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return table.Description{}, userError("%s: %w", path, cause(err))
-	}
-	d := table.Description{Format: title, Bytes: info.Size()}
-	d.Rows, _ = source.Estimate() // exact, since a text file has been read through
-	for _, field := range source.Fields() {
+	d := table.Description{Format: f.format.title, Bytes: f.file.Size()}
+	d.Rows, _ = f.source.Estimate() // exact, since a text file has been read through
+	for _, field := range f.source.Fields() {
 		d.Columns = append(d.Columns, table.ColumnDescription{Field: field})
 	}
 	return d, nil
@@ -75,7 +69,7 @@ func (u *union) describe(ctx context.Context) (table.Description, error) {
 	var titles []string
 	parts := make([][]table.ColumnDescription, len(u.fields))
 	for _, m := range u.members {
-		d, err := describeFile(ctx, m.path, m.source)
+		d, err := m.describeFile(ctx)
 		if err != nil {
 			return all, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/format/csv"
 	"github.com/rhumb-geo/rhumb/internal/format/geojson"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/format/svg"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -34,9 +35,9 @@ type formatEntry struct {
 	// alsoReads are read as it when they are asked for, but not for lying in a folder, where they are
 	// mostly notes and metadata.
 	extensions, alsoReads []string
-	// magic, if any, is how a file with no extension begins.
+	// magic is how a binary file begins, and is empty for text.
 	magic string
-	// isColumnar says that it is binary.
+	// isColumnar says that it is Parquet or Arrow.
 	isColumnar bool
 	// declaresGeometry says that a file states its kinds and extent, so that `rhumb info` reads no row.
 	declaresGeometry bool
@@ -47,7 +48,7 @@ type formatEntry struct {
 
 // Both get their options with the defaults filled in.
 type (
-	openFunc func(ctx context.Context, path string, o Opener) (table.Source, error)
+	openFunc func(ctx context.Context, file storage.File, o Opener) (table.Source, error)
 	sinkFunc func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error)
 )
 
@@ -55,16 +56,15 @@ type (
 var formats = []formatEntry{
 	{
 		name: Parquet, extensions: []string{".parquet", ".geoparquet"},
-		magic:      "PAR1", // Presto and Hive give their files no extension
-		isColumnar: true, declaresGeometry: true, open: openColumnar, newSink: columnarSink(columnfile.Parquet),
+		magic: "PAR1", isColumnar: true, declaresGeometry: true, open: openParquet, newSink: columnarSink(columnfile.Parquet),
 	},
 	{
 		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"},
-		isColumnar: true, open: openColumnar, newSink: columnarSink(columnfile.ArrowFile),
+		magic: "ARROW1", isColumnar: true, open: openArrow, newSink: columnarSink(columnfile.ArrowFile),
 	},
 	{
 		name: "arrows", extensions: []string{".arrows"},
-		isColumnar: true, open: openColumnar, newSink: columnarSink(columnfile.ArrowStream),
+		magic: "\xff\xff\xff\xff", isColumnar: true, open: openArrow, newSink: columnarSink(columnfile.ArrowStream),
 	},
 	{name: "csv", title: "CSV", extensions: []string{".csv"}, alsoReads: []string{".txt"}, open: openCSV(','), newSink: csvSink(',')},
 	{name: "tsv", title: "TSV", extensions: []string{".tsv", ".tab"}, open: openCSV('\t'), newSink: csvSink('\t')},
@@ -88,8 +88,16 @@ var formats = []formatEntry{
 	}},
 }
 
-func openColumnar(_ context.Context, path string, o Opener) (table.Source, error) {
-	return columnfile.Open(path, o.Warn)
+func openParquet(ctx context.Context, file storage.File, o Opener) (table.Source, error) {
+	return columnfile.OpenStored(ctx, file, o.Warn)
+}
+
+func openArrow(ctx context.Context, file storage.File, o Opener) (table.Source, error) {
+	local, err := o.local(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return columnfile.OpenStored(ctx, local, o.Warn)
 }
 
 func columnarSink(format columnfile.Format) sinkFunc {
@@ -99,13 +107,18 @@ func columnarSink(format columnfile.Format) sinkFunc {
 	}
 }
 
-func (o Opener) textFile(path string) textfile.File {
-	return textfile.File{Path: path, Threads: o.Threads, BlockBytes: textfile.DefaultBlockBytes, Warn: o.Warn}
+func (o Opener) textFile(ctx context.Context, file storage.File) (textfile.File, error) {
+	local, err := o.local(ctx, file)
+	return textfile.File{Path: file.Name(), Stored: local, Threads: o.Threads, BlockBytes: textfile.DefaultBlockBytes, Warn: o.Warn}, err
 }
 
 func openCSV(usualSeparator byte) openFunc {
-	return func(ctx context.Context, path string, o Opener) (table.Source, error) {
-		return csv.Open(ctx, o.textFile(path), usualSeparator)
+	return func(ctx context.Context, file storage.File, o Opener) (table.Source, error) {
+		text, err := o.textFile(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		return csv.Open(ctx, text, usualSeparator)
 	}
 }
 
@@ -115,8 +128,12 @@ func csvSink(separator byte) sinkFunc {
 	}
 }
 
-func openGeoJSON(ctx context.Context, path string, o Opener) (table.Source, error) {
-	return geojson.Open(ctx, o.textFile(path))
+func openGeoJSON(ctx context.Context, file storage.File, o Opener) (table.Source, error) {
+	text, err := o.textFile(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return geojson.Open(ctx, text)
 }
 
 func geoJSONSink(delimited bool) sinkFunc {

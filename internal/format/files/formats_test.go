@@ -21,7 +21,7 @@ func TestEachExtensionLeadsToItsFormatAndIsDocumented(t *testing.T) {
 			assert.Contains(t, string(manual), "`"+extension+"`")
 			isOwn := slices.Contains(format.extensions, extension)
 			if format.open != nil {
-				assert.Equal(t, format.name, formatToRead("a"+extension).name)
+				assert.Equal(t, format.name, formatByName("a"+extension).name)
 				assert.Equal(t, isOwn, isDataFile("a"+extension), extension)
 			}
 			if format.newSink != nil && isOwn {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
@@ -21,26 +22,28 @@ type listing struct {
 	paths []string
 	// others are visible files that a folder holds in no format of ours.
 	others []string
+	// find returns the file at one of the paths.
+	find func(path string) (storage.File, error)
 }
 
-func (o Opener) openFolder(ctx context.Context, folder string) (table.Source, error) {
-	found := listing{root: folder}
+func (o Opener) openFolder(ctx context.Context, folder string) (opened, error) {
+	found := listing{root: folder, find: findLocal}
 	if err := found.addFolder(ctx, folder); err != nil {
-		return nil, err
+		return opened{}, err
 	}
 	if len(found.paths) == 0 {
-		return nil, userError("%s: the folder holds no file that ends in %s", folder, readExtensions())
+		return opened{}, userError("%s: the folder holds no file that ends in %s", folder, readExtensions())
 	}
 	return o.openAll(ctx, folder, found)
 }
 
-func (o Opener) openGlob(ctx context.Context, pattern string) (table.Source, error) {
+func (o Opener) openGlob(ctx context.Context, pattern string) (opened, error) {
 	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if err != nil {
-		return nil, userError("%s: %w", pattern, err)
+		return opened{}, userError("%s: %w", pattern, err)
 	}
 	root, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
-	found := listing{root: root}
+	found := listing{root: root, find: findLocal}
 	// A pattern such as _*.csv asks for hidden files.
 	keepsHidden := slices.ContainsFunc(strings.Split(rest, "/"), isHidden)
 	for _, match := range matches {
@@ -49,14 +52,14 @@ func (o Opener) openGlob(ctx context.Context, pattern string) (table.Source, err
 		}
 		if info, err := os.Stat(match); err == nil && info.IsDir() {
 			if err := found.addFolder(ctx, match); err != nil {
-				return nil, err
+				return opened{}, err
 			}
 		} else {
-			found.add(match, !strings.HasSuffix(pattern, "*"))
+			found.add(ctx, match, !strings.HasSuffix(pattern, "*"))
 		}
 	}
 	if len(found.paths) == 0 {
-		return nil, userError("%s: the pattern matches no file that ends in %s", pattern, readExtensions())
+		return opened{}, userError("%s: the pattern matches no file that ends in %s", pattern, readExtensions())
 	}
 	return o.openAll(ctx, pattern, found)
 }
@@ -66,22 +69,31 @@ func (l *listing) addFolder(ctx context.Context, folder string) error {
 		path := filepath.Join(folder, name)
 		switch hidden := name != "." && isHidden(filepath.Base(name)); {
 		case err != nil:
-			return userError("%s: %w", path, cause(err))
+			return fileError(path, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case !hidden && !entry.IsDir():
-			l.add(path, false)
+			l.add(ctx, path, false)
 		}
 		return ctx.Err()
 	})
 }
 
-func (l *listing) add(path string, isAskedFor bool) {
-	if isAskedFor || isDataFile(path) {
+func (l *listing) add(ctx context.Context, path string, isAskedFor bool) {
+	if isAskedFor || isDataFile(path) || extensionOf(path) == "" && l.isParquet(ctx, path) {
 		l.paths = append(l.paths, path)
 	} else {
 		l.others = append(l.others, path)
 	}
+}
+
+func (l *listing) isParquet(ctx context.Context, path string) bool {
+	file, err := l.find(path)
+	if err != nil {
+		return false
+	}
+	format, _ := formatToRead(ctx, file)
+	return format.name == Parquet
 }
 
 // isHidden follows Hive and Spark, whose _SUCCESS, _metadata and _temporary are not data.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/suggest"
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -22,41 +23,96 @@ type Opener struct {
 	Threads int
 	// Warn may be nil.
 	Warn table.Warn
+	// Inputs may be nil, which allows only local files.
+	Inputs *Inputs
+}
+
+// opened is a table, and if it is one file, that file and its format.
+type opened struct {
+	source table.Source
+	file   storage.File
+	format formatEntry
 }
 
 // Open returns a file, a folder or the matches of a glob as one table. A path that exists is never
 // taken as a glob. Text files are read through once, to learn their types. The table holds no
 // descriptor between scans, so it needs no closing.
 func (o Opener) Open(ctx context.Context, path string) (table.Source, error) {
+	found, err := o.open(ctx, path)
+	return found.source, err
+}
+
+func (o Opener) open(ctx context.Context, path string) (opened, error) {
 	if o.Threads <= 0 {
 		o.Threads = runtime.GOMAXPROCS(0)
 	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
+	if o.Inputs == nil {
+		o.Inputs = &Inputs{}
+	}
+	readsPipes := o.Inputs.Standard != nil
+	if readsPipes && isStandardInput(path) {
+		return o.openPipe(ctx, standardInput)
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && strings.ContainsAny(path, "*?[{"):
 		return o.openGlob(ctx, path)
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, userError("%s: no such file or folder%s", path, hintForMissing(path))
+		return opened{}, userError("%s: no such file or folder%s", path, hintForMissing(path))
 	case err != nil:
-		return nil, userError("%s: %w", path, cause(err))
+		return opened{}, fileError(path, err)
 	case info.IsDir():
 		return o.openFolder(ctx, path)
+	case readsPipes && info.Mode()&fs.ModeNamedPipe != 0:
+		return o.openPipe(ctx, path)
 	}
-	return o.openFile(ctx, path)
+	file, err := findLocal(path)
+	if err != nil {
+		return opened{}, err
+	}
+	return o.openFile(ctx, file)
 }
 
-func (o Opener) openFile(ctx context.Context, path string) (table.Source, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+func findLocal(path string) (storage.File, error) {
+	file, err := storage.Find(path)
+	if errors.Is(err, storage.ErrNotRegular) {
 		return nil, userError("%s is a pipe or a device, which cannot be read twice; save it to a file first", path)
 	}
-	if format := formatToRead(path); format.open != nil {
-		return format.open(ctx, path, o)
+	if err != nil {
+		return nil, fileError(path, err)
 	}
-	return nil, userError("%s: rhumb reads files that end in %s%s", path, readExtensions(), hintForExtension(path))
+	return file, nil
 }
+
+func (o Opener) openFile(ctx context.Context, file storage.File) (opened, error) {
+	format, err := formatToRead(ctx, file)
+	if err != nil {
+		return opened{}, fileError(file.Name(), err)
+	}
+	if format.open == nil {
+		return opened{}, userError("%s: rhumb reads files that end in %s%s", file.Name(), readExtensions(), hintForExtension(file.Name()))
+	}
+	return o.openAs(ctx, format, file)
+}
+
+func (o Opener) openAs(ctx context.Context, format formatEntry, file storage.File) (opened, error) {
+	source, err := format.open(ctx, file, o)
+	return opened{source, file, format}, err
+}
+
+// local returns a file, or a copy of it if it is elsewhere, for a format that is read whole and more than once.
+func (o Opener) local(ctx context.Context, file storage.File) (*storage.Local, error) {
+	local, err := o.Inputs.copies.Local(ctx, file)
+	if err != nil {
+		return nil, fileError(file.Name(), err)
+	}
+	return local, nil
+}
+
+func fileError(name string, err error) error { return userError("%s: %w", name, storage.Cause(err)) }
 
 func userError(format string, args ...any) error {
 	return types.Errorf(types.GenericUserError, format, args...)
@@ -95,7 +151,9 @@ func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(nam
 
 func hintForExtension(path string) string {
 	switch extensionOf(path) {
-	case ".gz", ".zip", ".zst", ".bz2", ".xz":
+	case ".gz", ".zst":
+		return "; only text can be compressed, with a name such as a.csv" + extensionOf(path)
+	case ".zip", ".bz2", ".xz":
 		return "; unpack it first"
 	case ".shp", ".gpkg", ".fgb", ".kml", ".gml", ".gpx":
 		return "; GDAL's ogr2ogr converts it to GeoJSON or Parquet"

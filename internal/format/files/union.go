@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -26,37 +27,37 @@ type union struct {
 }
 
 type member struct {
-	path   string
-	source table.Source
+	opened
+	path string
 	// own maps a field of the union to the file's, and constants to a key=value folder's value.
 	// A field in neither is NULL.
 	own       map[int]int
 	constants map[int]*types.Column
 }
 
-func (o Opener) openAll(ctx context.Context, name string, found listing) (table.Source, error) {
+func (o Opener) openAll(ctx context.Context, name string, found listing) (opened, error) {
 	found.warnOfOthers(name, o.Warn)
 	slices.Sort(found.paths)
-	members, err := o.openMembers(ctx, slices.Compact(found.paths))
+	members, err := o.openMembers(ctx, slices.Compact(found.paths), found.find)
 	if err != nil {
-		return nil, err
+		return opened{}, err
 	}
 	agreeOnText(members, o.Warn)
 	u := &union{members: members, byName: map[string]int{}}
 	for _, m := range members {
 		if err := u.addOwnFields(m); err != nil {
-			return nil, err
+			return opened{}, err
 		}
 	}
 	if err := u.addFolderKeys(&found); err != nil {
-		return nil, err
+		return opened{}, err
 	}
 	u.noteGaps(o.Warn)
-	return u, nil
+	return opened{source: u}, nil
 }
 
 // openMembers reports the error of the first bad file, whichever is found first.
-func (o Opener) openMembers(ctx context.Context, paths []string) ([]*member, error) {
+func (o Opener) openMembers(ctx context.Context, paths []string, find func(string) (storage.File, error)) ([]*member, error) {
 	members, errs := make([]*member, len(paths)), make([]error, len(paths))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(o.Threads)
@@ -64,8 +65,12 @@ func (o Opener) openMembers(ctx context.Context, paths []string) ([]*member, err
 	for i := 0; i < len(paths) && running.Err() == nil; i++ {
 		members[i] = &member{path: paths[i], own: map[int]int{}, constants: map[int]*types.Column{}}
 		group.Go(func() error {
-			members[i].source, errs[i] = o.openFile(ctx, paths[i])
-			return errs[i]
+			file, err := find(paths[i])
+			if err == nil {
+				members[i].opened, err = o.openFile(ctx, file)
+			}
+			errs[i] = err
+			return err
 		})
 	}
 	if group.Wait() != nil {

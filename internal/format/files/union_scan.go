@@ -64,7 +64,9 @@ func (s *unionScan) advance(r *unionReader) error {
 		ended.readers--
 		if ended.readers == 0 {
 			delete(s.open, ended)
-			_ = ended.scan.Close() // it was only read
+			if err := ended.scan.Close(); err != nil { // such as that the file has changed
+				s.err = err
+			}
 		}
 	}
 	if s.newest == nil && s.err == nil {

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -36,7 +36,9 @@ const DefaultBlockBytes = 128 << 10
 
 // File is a text file, and how to read it.
 type File struct {
-	Path string
+	// Path is the file's name in messages.
+	Path   string
+	Stored *storage.Local
 	// Threads is the number of goroutines that survey the file, at least 1.
 	Threads int
 	// BlockBytes is the usual size of a block, such as [DefaultBlockBytes]. A long record makes a longer one.
@@ -45,24 +47,32 @@ type File struct {
 	Warn table.Warn
 }
 
-// Open returns the file's content as UTF-8 without a byte-order mark. All offsets count these bytes.
+// Open returns the file's content, unpacked, as UTF-8 without a byte-order mark. All offsets count these bytes.
 func (f File) Open() (io.ReadCloser, error) { return f.open(new(version)) }
 
 // open is Open for a file that has to be of a version.
 func (f File) open(v *version) (io.ReadCloser, error) {
-	opened, err := os.Open(f.Path)
+	stored, err := f.Stored.Stream(context.Background()) // a pass checks its context between blocks
 	if err != nil {
 		return nil, f.Explain(err)
 	}
-	if err := v.checkStat(opened); err != nil {
-		return nil, errors.Join(f.Explain(err), opened.Close())
+	content, release, err := unpack(bufio.NewReaderSize(&versionReader{file: stored, version: v}, BufferBytes))
+	if err != nil {
+		_ = stored.Close()
+		return nil, f.Explain(err)
 	}
-	content := bufio.NewReaderSize(&versionReader{file: opened, version: v}, BufferBytes)
-	return struct {
-		io.Reader
-		io.Closer
-	}{transform.NewReader(content, unicode.BOMOverride(transform.Nop)), opened}, nil
+	return &text{transform.NewReader(content, unicode.BOMOverride(transform.Nop)), func() error {
+		release()
+		return f.Explain(stored.Close())
+	}}, nil
 }
+
+type text struct {
+	io.Reader
+	close func() error
+}
+
+func (t *text) Close() error { return t.close() }
 
 type offsetError struct {
 	offset int64
@@ -94,9 +104,6 @@ func (f File) Explain(err error) error {
 	}
 	if at, ok := errors.AsType[*offsetError](err); ok {
 		return types.Errorf(types.GenericUserError, "%s, %s: %s", f.Path, f.Positions(at.offset)[0], at.cause)
-	}
-	if pathError, ok := errors.AsType[*os.PathError](err); ok {
-		err = pathError.Err
 	}
 	return types.Errorf(types.GenericUserError, "%s: %w", f.Path, err)
 }

@@ -72,7 +72,9 @@ func TestAFileThatChangesAfterOpeningIsAnError(t *testing.T) {
 		} {
 			for _, whileReading := range []bool{false, true} {
 				path := format.Save(t, rows(many))
-				source, err := format.Open(t.Context(), textfile.File{Path: path, Threads: 1, BlockBytes: 4096, Warn: func(string) {}})
+				source, err := format.Open(t.Context(), textfile.File{
+					Path: path, Stored: texttest.Find(t, path), Threads: 1, BlockBytes: 4096, Warn: func(string) {},
+				})
 				require.NoError(t, err)
 				stat, err := os.Stat(path)
 				require.NoError(t, err)

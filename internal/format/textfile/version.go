@@ -4,36 +4,22 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"io/fs"
-	"os"
+
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 )
 
-var errChanged = errors.New("the file has changed since it was opened")
+var errChanged = storage.ErrChanged
 
 // version is a file as its survey found it.
 type version struct {
-	stat     fs.FileInfo
 	checksum uint32
 	complete bool // whether the checksum is known
-}
-
-func (v *version) checkStat(file *os.File) error {
-	stat, err := file.Stat()
-	switch {
-	case err != nil:
-		return err
-	case v.stat == nil:
-		v.stat = stat
-	case stat.Size() != v.stat.Size() || !stat.ModTime().Equal(v.stat.ModTime()):
-		return errChanged
-	}
-	return nil
 }
 
 // versionReader holds a pass over a file to its version. The first pass to the end sets that. Size and time
 // show most changes before a row is read, and the checksum shows the rest at the end.
 type versionReader struct {
-	file     *os.File
+	file     io.Reader
 	version  *version
 	checksum uint32
 }
@@ -42,9 +28,6 @@ func (r *versionReader) Read(p []byte) (int, error) {
 	n, err := r.file.Read(p)
 	r.checksum = crc32.Update(r.checksum, crc32.MakeTable(crc32.Castagnoli), p[:n]) // the kind that processors compute
 	if !errors.Is(err, io.EOF) {
-		return n, err
-	}
-	if err := r.version.checkStat(r.file); err != nil {
 		return n, err
 	}
 	if !r.version.complete {
