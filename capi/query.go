@@ -1,6 +1,10 @@
 package capi
 
-// #include "binding.h"
+/*
+#include "binding.h"
+
+static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) { return stream->get_schema(stream, out); }
+*/
 import "C"
 
 import (
@@ -10,6 +14,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
 
@@ -135,11 +140,29 @@ func importStream(stream *cdata.CArrowArrayStream) (array.RecordReader, error) {
 	if (*C.struct_ArrowArrayStream)(unsafe.Pointer(stream)).release == nil {
 		return nil, misuse("the stream has been released")
 	}
+	var declared C.struct_ArrowSchema // stays without children if this fails, and then so does the import
+	if C.get_schema((*C.struct_ArrowArrayStream)(unsafe.Pointer(stream)), &declared) == 0 {
+		defer cdata.ReleaseCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&declared)))
+	}
 	reader, err := cdata.ImportCRecordReader(stream, nil)
 	if err != nil {
 		return nil, err
 	}
-	return reader.(array.RecordReader), nil
+	records := reader.(array.RecordReader)
+	markOrdered(records.Schema().Fields(), &declared)
+	return records, nil
+}
+
+// markOrdered mends the fields' dictionary types, since arrow-go looks for that flag on the entries' schema.
+func markOrdered(fields []arrow.Field, parent *C.struct_ArrowSchema) {
+	for i, child := range unsafe.Slice(parent.children, min(int(parent.n_children), len(fields))) {
+		switch t := fields[i].Type.(type) {
+		case *arrow.DictionaryType:
+			t.Ordered = child.flags&C.ARROW_FLAG_DICTIONARY_ORDERED != 0
+		case arrow.NestedType:
+			markOrdered(t.Fields(), child)
+		}
+	}
 }
 
 // codedResult puts the code into its error's text, which is all that an Arrow stream can report.

@@ -1,13 +1,10 @@
 """Other programs read what rhumb writes, and rhumb reads what they write. Run by `make interop-test`."""
 
 import csv
-import datetime
-import decimal
 import io
 import json
 import os
 import subprocess
-import uuid
 from pathlib import Path
 
 import duckdb
@@ -159,35 +156,3 @@ def test_geopandas_reads_arrow(tmp_path, countries):
     rhumb("convert", COUNTRIES, tmp_path / "t.arrow")
     table = pyarrow.feather.read_table(tmp_path / "t.arrow")
     assert shapes_of(geopandas.GeoDataFrame.from_arrow(table)) == shapes_of(countries)
-
-
-def test_convert_keeps_ordinary_columns_exactly(tmp_path):
-    moment = datetime.datetime(2020, 2, 29, 1, 2, 3, 456789)
-    columns = {
-        "decimal": (pyarrow.decimal128(38, 2), decimal.Decimal("123456789012345678901234567890.12")),
-        "unsigned": (pyarrow.uint64(), 2**64 - 1),
-        "zoned": (pyarrow.timestamp("us", "Europe/Paris"), moment),
-        "nanoseconds": (pyarrow.timestamp("ns"), 1_582_938_123_456_789_123),
-        "date": (pyarrow.date32(), moment.date()),
-        "time": (pyarrow.time64("us"), moment.time()),
-        "uuid": (pyarrow.uuid(), uuid.UUID(int=7).bytes),
-        "nothing": (pyarrow.null(), None),
-        "category": (pyarrow.dictionary(pyarrow.int8(), pyarrow.string()), "a"),
-        "lists": (pyarrow.list_(pyarrow.list_(pyarrow.float32())), [[1.5, None], [], None]),
-        "tags": (pyarrow.map_(pyarrow.string(), pyarrow.string()), [("a", "b"), ("c", None)]),
-        "names": (pyarrow.struct({"primary": pyarrow.string()}), {"primary": "Paris"}),
-        "geometry": (pyarrow.binary(), shapely.Point(1, 2).wkb),
-    }
-    table = pyarrow.table({name: pyarrow.array([value, None], kind) for name, (kind, value) in columns.items()})
-    pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
-    rhumb("convert", tmp_path / "in.parquet", tmp_path / "out.parquet")
-    assert pyarrow.parquet.read_table(tmp_path / "out.parquet", columns=list(columns)).to_pylist() == table.to_pylist()
-    assert (
-        rhumb("query", "-f", "csv", f"SELECT names.primary AS p FROM '{tmp_path}/out.parquet' LIMIT 1") == "p\nParis\n"
-    )
-
-
-def test_durations_are_whole_numbers(tmp_path):
-    pyarrow.parquet.write_table(pyarrow.table({"d": pyarrow.array([5], "duration[ms]")}), tmp_path / "in.parquet")
-    rhumb("convert", tmp_path / "in.parquet", tmp_path / "out.parquet")
-    assert rhumb("query", "-f", "csv", f"SELECT d + 1 AS d FROM '{tmp_path}/out.parquet'") == "d\n6\n"

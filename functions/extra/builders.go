@@ -22,6 +22,11 @@ func buildersFamily() []registry.Function {
 			Impl:    registry.Unary(makeLine),
 		},
 		registry.Function{
+			Name: "ST_Force2D", Parameters: "geometry", Description: "The geometry without the Z and M that it has from a file.",
+			Example: "ST_Force2D(ST_Point(1, 2))", Result: "POINT (1 2)",
+			Impl: registry.Unary(func(_ *registry.Env, g types.Geometry) (types.Geometry, error) { return g.Flat(), nil }),
+		},
+		registry.Function{
 			Name: "ST_MakePolygon", Parameters: "shell",
 			Description: "The polygon that a closed LineString of at least four vertices bounds.",
 			Example:     "ST_MakePolygon(" + shell + ")", Result: "POLYGON ((0 0, 0 9, 9 0, 0 0))",

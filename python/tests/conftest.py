@@ -1,7 +1,10 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+sys.path.append(str(Path(__file__).parents[2] / "columnar"))  # for every_type
 
 
 @pytest.fixture(scope="session")

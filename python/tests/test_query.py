@@ -129,8 +129,8 @@ def test_a_failing_stream_fails_the_query():
 
 
 def test_notices_are_warnings():
-    with pytest.warns(UserWarning, match="Z"):
-        rhumb.query("SELECT ST_X(geometry) FROM t", t=geopandas.GeoDataFrame(geometry=[shapely.Point(1, 2, 3)]))
+    with pytest.warns(UserWarning, match="Mars/Olympus is unknown"):
+        rhumb.query("SELECT * FROM t", t=pa.table({"at": pa.array([0], pa.timestamp("s", "Mars/Olympus"))}))
 
 
 @pytest.mark.parametrize("sql", ["SELECT sum(i) FROM t", "SELECT 1 / (i - 5000) FROM t", "SELECT j FROM t", "SELECT 1"])

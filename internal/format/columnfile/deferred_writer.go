@@ -14,7 +14,8 @@ import (
 // heldBytes is how much of a table a writer keeps in memory.
 const heldBytes = 256 << 20
 
-// deferredWriter holds rows back until their kinds, which decide a native layout, and their order are known.
+// deferredWriter holds rows back until their kinds, which decide a native layout, their order and
+// their dictionaries are known.
 type deferredWriter struct {
 	fields  []types.Field // with the kinds seen so far
 	options WriterOptions
@@ -86,6 +87,11 @@ func (w *deferredWriter) Finish() (err error) {
 	defer explainWriting(&err)
 	defer func() { err = errors.Join(err, w.release()) }()
 	sink := w.open(w.fields)
+	if file, ok := sink.(*ipcWriter); ok {
+		if err := w.replay(func(batch types.Batch) error { return file.completeDictionaries(w.fields, batch) }); err != nil {
+			return err
+		}
+	}
 	write := func(batch types.Batch) error {
 		defer w.options.Stats.RowsWritten.Add(int64(batch.Rows))
 		if err := w.options.Context.Err(); err != nil {
@@ -94,7 +100,7 @@ func (w *deferredWriter) Finish() (err error) {
 		return sink.Write(batch)
 	}
 	switch {
-	case !w.options.Sort:
+	case len(w.boxes) == 0:
 		err = w.replay(write)
 	case w.file == nil:
 		err = inBatches(w.latest.Batch(), hilbert.Order(w.options.Context, w.boxes), write)

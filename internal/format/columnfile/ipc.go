@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -37,26 +37,28 @@ func openIPC(o origin, file io.ReaderAt, format Format) (table.Source, error) {
 	if f.fields, err = serde.FieldsFromArrow(f.schema, nil); err != nil {
 		return nil, err
 	}
-	noteDictionaries(f.fields, sync.OnceValues(f.firstRecord))
+	arrowbridge.NoteDictionaries(f.fields, f.withNewDictionaries)
 	return f, nil
 }
 
-// firstRecord returns nil for a file without any.
-func (f *ipcFile) firstRecord() (record arrow.RecordBatch, err error) {
-	defer explain(f.path, &err)
+// withNewDictionaries yields each record of a stream, and the first of a file, since all of a file's share theirs.
+func (f *ipcFile) withNewDictionaries(yield func(arrow.RecordBatch, error) bool) {
 	file, err := f.stored.Open(context.Background())
 	if err != nil {
-		return nil, err
+		yield(nil, err)
+		return
 	}
 	defer file.Close()
 	_, next, err := f.records(file)
-	if err == nil {
-		record, err = next()
+	for err == nil {
+		var record arrow.RecordBatch
+		if record, err = next(); err == nil && (!yield(record, nil) || f.format == ArrowFile) {
+			return
+		}
 	}
-	if err == io.EOF { //nolint:errorlint // only the bare EOF marks the end
-		return nil, nil
+	if err != io.EOF { //nolint:errorlint // only the bare EOF marks the end
+		yield(nil, err)
 	}
-	return record, err
 }
 
 // records returns the schema, and a function that gives each record batch for keeps and then io.EOF.

@@ -24,11 +24,12 @@ import (
 // parquetFile is a Parquet file's footer, and what it means.
 type parquetFile struct {
 	origin
-	footer  *metadata.FileMetaData
-	rows    int64 // in all row groups
-	geo     geoMetadata
-	columns []*parquetColumn // one for each of fields
-	fields  []types.Field
+	footer   *metadata.FileMetaData
+	rows     int64 // in all row groups
+	geo      geoMetadata
+	variants map[int]bool     // by leaf: it is the first of a VARIANT
+	columns  []*parquetColumn // one for each of fields
+	fields   []types.Field
 	// arrowGoOnly turns the direct page reader off, for the tests that compare the two.
 	arrowGoOnly bool
 }
@@ -48,13 +49,13 @@ type parquetColumn struct {
 
 func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
 	footer, err := readFooter(file, o.stored.Size())
-	if err == nil {
-		err = mendSchema(footer)
-	}
 	if err != nil {
 		return nil, err
 	}
-	f := &parquetFile{origin: o, footer: footer}
+	f := &parquetFile{origin: o, footer: footer, variants: takeVariants(footer)}
+	if err := mendSchema(footer); err != nil {
+		return nil, err
+	}
 	if f.rows, err = countRows(footer); err != nil {
 		return nil, err
 	}

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
@@ -158,8 +158,24 @@ func (r *restorer) leaf(read arrow.Field, origin arrow.DataType) arrow.Field {
 	return read
 }
 
+// takeVariants leaves each VARIANT a plain group, since arrow-go refuses those that DuckDB writes. It returns their first leaves.
+func takeVariants(footer *metadata.FileMetaData) map[int]bool {
+	variants, leaves := map[int]bool{}, 0
+	for _, element := range footer.FileMetaData.Schema {
+		if element.GetNumChildren() == 0 {
+			leaves++
+		} else if element.LogicalType != nil && element.LogicalType.IsSetVARIANT() {
+			variants[leaves], element.LogicalType = true, nil
+		}
+	}
+	return variants
+}
+
 // addLeafFacts adds what only Parquet knows of each leaf, and returns the leaves that come after these facts' own.
 func (f *parquetFile) addLeafFacts(facts *provenance.Facts, leaves []int) []int {
+	if len(facts.Parts) > 0 && len(facts.Parts[0].Parts) == 0 && f.variants[leaves[0]] {
+		facts.Parquet = schema.VariantLogicalType{}
+	}
 	for i := range facts.Parts {
 		leaves = f.addLeafFacts(&facts.Parts[i], leaves)
 	}
@@ -170,13 +186,8 @@ func (f *parquetFile) addLeafFacts(facts *provenance.Facts, leaves []int) []int 
 	case schema.BSONLogicalType, schema.EnumLogicalType, schema.IntervalLogicalType, schema.TimeLogicalType:
 		facts.Parquet = logical
 	}
-	if t, ok := facts.Arrow.Type.(*arrow.DictionaryType); ok {
-		// Each row group has its own dictionary. Only narrow indexes may be too few for them all.
-		groups, leaf := len(f.footer.RowGroups), leaves[0]
-		if t.IndexType.(arrow.FixedWidthDataType).BitWidth() > 16 {
-			groups = min(groups, 1)
-		}
-		facts.Dictionaries = []provenance.Dictionary{sync.OnceValues(func() ([]string, error) { return f.dictionaryOf(leaf, groups) })}
+	if _, ok := facts.Arrow.Type.(*arrow.DictionaryType); ok {
+		facts.Dictionaries = []provenance.Dictionary{func(add func([]byte), all bool) error { return f.readDictionary(leaves[0], add, all) }}
 	}
 	return leaves[countLeaves(facts.Arrow.Type):]
 }
@@ -189,30 +200,27 @@ func countLeaves(t arrow.DataType) (count int) {
 	return max(count, 1)
 }
 
-// dictionaryOf returns the distinct entries of the dictionary pages that a leaf of byte arrays has in the first row groups.
-func (f *parquetFile) dictionaryOf(leaf, groups int) (entries []string, err error) {
+// readDictionary is the [provenance.Dictionary] of a leaf of byte arrays.
+func (f *parquetFile) readDictionary(leaf int, add func(entry []byte), all bool) (err error) {
 	defer explain(f.path, &err)
 	s := &parquetScan{parquetFile: f}
 	if err := s.open(); err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, s.file.Close()) }()
-	seen := map[string]bool{}
-	for group := range groups {
+	for group := 0; group < len(f.footer.RowGroups) && (all || group == 0); group++ {
 		pages, err := s.library.ParquetReader().RowGroup(group).GetColumnPageReader(leaf)
 		if err != nil {
-			return nil, damaged("%v", err)
+			return damaged("%v", err)
 		}
 		if !pages.Next() || pages.Page().Type() != file.PageTypeDictionaryPage {
 			continue // a scan reports what is wrong with it
 		}
 		for data := pages.Page().Data(); len(data) >= 4; {
 			end := 4 + int(binary.LittleEndian.Uint32(data))
-			if entry := string(data[4:end]); !seen[entry] {
-				entries, seen[entry] = append(entries, entry), true
-			}
+			add(data[4:end])
 			data = data[end:]
 		}
 	}
-	return entries, nil
+	return nil
 }

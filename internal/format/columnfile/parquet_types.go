@@ -77,10 +77,10 @@ func parquetType(t arrow.DataType) arrow.DataType {
 }
 
 // annotated returns the field with the logical types that arrow-go would not give it.
-func annotated(field arrow.Field, facts provenance.Facts) arrow.Field {
+func annotated(field arrow.Field, facts provenance.Facts, warn table.Warn) arrow.Field {
 	if parts := arrowbridge.PartsOf(field.Type); len(parts) > 0 {
 		for i := range parts {
-			parts[i] = annotated(parts[i], facts.Part(i))
+			parts[i] = annotated(parts[i], facts.Part(i), warn)
 		}
 		field.Type = arrowbridge.WithParts(field.Type, parts)
 	}
@@ -91,8 +91,13 @@ func annotated(field arrow.Field, facts provenance.Facts) arrow.Field {
 		logical = schema.UUIDLogicalType{}
 	case name == jsonExtension && id == arrow.STRING:
 		logical = schema.JSONLogicalType{}
-	case extensions.IsVariantExtensionName(name) && id == arrow.STRUCT:
-		logical = schema.VariantLogicalType{}
+	case id == arrow.STRUCT && (logical != nil || extensions.IsVariantExtensionName(name)):
+		variant, err := extensions.NewVariantType(field.Type)
+		if err != nil {
+			warn("a VARIANT whose layout is not the standard one is written as a struct: " + field.Name)
+			return field
+		}
+		logical, name = schema.VariantLogicalType{}, variant.ExtensionName()
 	}
 	if logical != nil && field.Type.ID() != arrow.DICTIONARY {
 		field.Type = &logicalType{arrow.ExtensionBase{Storage: field.Type}, logical, name, metadata}

@@ -42,7 +42,7 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 	w.origin = serde.FieldsToArrow(fields, serde.GeoArrowWKB).Fields()
 	for i, field := range fields {
 		if !field.IsSpatial() {
-			stored[i] = annotated(stored[i], provenance.Of(field))
+			stored[i] = annotated(stored[i], provenance.Of(field), options.Warn)
 			continue
 		}
 		var g *geometryWriter

@@ -19,9 +19,10 @@ func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde
 	if err != nil {
 		return nil, err
 	}
-	if len(records) > 0 {
-		noteDictionaries(fields, func() (arrow.RecordBatch, error) { return records[0], nil })
-	}
+	arrowbridge.NoteDictionaries(fields, func(yield func(arrow.RecordBatch, error) bool) {
+		for i := 0; i < len(records) && yield(records[i], nil); i++ {
+		}
+	})
 	source := &recordSource{schema: schema, fields: fields, records: records, warn: warnOnce(recordsName, warn)}
 	for _, record := range records {
 		if int(record.NumCols()) != len(fields) {
@@ -34,19 +35,6 @@ func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde
 		}
 	}
 	return source, nil
-}
-
-// noteDictionaries tells the fields' provenance where their dictionaries are: in the record that first gives, if any.
-func noteDictionaries(fields []types.Field, first func() (arrow.RecordBatch, error)) {
-	for i, field := range fields {
-		fields[i] = arrowbridge.WithDictionaries(field, func() (arrow.ArrayData, error) {
-			record, err := first()
-			if record == nil {
-				return nil, err
-			}
-			return record.Column(i).Data(), nil
-		})
-	}
 }
 
 const recordsName = "Arrow table"

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -60,10 +61,16 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 		}
 		return &ipcWriter{out: w, format: options.Format, arrow: newIPCEncoder(fields, options)}
 	}
-	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) {
+	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) ||
+		options.Format == ArrowFile && slices.ContainsFunc(fields, func(f types.Field) bool { return hasDictionary(provenance.Of(f)) }) {
 		return newDeferredWriter(fields, options, heldBytes, open), nil
 	}
 	return open(fields), nil
+}
+
+func hasDictionary(facts provenance.Facts) bool {
+	_, ok := facts.Arrow.Type.(*arrow.DictionaryType)
+	return ok || slices.ContainsFunc(facts.Parts, hasDictionary)
 }
 
 // watchedWriter fails once its context is done, which stops arrow-go at the next page of a row group.
@@ -130,7 +137,7 @@ func (w *ipcWriter) start() (err error) {
 	case w.format == ArrowStream:
 		w.records = ipc.NewWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
 	default:
-		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()), ipc.WithDictionaryDeltas(true))
+		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
 	}
 	return err
 }
@@ -146,6 +153,19 @@ func (w *ipcWriter) Write(batch types.Batch) (err error) {
 	}
 	defer record.Release()
 	return w.records.Write(record)
+}
+
+// completeDictionaries has the encoder see every value of the columns that have dictionaries before the first is
+// written, since a file has only one for each.
+func (w *ipcWriter) completeDictionaries(fields []types.Field, batch types.Batch) error {
+	for i, field := range fields {
+		if w.format == ArrowFile && hasDictionary(provenance.Of(field)) {
+			if _, err := w.arrow.WriteColumn(i, batch.Columns[i], nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (w *ipcWriter) Finish() (err error) {

@@ -227,7 +227,7 @@ func (d *decoder) timestamps(t *arrow.TimestampType, s Span, rows []int32) {
 	if t.TimeZone != "" {
 		var err error
 		if epoch, err = types.NewZonedTimestamp(0, t.TimeZone); err != nil {
-			d.notice = "the time zone " + t.TimeZone + " is unknown, so its instants are shown in UTC"
+			d.notice = "the time zone " + t.TimeZone + " is unknown, so SQL sees its instants in UTC"
 		}
 	}
 	if d.typ.IsPrecise() {

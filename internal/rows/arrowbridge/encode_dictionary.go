@@ -11,8 +11,8 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// dictionary numbers the values of one field. It starts as its sources' dictionaries, and then only grows,
-// since an Arrow file cannot replace one.
+// dictionary numbers the values of one field. It starts as its sources' dictionaries, and then grows,
+// so that batches can share it.
 type dictionary struct {
 	typ     *arrow.DictionaryType
 	unread  []provenance.Dictionary
@@ -26,8 +26,7 @@ func newDictionary(t *arrow.DictionaryType, values arrow.DataType, sources []pro
 	// Only the sources know the order of their entries.
 	d := &dictionary{unread: sources, numbers: map[string]int{}}
 	d.typ = &arrow.DictionaryType{IndexType: t.IndexType, ValueType: values, Ordered: t.Ordered && len(sources) > 0}
-	// Narrow indexes may be too few for the entries of several sources.
-	if d.room() <= 1<<16 && d.readSources() == nil && len(d.entries) > d.room() {
+	if d.isNarrow() && d.readSources() == nil && len(d.entries) > d.room() {
 		d.typ.IndexType = arrow.PrimitiveTypes.Int32
 	}
 	return d
@@ -42,14 +41,13 @@ func (d *dictionary) room() int {
 	return 1 << bits
 }
 
+// isNarrow reports whether the indexes may be too few for the entries of all the batches of all the sources.
+func (d *dictionary) isNarrow() bool { return d.room() <= 1<<16 }
+
 func (d *dictionary) readSources() error {
 	for ; len(d.unread) > 0; d.unread = d.unread[1:] {
-		entries, err := d.unread[0]()
-		if err != nil {
+		if err := d.unread[0](func(entry []byte) { d.number(entry) }, d.isNarrow()); err != nil {
 			return fmt.Errorf("reading its dictionary: %w", err)
-		}
-		for _, entry := range entries {
-			d.number([]byte(entry))
 		}
 	}
 	return nil
@@ -88,12 +86,12 @@ func (e *Encoder) dictionaryEncoded(field arrow.Field, d *dictionary, column *ty
 	}
 	defer plain.Release()
 	numbers := d.numberAll(e, SpanOf(plain))
-	if len(d.entries) > d.room() && !d.typ.Ordered {
+	if len(d.entries) > d.room() && !d.typ.Ordered { // which takes a source that is not known
 		d.restart()
 		numbers = d.numberAll(e, SpanOf(plain))
 	}
 	if len(d.entries) > d.room() {
-		return nil, types.Errorf(types.NotSupported, "it has more values than %s can hold; select it as column || ''", d.typ)
+		return nil, types.Errorf(types.NotSupported, "it has more values than %s can hold; cast it to its SQL type", d.typ)
 	}
 	entries := d.shared
 	if entries == nil {

@@ -3,7 +3,6 @@ package arrowbridge
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -219,59 +218,6 @@ func WithExtension(field arrow.Field, name, metadata string) arrow.Field {
 func withMetadata(metadata arrow.Metadata, keys, values []string) arrow.Metadata {
 	others := provenance.FilterMetadata(metadata, func(key, _ string) bool { return !provenance.IsAboutType(key) })
 	return arrow.NewMetadata(slices.Concat(others.Keys(), keys), slices.Concat(others.Values(), values))
-}
-
-// WithDictionaries returns the field with the provenance of its dictionaries, at any depth. sample is only called
-// if a writer needs them, and gives an array of the field, or nil if there is none.
-func WithDictionaries(field types.Field, sample func() (arrow.ArrayData, error)) types.Field {
-	return provenance.With(field, withDictionaries(provenance.Of(field), sample))
-}
-
-func withDictionaries(facts provenance.Facts, sample func() (arrow.ArrayData, error)) provenance.Facts {
-	if _, ok := facts.Arrow.Type.(*arrow.DictionaryType); ok {
-		facts.Dictionaries = []provenance.Dictionary{sync.OnceValues(func() (_ []string, err error) {
-			defer recoverDamage(&err)
-			data, err := sample()
-			if data == nil {
-				return nil, err
-			}
-			return entriesOf(SpanOf(data.Dictionary()))
-		})}
-		return facts
-	}
-	facts.Parts = slices.Clone(facts.Parts)
-	for i := 0; i < len(facts.Parts) && StorageOf(facts.Arrow.Type) == facts.Arrow.Type; i++ {
-		isMap := facts.SQL.IsMap()
-		facts.Parts[i] = withDictionaries(facts.Parts[i], func() (arrow.ArrayData, error) {
-			data, err := sample()
-			switch {
-			case data == nil:
-				return nil, err
-			case isMap:
-				data = data.Children()[0]
-			}
-			return data.Children()[i], nil
-		})
-	}
-	return facts
-}
-
-func entriesOf(s Span) (entries []string, _ error) {
-	if err := s.checkSize(); err != nil || s.Length == 0 {
-		return nil, err
-	}
-	values := s.Binaries()
-	for slot := range s.Length {
-		if s.IsNull(slot) {
-			continue
-		}
-		value, err := values.At(int32(slot))
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, string(value))
-	}
-	return entries, nil
 }
 
 // StorageOf returns the type of the values under extensions, dictionaries and runs.

@@ -27,15 +27,15 @@ type Facts struct {
 	// Required says that no value is NULL. For a whole column only [KeepRequired] sets it, since an outer
 	// join can undo what the source declares.
 	Required bool
-	// Dictionaries has the first dictionary of each source of values that are dictionary-encoded.
+	// Dictionaries has one for each source of values that are dictionary-encoded.
 	Dictionaries []Dictionary
 	// Parquet is a logical type that Arrow cannot tell from the way that it is stored, such as INTERVAL, or nil.
 	Parquet schema.LogicalType
 }
 
-// Dictionary reads the bytes of a dictionary's entries, in order. pandas takes them for a column's
-// categories, whether or not a row has them.
-type Dictionary func() ([]string, error)
+// Dictionary passes the bytes of a source's entries to add, in order. pandas takes them for a column's categories,
+// whether or not a row has them. Unless all is set, it reads only the first batch's or row group's.
+type Dictionary func(add func(entry []byte), all bool) error
 
 // A field holds a *Facts, so that it stays small and comparable.
 var (
