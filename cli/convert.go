@@ -13,7 +13,7 @@ import (
 const convertHelp = `Copy a file, a folder or a glob to one file, in the format that OUT's extension names.
 
 Parquet is written as GeoParquet, with its rows along a Hilbert curve, so that a spatial filter reads
-little of it. Other formats keep the order of the rows.`
+little of it. Other formats keep the order of the rows. An OUT that exists is refused without --overwrite.`
 
 const convertExamples = `  rhumb convert examples/cities_small.csv cities.parquet
 
@@ -53,12 +53,15 @@ func (c *conversion) run(ctx context.Context, in, out string, inputs *files.Inpu
 	if err == nil {
 		err = c.check(format)
 	}
+	if err == nil && !c.overwrite {
+		err = files.CheckNew(out)
+	}
 	if err != nil {
 		return err
 	}
 	stats := &table.Stats{}
 	defer console.showProgress(stats)()
-	source, err := files.Opener{Warn: console.warn, Inputs: inputs}.Open(ctx, in)
+	source, err := files.Opener{Warn: console.warn, Inputs: inputs, Output: c.spared(out)}.Open(ctx, in)
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ func TestATableSurvivesEveryFormat(t *testing.T) {
 		"t.arrow", "t.arrows --encoding=native", "t.tsv", "t.geojson", "t.geojsonl",
 	} {
 		args := strings.Fields(way)
-		outputOf(t, append([]string{"convert", "--no-sort", "in.csv"}, args...)...)
-		outputOf(t, "convert", args[0], "out.csv")
+		outputOf(t, append([]string{"convert", "--no-sort", "--overwrite", "in.csv"}, args...)...)
+		outputOf(t, "convert", args[0], "out.csv", "--overwrite")
 		assert.Equal(t, table, contentOf(t, "out.csv"), way)
 	}
 }
@@ -36,7 +36,7 @@ func TestConvertSortsUnlessToldNotTo(t *testing.T) {
 	assert.Equal(t, "id\n1\n2\n3\n4\n", outputOf(t, "query", "-f", "csv", "SELECT id FROM 'kept.parquet'"))
 
 	// A second conversion, even onto its input, replaces the covering.
-	outputOf(t, "convert", "sorted.parquet", "sorted.parquet")
+	outputOf(t, "convert", "sorted.parquet", "sorted.parquet", "--overwrite")
 	assert.Equal(t, [][]any{{1.0, 0.0, 0.0, "POINT (0 0)", []any{0.0, 0.0, 0.0, 0.0}, 0.0}},
 		replyTo(t, "SELECT *, bbox.xmin FROM 'sorted.parquet' LIMIT 1").Rows)
 }

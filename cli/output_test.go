@@ -56,6 +56,34 @@ func TestAnOutputKeepsItsLinkAndPermissions(t *testing.T) {
 	assert.Equal(t, os.FileMode(0o600), info.Mode())
 }
 
+func TestNoInputIsReplacedOrDoubledByAccident(t *testing.T) {
+	const content = "n\n1\n"
+	workIn(t, "a.csv", content, "b.csv", content, "in/c.csv", content, "in/deep/d.csv", content, "in/_work/e.csv", content, "links/f.csv", content)
+	require.NoError(t, os.Symlink("in", "alias"))
+	require.NoError(t, os.Symlink("../b.csv", "links/b.csv"))
+	assert.Contains(t, refusalOf(t, "convert", "a.csv", "b.csv"), "b.csv exists; give --overwrite")
+	for _, c := range [][2]string{
+		{"a.csv", "./a.csv"}, {"in/c.csv", "alias/c.csv"}, {"in", "in/all.csv"}, {"alias", "in/deep/all.parquet"},
+		{"in/", "alias/all.csv"}, {"*.csv", "all.csv"}, {"in/**/*.csv", "in/deep/all.csv"}, {"in/d*", "in/deep/all.csv"}, {"in/_*/*", "in/_work/all.csv"},
+	} {
+		input, output := c[0], c[1]
+		assert.Contains(t, refusalOf(t, "convert", input, output), "--overwrite")
+		assert.Contains(t, refusalOf(t, "query", "-o", output, "SELECT n + 1 FROM '"+input+"'"), "--overwrite")
+		assert.Contains(t, refusalOf(t, "query", "-o", output, "-t", "t="+input, "SELECT 2"), "--overwrite")
+	}
+	assert.Contains(t, refusalOf(t, "query", "-o", "b.csv", "SELECT 2 FROM 'links'"), "is the input links/b.csv")
+	assert.Equal(t, 1, invoke(t, `{"sql": "SELECT * FROM 'in'"}`, "query", "--batch", "-o", "in/answers.jsonl").status)
+	assert.NoFileExists(t, "in/answers.jsonl")
+	assert.Equal(t, content+content, contentOf(t, "a.csv")+contentOf(t, "b.csv"))
+
+	for _, c := range [][2]string{{"in/*.csv", "in/deep/all.csv"}, {"in", "in/_work/all.csv"}, {"*.csv", "all.tsv"}, {"in", "in/map.json"}, {"a.csv", "b.csv"}} {
+		outputOf(t, "query", "-o", c[1], "SELECT n FROM '"+c[0]+"'")
+	}
+	outputOf(t, "query", "--overwrite", "-o", "a.csv", "SELECT n + 1 AS n FROM 'a.csv'")
+	outputOf(t, "convert", "--overwrite", "a.csv", "b.csv")
+	assert.Equal(t, "n\n2\n", contentOf(t, "b.csv"))
+}
+
 // A limit on the size of files fails a write as a full disk does.
 func TestAFullDiskIsAnErrorAndLeavesNothing(t *testing.T) {
 	workIn(t)

@@ -38,8 +38,8 @@ func TestPruningNeverChangesAnAnswer(t *testing.T) {
 			table += fmt.Sprintf("%d,%q\n", i+2, text)
 		}
 		require.NoError(rt, os.WriteFile("t.csv", []byte(table), 0o600))
-		outputOf(t, "convert", "t.csv", "t.arrow")
-		outputOf(t, "convert", "t.csv", "t.parquet", "--row-group-rows=2", rapid.SampledFrom(parquetWays).Draw(rt, "way"))
+		outputOf(t, "convert", "t.csv", "t.arrow", "--overwrite")
+		outputOf(t, "convert", "t.csv", "t.parquet", "--overwrite", "--row-group-rows=2", rapid.SampledFrom(parquetWays).Draw(rt, "way"))
 		for range 5 {
 			x, y := geomtest.Grid().Draw(rt, "x"), geomtest.Grid().Draw(rt, "y")
 			square := fmt.Sprintf("POLYGON ((%[1]g %[2]g, %[3]g %[2]g, %[3]g %[4]g, %[1]g %[4]g, %[1]g %[2]g))", x, y, x+2, y+1)
@@ -64,7 +64,7 @@ func TestFiltersAndJoinsSkipFilesRowGroupsAndPages(t *testing.T) {
 	outputOf(t, "query", "-o", "grid.arrow", `SELECT ST_Point(x, y) AS g
 		FROM UNNEST(sequence(1, 256)) a (x) CROSS JOIN UNNEST(sequence(1, 256)) b (y)`)
 	for _, way := range []string{"--geoparquet=1.1", "--geoparquet=2.0", "--encoding=native"} {
-		outputOf(t, "convert", "grid.arrow", "t/near.parquet", "--row-group-rows=32768", way)
+		outputOf(t, "convert", "grid.arrow", "t/near.parquet", "--overwrite", "--row-group-rows=32768", way)
 		outputOf(t, "query", "-o", "t/far.parquet", way, "SELECT ST_Point(-50, -50) AS g")
 		for sql, count := range map[string]float64{
 			"FROM 't' WHERE ST_Contains(ST_GeometryFromText('" + zone + "'), g)": 4,

@@ -42,6 +42,9 @@ func (q *query) answerAll(ctx context.Context, in io.Reader, out io.Writer) erro
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
+			if errors.Is(err, files.ErrOutputIsInput) {
+				return err
+			}
 			if err != nil {
 				answer = render.ErrorJSON(err)
 			}

@@ -60,6 +60,11 @@ func (f *queryFlags) check(args []string) error {
 	if err := f.chooseFormat(); err != nil {
 		return err
 	}
+	for _, path := range f.tables.paths { // also those that no statement names
+		if err := (files.Opener{Output: f.spared(f.output)}).CheckInput(path); err != nil {
+			return err
+		}
+	}
 	return f.writeFlags.check(cmp.Or(f.format, files.JSON))
 }
 

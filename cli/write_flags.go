@@ -16,7 +16,7 @@ import (
 type writeFlags struct {
 	encoding, version string
 	rowGroupRows      int
-	raw               bool
+	raw, overwrite    bool
 }
 
 func (f *writeFlags) declare(command *cobra.Command) {
@@ -25,6 +25,15 @@ func (f *writeFlags) declare(command *cobra.Command) {
 	flags.StringVar(&f.version, "geoparquet", "", "write GeoParquet version `1.0|1.1|2.0` (default 1.1)")
 	flags.IntVar(&f.rowGroupRows, "row-group-rows", 0, "in Parquet, put at most `N` rows in a row group (default 131072)")
 	flags.BoolVar(&f.raw, "raw", false, "in CSV, do not escape text that a spreadsheet would run as a formula")
+	flags.BoolVar(&f.overwrite, "overwrite", false, "write the output even if it is among the inputs or, for convert, exists")
+}
+
+// spared returns the output for a [files.Opener] to keep out of the inputs.
+func (f *writeFlags) spared(output string) string {
+	if f.overwrite {
+		return ""
+	}
+	return output
 }
 
 // check refuses a flag that the format would ignore. The writer checks the values of Parquet's own.

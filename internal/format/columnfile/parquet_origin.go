@@ -2,6 +2,7 @@ package columnfile
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -203,7 +204,7 @@ func countLeaves(t arrow.DataType) (count int) {
 // readDictionary is the [provenance.Dictionary] of a leaf of byte arrays.
 func (f *parquetFile) readDictionary(leaf int, add func(entry []byte), all bool) (err error) {
 	defer explain(f.path, &err)
-	s := &parquetScan{parquetFile: f}
+	s := &parquetScan{parquetFile: f, ctx: context.Background()}
 	if err := s.open(); err != nil {
 		return err
 	}

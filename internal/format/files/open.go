@@ -25,6 +25,8 @@ type Opener struct {
 	Warn table.Warn
 	// Inputs may be nil, which allows only local files.
 	Inputs *Inputs
+	// Output, if set, is a file about to be written, which no table may take in.
+	Output string
 }
 
 // opened is a table, and if it is one file, that file and its format.
@@ -51,6 +53,9 @@ func (o Opener) open(ctx context.Context, path string) (opened, error) {
 	}
 	if o.Inputs == nil {
 		o.Inputs = &Inputs{}
+	}
+	if err := o.CheckInput(path); err != nil {
+		return opened{}, err
 	}
 	readsPipes := o.Inputs.Standard != nil
 	if readsPipes && isStandardInput(path) {

@@ -37,6 +37,11 @@ type member struct {
 
 func (o Opener) openAll(ctx context.Context, name string, found listing) (opened, error) {
 	found.warnOfOthers(name, o.Warn)
+	for _, path := range found.paths {
+		if err := o.CheckInput(path); err != nil { // it may be a link to the output
+			return opened{}, err
+		}
+	}
 	slices.Sort(found.paths)
 	members, err := o.openMembers(ctx, slices.Compact(found.paths), found.find)
 	if err != nil {
