@@ -3,6 +3,8 @@ package planar
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Hull computes convex hulls, reusing its memory. The zero value has no points.
@@ -44,6 +46,13 @@ func (h *Hull) Add(xy []float64) {
 	for side, points := range h.beyond {
 		h.points = append(h.points, corners[side])
 		h.addBeyond(corners[side], corners[side+1], points, mostSplits)
+	}
+}
+
+// AddVertices takes in all of g's.
+func (h *Hull) AddVertices(g types.Geometry) {
+	for leaf := range g.Leaves {
+		h.Add(leaf.XY())
 	}
 }
 
@@ -138,6 +147,25 @@ func (h *Hull) Corners() []Point {
 	}
 	h.points, h.chain = chain[:len(chain)-1], points
 	return h.points
+}
+
+// Geometry returns the hull of one or more points, as a Point, a LineString or a Polygon.
+func (h *Hull) Geometry(arena *types.Arena) types.Geometry {
+	corners := h.Corners()
+	switch len(corners) {
+	case 1:
+		return arena.Point(corners[0].X, corners[0].Y)
+	case 2:
+		return arena.LineString(append(arena.Floats(4)[:0], Ordinates(corners)...))
+	}
+	return Polygon(arena, corners)
+}
+
+// Of drops the points, and returns the hull of g, which is not empty.
+func (h *Hull) Of(arena *types.Arena, g types.Geometry) types.Geometry {
+	h.Reset()
+	h.AddVertices(g)
+	return h.Geometry(arena)
 }
 
 func isLower(a, b Point) bool { return a.Y < b.Y || a.Y == b.Y && a.X < b.X }

@@ -43,14 +43,32 @@ func closeTurn(a, b, c Point) int {
 			return rationalTurn(a, b, c)
 		}
 	}
-	var sum exactSum
+	sum := exactDeterminant(a, b, c)
+	return sum.sign()
+}
+
+func exactDeterminant(a, b, c Point) (sum exactSum) {
 	sum.addProduct(a.X, b.Y)
 	sum.addProduct(-a.X, c.Y)
 	sum.addProduct(b.X, c.Y)
 	sum.addProduct(-b.X, a.Y)
 	sum.addProduct(c.X, a.Y)
 	sum.addProduct(-c.X, b.Y)
-	return sum.sign()
+	return sum
+}
+
+// SeemInLine reports whether GEOS and JTS may take three points for being in line. They work with 106 bits, and
+// so can miss a turn of under 2⁻¹⁰⁰ of its terms, which takes ordinates of very different sizes.
+func SeemInLine(a, b, c Point) bool {
+	left, right := float64((a.X-c.X)*(b.Y-c.Y)), float64((a.Y-c.Y)*(b.X-c.X))
+	if math.Abs(left-right) > determinantError*(math.Abs(left)+math.Abs(right)) {
+		return false
+	}
+	sum, determinant := exactDeterminant(a, b, c), 0.0
+	for _, term := range sum.terms {
+		determinant += term
+	}
+	return math.Abs(determinant) < 0x1p-100*math.Abs((b.X-a.X)*(b.Y-a.Y))
 }
 
 // exactSum holds a sum without rounding, as doubles of growing magnitude whose bits do not overlap.

@@ -55,7 +55,7 @@ func (t *Tracer) Buffer(xy []float64, pathEnds []int32, areShells bool, distance
 	for i := range parts {
 		o.curve = o.curve[:0]
 		if len(pathEnds) == 0 {
-			o.aroundPoint(points(xy)[i])
+			o.aroundPoint(planar.Points(xy)[i])
 		} else if !o.aroundPath(Area{XY: xy, PathEnds: pathEnds}.ring(i), areShells) {
 			return Area{}, false
 		}
@@ -73,18 +73,12 @@ type offsetter struct {
 	input, side []point
 }
 
-func plus(a, b point) point          { return point{X: a.X + b.X, Y: a.Y + b.Y} }
-func minus(a, b point) point         { return point{X: a.X - b.X, Y: a.Y - b.Y} }
-func times(a point, k float64) point { return point{X: a.X * k, Y: a.Y * k} }
-func dot(a, b point) float64         { return a.X*b.X + a.Y*b.Y }
-func cross(a, b point) float64       { return a.X*b.Y - a.Y*b.X }
-
 // turned returns v rotated by the angle whose cosine and sine are in by.
 func turned(v, by point) point { return point{X: v.X*by.X - v.Y*by.Y, Y: v.X*by.Y + v.Y*by.X} }
 
 func (o *offsetter) areWithin(a, b point, share float64) bool {
-	gap, limit := minus(a, b), share*o.distance
-	return dot(gap, gap) < limit*limit
+	gap, limit := a.Minus(b), share*o.distance
+	return gap.Dot(gap) < limit*limit
 }
 
 func (o *offsetter) add(p point) {
@@ -95,14 +89,14 @@ func (o *offsetter) add(p point) {
 
 // shift returns the vector from the edge between a and b to its offset.
 func (o *offsetter) shift(a, b point) point {
-	along := minus(b, a)
-	length := math.Sqrt(dot(along, along))
+	along := b.Minus(a)
+	length := math.Sqrt(along.Dot(along))
 	return point{X: -o.distance * along.Y / length, Y: o.distance * along.X / length}
 }
 
 func (o *offsetter) aroundPoint(centre point) {
 	for _, step := range circle {
-		o.curve = append(o.curve, plus(centre, times(step, o.distance)))
+		o.curve = append(o.curve, centre.Plus(step.Times(o.distance)))
 	}
 }
 
@@ -117,7 +111,7 @@ func (o *offsetter) aroundPath(path []point, isShell bool) bool {
 		return false
 	}
 	if isShell {
-		if _, turn := westmost(o.input); turn >= 0 {
+		if _, turn := planar.Westmost(o.input); turn >= 0 {
 			return false
 		}
 		o.side = slices.Insert(o.side, 0, o.side[len(o.side)-2])
@@ -173,7 +167,7 @@ func (o *offsetter) alongSide() bool {
 			o.outerCorner(corner, in, out)
 		case turn > 0:
 			o.innerCorner(before, corner, after, in, out)
-		case !(dot(in, out) > 0):
+		case !(in.Dot(out) > 0):
 			return false
 		}
 		in = out
@@ -182,39 +176,39 @@ func (o *offsetter) alongSide() bool {
 }
 
 func (o *offsetter) outerCorner(corner, in, out point) {
-	o.add(plus(corner, in))
+	o.add(corner.Plus(in))
 	if o.areWithin(in, out, leastOuterGap) {
 		return
 	}
 	// An angle of under one and a half steps gets no vertex in between. Most are, and need no trigonometry.
 	const surelyOneStep = 0.96 // just over cos(1.5 × arcStep), which is 0.957
-	if cosine := dot(in, out); cosine < surelyOneStep*o.distance*o.distance {
-		angle := math.Atan2(math.Abs(cross(in, out)), cosine)
+	if cosine := in.Dot(out); cosine < surelyOneStep*o.distance*o.distance {
+		angle := math.Atan2(math.Abs(in.Cross(out)), cosine)
 		segments := min(max(int(angle/arcStep+0.5), 1), circleSegments) // whatever a NaN converts to
 		sin, cos := math.Sincos(-angle / float64(segments))
 		for range segments - 1 {
 			in = turned(in, point{X: cos, Y: sin})
-			o.add(plus(corner, in))
+			o.add(corner.Plus(in))
 		}
 	}
-	o.add(plus(corner, out))
+	o.add(corner.Plus(out))
 }
 
 func (o *offsetter) innerCorner(before, corner, after, in, out point) {
 	// The two offsets cross on the corner's bisector, if both are long enough to get there.
-	meeting := times(plus(in, out), o.distance*o.distance/(o.distance*o.distance+dot(in, out)))
-	back := minus(meeting, in)
-	edge, next := minus(corner, before), minus(after, corner)
+	meeting := in.Plus(out).Times(o.distance * o.distance / (o.distance*o.distance + in.Dot(out)))
+	back := meeting.Minus(in)
+	edge, next := corner.Minus(before), after.Minus(corner)
 	switch {
-	case dot(back, back) <= min(dot(edge, edge), dot(next, next)):
-		o.add(plus(corner, meeting))
+	case back.Dot(back) <= min(edge.Dot(edge), next.Dot(next)):
+		o.add(corner.Plus(meeting))
 	case o.areWithin(in, out, leastInnerGap):
-		o.add(plus(corner, in))
+		o.add(corner.Plus(in))
 	default:
-		o.add(plus(corner, in))
-		o.add(plus(corner, times(in, 1-innerDetour)))
-		o.add(plus(corner, times(out, 1-innerDetour)))
-		o.add(plus(corner, out))
+		o.add(corner.Plus(in))
+		o.add(corner.Plus(in.Times(1 - innerDetour)))
+		o.add(corner.Plus(out.Times(1 - innerDetour)))
+		o.add(corner.Plus(out))
 	}
 }
 
@@ -223,6 +217,26 @@ func (o *offsetter) aroundEnd() {
 	end := o.side[len(o.side)-1]
 	shift := o.shift(o.side[len(o.side)-2], end)
 	for _, step := range circle[:circleSegments/2+1] {
-		o.add(plus(end, turned(shift, step)))
+		o.add(end.Plus(turned(shift, step)))
 	}
+}
+
+// CapsuleVertices is the most vertices in a [Capsule].
+const CapsuleVertices = circleSegments + 7
+
+// Capsule returns the closed, clockwise ring at a distance around an edge, which may have no length. It is a convex
+// hull, so that rounding cannot make it cross itself. The vertices of its arcs lie in fixed directions, so that
+// two edges that meet have the same ones there.
+func Capsule(from, to point, distance float64) []point {
+	steps := circle[:]
+	if length := to.Minus(from).Length(); length > 0 {
+		side := to.Minus(from).Left().Times(1 / length)
+		steps = append(slices.Clip(steps), side, side.Times(-1))
+	}
+	var hull planar.Hull
+	for _, step := range steps {
+		hull.Add(planar.Ordinates([]point{from.Plus(step.Times(distance)), to.Plus(step.Times(distance))}))
+	}
+	corners := hull.Corners()
+	return append(corners, corners[0])
 }

@@ -2,10 +2,10 @@ package tracer
 
 import (
 	"context"
-	"hash/maphash"
-	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 )
 
 // Valid polygons with clockwise shells go once around each point inside them, so their union is
@@ -45,7 +45,7 @@ func (t *Tracer) addWound(a Area) {
 			if t.declined {
 				return
 			}
-			if _, turn := westmost(t.vertices[start:]); (turn > 0) == (i == shell) {
+			if _, turn := planar.Westmost(t.vertices[start:]); (turn > 0) == (i == shell) {
 				slices.Reverse(t.vertices[start:])
 			}
 		}
@@ -66,8 +66,6 @@ type sharedEdges struct {
 // run is a stretch of edges that are not shared. next leads to another from the same vertex, plus one.
 type run struct{ first, last, next int32 }
 
-var hashSeed = maphash.MakeSeed()
-
 // mark finds the pairs of opposite edges. It declines if two edges run the same way.
 func (s *sharedEdges) mark(ctx context.Context, v []point, paths []path) bool {
 	size := 2 << bits.Len(uint(len(v)))
@@ -78,9 +76,9 @@ func (s *sharedEdges) mark(ctx context.Context, v []point, paths []path) bool {
 		if ctx.Err() != nil {
 			return false
 		}
-		from := hashOf(v[p.start])
+		from := v[p.start].Hash()
 		for i := p.start; i < p.end-1; i++ {
-			to := hashOf(v[i+1])
+			to := v[i+1].Hash()
 			slot := int(from+to) & (size - 1)
 			for ; s.table[slot] != 0; slot = (slot + 1) & (size - 1) {
 				j := s.table[slot] - 1
@@ -97,11 +95,6 @@ func (s *sharedEdges) mark(ctx context.Context, v []point, paths []path) bool {
 		}
 	}
 	return true
-}
-
-// hashOf gives 0 and -0 the same hash.
-func hashOf(p point) uint64 {
-	return maphash.Comparable(hashSeed, [2]uint64{math.Float64bits(p.X + 0), math.Float64bits(p.Y + 0)})
 }
 
 // loops joins the edges that are not shared into rings.

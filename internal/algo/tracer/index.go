@@ -31,7 +31,7 @@ func (t *Tracer) index() bool {
 		}
 	}
 	t.tree.Link()
-	scale := scaleOf(t.tree.Root().Box)
+	scale := planar.Scale(t.tree.Root().Box)
 	t.margin, t.steps, t.reserve = scale*relativeMargin, spareSteps, stepsPerVertex*len(t.vertices)
 	t.declined = t.declined || !(smallestScale <= scale && scale <= largestScale)
 	return !t.declined

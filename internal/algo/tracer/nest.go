@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 )
 
 // nesting places a ring among others that it does not cross.
@@ -76,7 +78,7 @@ func (t *Tracer) polygons(wound bool) (Area, bool) {
 	t.result.reset()
 	for i, n := range t.nesting {
 		ring := t.vertices[t.paths[n.ring].start:t.paths[n.ring].end]
-		_, turn := westmost(ring)
+		_, turn := planar.Westmost(ring)
 		if backwards := (turn > 0) == (n.ring == n.shell); turn == 0 || backwards && wound {
 			return Area{}, false
 		} else if backwards {

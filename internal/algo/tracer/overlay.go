@@ -19,7 +19,7 @@ func (t *Tracer) Intersection(a, b Area, boxes [2]types.Box) (Area, bool) {
 // intersection takes all of a, but of b only the edges that come near it.
 func (t *Tracer) intersection(a, b Area, boxes [2]types.Box) (Area, bool) {
 	t.reset()
-	scale := scaleOf(boxes[0].Union(boxes[1]))
+	scale := planar.Scale(boxes[0].Union(boxes[1]))
 	t.addRings(a, 0)
 	for i := range b.PathEnds {
 		// An edge that is left out is then more than the margin from a, however the box has rounded.
@@ -42,7 +42,7 @@ func (t *Tracer) Clip(a Area, box, clip types.Box) (Area, bool) {
 	// The frame stays clear of the edges that were kept. Its share of their extent is about 1%, and odd, so
 	// that a side is unlikely to meet a vertex of a regular grid. The margins are for when that is next to nothing.
 	const oddShare, margins = 0.01237, 64
-	w := clip.Expand(oddShare*clip.HalfPerimeter() + margins*relativeMargin*scaleOf(box.Union(clip)))
+	w := clip.Expand(oddShare*clip.HalfPerimeter() + margins*relativeMargin*planar.Scale(box.Union(clip)))
 	t.frame = [...]float64{w.XMin, w.YMin, w.XMin, w.YMax, w.XMax, w.YMax, w.XMax, w.YMin, w.XMin, w.YMin}
 	return t.intersection(Area{XY: t.frame[:], PathEnds: frameEnds}, a, [2]types.Box{w, box})
 }
@@ -106,7 +106,7 @@ func (t *Tracer) addNear(ring []point, clip types.Box) {
 			t.rings.add(ring[start:]...)
 		}
 		t.rings.add(ring[:head]...)
-		t.addPath(points(t.rings.XY), 1, false)
+		t.addPath(planar.Points(t.rings.XY), 1, false)
 	}
 }
 

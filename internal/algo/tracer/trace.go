@@ -1,6 +1,10 @@
 package tracer
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+)
 
 // section is a stretch of a path that belongs to the outline. It runs from a joint through some
 // vertices to a joint. It may wrap around the end of a ring.
@@ -93,7 +97,7 @@ func (t *Tracer) followRing(id int32) {
 			at = p.to
 		} else {
 			at = p.from
-			slices.Reverse(points(t.rings.XY)[start:])
+			slices.Reverse(planar.Points(t.rings.XY)[start:])
 		}
 		j := &t.joints[at]
 		t.declined = t.declined || j.count != 2
@@ -111,7 +115,7 @@ func (t *Tracer) followRing(id int32) {
 var positiveWinding = levels{
 	start: func(t *Tracer, index int, cuts []cut) int32 {
 		p := t.paths[index]
-		corner, turn := westmost(t.vertices[p.start:p.end])
+		corner, turn := planar.Westmost(t.vertices[p.start:p.end])
 		t.declined = t.declined || turn == 0
 		level := int32(min(-turn, 0))
 		for _, h := range t.castWest(t.vertices[p.start+int32(corner)], index) {

@@ -10,7 +10,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/edgetree"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
@@ -31,20 +30,14 @@ func (a Area) ring(i int) []point {
 	if i > 0 {
 		start = a.PathEnds[i-1]
 	}
-	return points(a.XY)[start:a.PathEnds[i]]
+	return planar.Points(a.XY)[start:a.PathEnds[i]]
 }
 
 func (a *Area) reset() { a.XY, a.PathEnds, a.PolygonEnds = a.XY[:0], a.PathEnds[:0], a.PolygonEnds[:0] }
 
-func (a *Area) add(vertices ...point) {
-	a.XY = append(a.XY, unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(vertices))), 2*len(vertices))...)
-}
+func (a *Area) add(vertices ...point) { a.XY = append(a.XY, planar.Ordinates(vertices)...) }
 
 func (a *Area) endRing() { a.PathEnds = append(a.PathEnds, int32(len(a.XY)/2)) }
-
-func points(xy []float64) []point {
-	return unsafe.Slice((*point)(unsafe.Pointer(unsafe.SliceData(xy))), len(xy)/2)
-}
 
 const (
 	// Edges that come nearer than this share of the largest ordinate may be touching. It is 2⁹ roundings
@@ -138,27 +131,4 @@ func (t *Tracer) addRings(a Area, operand uint8) {
 
 func hasNaN(p point) bool { return math.IsNaN(p.X) || math.IsNaN(p.Y) }
 
-func scaleOf(b types.Box) float64 { return max(-b.XMin, -b.YMin, b.XMax, b.YMax) }
-
-// boxOf is faster than min and max, which go out of their way for NaN.
-func boxOf(a, b point) types.Box {
-	if a.X > b.X {
-		a.X, b.X = b.X, a.X
-	}
-	if a.Y > b.Y {
-		a.Y, b.Y = b.Y, a.Y
-	}
-	return types.Box{XMin: a.X, YMin: a.Y, XMax: b.X, YMax: b.Y}
-}
-
-// westmost returns the index of a ring's least vertex, where it must turn the way that it winds,
-// and that turn: -1 for clockwise, 1 for counter-clockwise, and 0 at a spike.
-func westmost(ring []point) (index, turn int) {
-	ring = ring[:len(ring)-1]
-	for i, v := range ring {
-		if least := ring[index]; v.X < least.X || v.X == least.X && v.Y < least.Y {
-			index = i
-		}
-	}
-	return index, planar.Turn(ring[(index+len(ring)-1)%len(ring)], ring[index], ring[(index+1)%len(ring)])
-}
+func boxOf(a, b point) types.Box { return planar.Segment{From: a, To: b}.Box() }
