@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
-	"github.com/rhumb-geo/rhumb/internal/base/orientation"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -109,14 +109,8 @@ func appendLeavesReversed(dst []types.Geometry, _ *types.Arena, g types.Geometry
 	return dst, nil
 }
 
-// orientedRing is ring i of Arena.Oriented(polygon), without the cost of orienting the others.
 func orientedRing(arena *types.Arena, polygon types.Geometry, i int) types.Geometry {
-	ring := polygon.Path(i)
-	if !polygon.IsEnvelope() && orientation.IsBackwards(ring, i == 0) {
-		ring = append(arena.Floats(len(ring))[:0], ring...)
-		orientation.Reverse(ring)
-	}
-	return arena.LineString(ring)
+	return arena.LineString(prepared.Oriented(arena, polygon).Path(i))
 }
 
 func exteriorRing(env *registry.Env, polygon types.Geometry) (types.Geometry, error) {
@@ -140,8 +134,9 @@ func appendInteriorRings(dst []types.Geometry, arena *types.Arena, polygon types
 	if err := requireFilled(polygon, types.Polygon); err != nil {
 		return dst, err
 	}
+	polygon = prepared.Oriented(arena, polygon)
 	for i := 1; i < polygon.NumPaths(); i++ {
-		dst = append(dst, orientedRing(arena, polygon, i))
+		dst = append(dst, arena.LineString(polygon.Path(i)))
 	}
 	return dst, nil
 }
@@ -166,7 +161,7 @@ func boundaryOf(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 	if g.Kind() == types.Polygon && g.NumPaths() == 1 {
 		return orientedRing(arena, g, 0), nil
 	}
-	g = arena.Oriented(g)
+	g = prepared.Oriented(arena, g)
 	return arena.MultiLineString(g.XY(), g.PathEnds()), nil
 }
 

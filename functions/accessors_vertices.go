@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -110,7 +111,7 @@ func appendVertexPoints(dst []types.Geometry, arena *types.Arena, g types.Geomet
 	if g.IsEmpty() {
 		return dst, registry.ErrNull
 	}
-	for leaf := range arena.Oriented(g).Leaves {
+	for leaf := range prepared.Oriented(arena, g).Leaves {
 		if leaf.Kind() == types.Point {
 			dst = append(dst, leaf) // even an empty one, as in Presto
 			continue

@@ -34,39 +34,10 @@ func convexHull(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 	if g.IsEmpty() || g.Kind() == types.Point {
 		return g, nil
 	}
-	hull := registry.Local[planar.Hull](env)
-	hull.Reset()
-	if err := addVertices(hull, g); err != nil {
+	if err := geos.CheckOrdinates(g); err != nil {
 		return g, err
 	}
-	return hullGeometry(env.Arena(), hull), nil
-}
-
-func addVertices(hull *planar.Hull, g types.Geometry) error {
-	if err := geos.CheckOrdinates(g); err != nil {
-		return err
-	}
-	for leaf := range g.Leaves {
-		hull.Add(leaf.XY())
-	}
-	return nil
-}
-
-func hullGeometry(arena *types.Arena, hull *planar.Hull) types.Geometry {
-	corners := hull.Corners()
-	xy := arena.Floats(2*len(corners) + 2)[:0]
-	for _, corner := range corners {
-		xy = append(xy, corner.X, corner.Y)
-	}
-	switch len(corners) {
-	case 1:
-		return types.PointAt(xy)
-	case 2:
-		return arena.LineString(xy)
-	}
-	ringEnd := arena.Ints(1)
-	ringEnd[0] = int32(len(corners) + 1)
-	return arena.Polygon(append(xy, xy[0], xy[1]), ringEnd)
+	return registry.Local[planar.Hull](env).Of(env.Arena(), g), nil
 }
 
 type hullState struct {
@@ -85,9 +56,10 @@ func addToHull(_ *registry.Env, state *hullState, g types.Geometry) error {
 	if !state.seen {
 		state.seen, state.firstKind = true, g.Kind()
 	}
-	if err := addVertices(&state.hull, g); err != nil {
+	if err := geos.CheckOrdinates(g); err != nil {
 		return err
 	}
+	state.hull.AddVertices(g)
 	if state.hull.Len() > 2*state.corners+hullSlack {
 		state.corners = len(state.hull.Corners())
 	}
@@ -101,5 +73,5 @@ func finishHull(env *registry.Env, state *hullState) (types.Geometry, error) {
 	case state.hull.Len() == 0:
 		return types.Empty(state.firstKind), nil
 	}
-	return hullGeometry(env.Arena(), &state.hull), nil
+	return state.hull.Geometry(env.Arena()), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -87,7 +88,7 @@ func planarCentroid(env *registry.Env, g types.Geometry) (types.Geometry, error)
 	case g.Kind() == types.Point:
 		return g, nil
 	}
-	g = env.Arena().Oriented(g)
+	g = prepared.Oriented(env.Arena(), g)
 	if x, y, ok := centreOfArea(g); ok {
 		return env.Arena().Point(x, y), nil
 	}

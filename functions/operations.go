@@ -5,8 +5,10 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -80,7 +82,22 @@ func simplifyGeometry(env *registry.Env, g types.Geometry, tolerance float64) (t
 	if err := requireNonNegative("tolerance", tolerance); err != nil || tolerance == 0 || g.IsEmpty() {
 		return g, err
 	}
-	return geosenv.Compute(env, geosenv.Call{
-		Operation: geos.Simplify, A: env.Arena().Oriented(g), Parameter: min(tolerance, geos.MaxOrdinate),
-	})
+	g, tolerance = prepared.Oriented(env.Arena(), g), min(tolerance, geos.MaxOrdinate)
+	check := func(simpler types.Geometry) error {
+		fault := overlay.CheckValidity(env, simpler)
+		if fault != nil && overlay.CheckValidity(env, g) != nil {
+			return nil
+		}
+		return fault
+	}
+	// GEOS can move a ring past another that touches it. A smaller tolerance keeps the vertex that held it back.
+	var ways [len(toleranceShares)]checked.Way
+	for i, share := range toleranceShares {
+		ways[i] = checked.Way{Check: check, Make: func() (types.Geometry, error) {
+			return geosenv.Compute(env, geosenv.Call{Operation: geos.Simplify, A: g, Parameter: share * tolerance})
+		}}
+	}
+	return checked.First(env, ways[:]...)
 }
+
+var toleranceShares = [...]float64{1, 1.0 / 2, 1.0 / 4, 1.0 / 16, 1.0 / 256, 0}

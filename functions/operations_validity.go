@@ -9,6 +9,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/javatext"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -79,7 +80,7 @@ func inspect(
 	if reason := malformation(g); reason != "" {
 		return false, geos.Flaw{Reason: reason}, nil
 	}
-	return geosenv.Inspect(env, env.Arena().Oriented(g), test)
+	return geosenv.Inspect(env, prepared.Oriented(env.Arena(), g), test)
 }
 
 // malformation returns Presto's reason why GEOS cannot hold g, or "" if there is none.

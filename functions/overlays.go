@@ -24,7 +24,7 @@ func overlaysFamily() []registry.Function {
 		registry.Function{
 			Name: "ST_SymDifference", Parameters: "left, right",
 			Description: "Returns the points that lie in one of the geometries and not in the other.",
-			Example: "ST_SymDifference" + lines, Result: "MULTILINESTRING ((0 0, 1 0), (2 0, 3 0))",
+			Example:     "ST_SymDifference" + lines, Result: "MULTILINESTRING ((0 0, 1 0), (2 0, 3 0))",
 			Impl: registry.Binary(overlay.SymDifference),
 		},
 		registry.Function{
@@ -71,7 +71,10 @@ func unionAggregate() registry.Implementation {
 	result := func(env *registry.Env, c *overlay.Cascade) (types.Geometry, error) { return c.Result(env) }
 	return registry.Fold(registry.Steps[overlay.Cascade, types.Geometry, types.Geometry, types.Geometry]{
 		Add: add, Partial: result, Merge: add, Final: result,
-		Absorb: func(env *registry.Env, c, other *overlay.Cascade) error { return c.Absorb(env, other) },
-		Size:   (*overlay.Cascade).Size,
+		Absorb: func(_ *registry.Env, c, other *overlay.Cascade) error {
+			c.Absorb(other)
+			return nil
+		},
+		Size: (*overlay.Cascade).Size,
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -147,7 +148,7 @@ func sphericalArea(env *registry.Env, geography types.SphericalGeography) (float
 		return 0, err
 	}
 	// Winding decides which end of a ring may repeat its vertex.
-	g = env.Arena().Oriented(g)
+	g = prepared.Oriented(env.Arena(), g)
 	area := 0.0
 	for polygon := range g.NumPolygons() {
 		shell, end := g.Rings(polygon)

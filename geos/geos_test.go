@@ -203,7 +203,7 @@ func TestNoOperationCrashes(t *testing.T) {
 		require.NoError(t, err)
 		defer b.Free()
 		distance := rapid.OneOf(wild, rapid.SampledFrom([]float64{math.NaN(), math.Inf(1)})).Draw(t, "distance")
-		for op := range geos.HullOfPolygonsWithHoles + 1 {
+		for op := range geos.Triangulate + 1 {
 			result, err := a.Apply(op, distance)
 			if op.IsOverlay() {
 				require.ErrorContains(t, err, "takes two")

@@ -19,17 +19,8 @@ static GEOSGeometry *normalized(GEOSContextHandle_t h, const GEOSGeometry *g) {
 	return NULL;
 }
 
-static GEOSGeometry *hull_of_polygons(rg_context *c, const GEOSGeometry *g, double ratio, int holes) {
-	enum { LOOSE = 0 }; // it may also fill a polygon's own bays
-	int type = GEOSGeomTypeId_r(c->handle, g);
-	if (type == GEOS_POLYGON || type == GEOS_MULTIPOLYGON) return GEOSConcaveHullOfPolygons_r(c->handle, g, ratio, LOOSE, holes);
-	// GEOS 3.14 takes each member of a collection for a polygon, and crashes on one that is not.
-	rg_fail(c, "the geometry is not a Polygon or MultiPolygon");
-	return NULL;
-}
-
 GEOSGeometry *rg_operate(rg_context *c, int operation, const GEOSGeometry *a, const GEOSGeometry *b, double parameter) {
-	enum { NO_HOLES, HOLES };
+	enum { HOLES = 1 };
 	GEOSContextHandle_t h = c->handle;
 	switch (operation) {
 	case RG_INTERSECTION: return GEOSIntersection_r(h, a, b);
@@ -49,8 +40,7 @@ GEOSGeometry *rg_operate(rg_context *c, int operation, const GEOSGeometry *a, co
 	case RG_REDUCE_PRECISION: return GEOSGeom_setPrecision_r(h, a, parameter, GEOS_PREC_VALID_OUTPUT);
 	case RG_VORONOI: return GEOSVoronoiDiagram_r(h, a, NULL, parameter, 0);
 	case RG_CONCAVE_HULL: return GEOSConcaveHull_r(h, a, parameter, HOLES);
-	case RG_HULL_OF_POLYGONS: return hull_of_polygons(c, a, parameter, NO_HOLES);
-	case RG_HULL_OF_POLYGONS_WITH_HOLES: return hull_of_polygons(c, a, parameter, HOLES);
+	case RG_TRIANGULATE: return GEOSConstrainedDelaunayTriangulation_r(h, a);
 	}
 	rg_fail(c, "unknown operation");
 	return NULL;

@@ -46,6 +46,8 @@ const (
 	PointOnSurface Operation = C.RG_POINT_ON_SURFACE
 	// OrientedEnvelope gives the rectangle of least area, at any angle, that holds the geometry.
 	OrientedEnvelope Operation = C.RG_ORIENTED_ENVELOPE
+	// Triangulate gives the collection of the constrained Delaunay triangles of valid polygons.
+	Triangulate Operation = C.RG_TRIANGULATE
 )
 
 // The operations of [Geom.Apply] that take a length, in the units of the coordinates.
@@ -61,15 +63,11 @@ const (
 	Voronoi Operation = C.RG_VORONOI
 )
 
-// The operations of [Geom.Apply] that take a ratio, from 0 for the tightest outline to 1 for the convex hull.
+// The operation of [Geom.Apply] that takes a ratio, from 0 for the tightest outline to 1 for the convex hull.
 const (
 	// ConcaveHull gives an outline of the vertices, which may have holes. It is not offered without them,
 	// since GEOS 3.14 then walks around its triangles, and crashes if rounding has tangled them.
 	ConcaveHull Operation = C.RG_CONCAVE_HULL
-	// HullOfPolygons gives an outline that holds a valid Polygon or MultiPolygon whole.
-	HullOfPolygons Operation = C.RG_HULL_OF_POLYGONS
-	// HullOfPolygonsWithHoles may leave new holes between the polygons.
-	HullOfPolygonsWithHoles Operation = C.RG_HULL_OF_POLYGONS_WITH_HOLES
 )
 
 // IsOverlay reports whether the operation takes two geometries.

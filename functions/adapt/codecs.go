@@ -10,6 +10,7 @@ import (
 	"github.com/twpayne/go-geom"
 	"github.com/twpayne/go-geos"
 
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -136,7 +137,7 @@ func canonical(arena *types.Arena, g types.Geometry) types.Geometry {
 		return arena.Collection(members)
 	default:
 	}
-	return arena.Oriented(g)
+	return prepared.Oriented(arena, g)
 }
 
 func withoutEmptySpans(arena *types.Arena, ends []int32) []int32 {

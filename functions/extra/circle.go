@@ -7,6 +7,8 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -47,9 +49,7 @@ func boundingCircle(env *registry.Env, g types.Geometry, quarterSegments int64) 
 	}
 	hull := registry.Local[planar.Hull](env)
 	hull.Reset()
-	for leaf := range g.Leaves {
-		hull.Add(leaf.XY())
-	}
+	hull.AddVertices(g)
 	c, arena := smallestCircle(hull.Corners()), env.Arena()
 	if c.radius == 0 {
 		return arena.Point(c.centre.X, c.centre.Y), nil
@@ -63,7 +63,14 @@ func boundingCircle(env *registry.Env, g types.Geometry, quarterSegments int64) 
 		xy[2*i], xy[2*i+1] = c.centre.X+reach*sin, c.centre.Y+reach*cos
 	}
 	copy(xy[2*sides:], xy[:2])
-	return arena.Polygon(xy, append(arena.Ints(1)[:0], int32(sides+1))), nil
+	drawn := arena.Polygon(xy, append(arena.Ints(1)[:0], int32(sides+1)))
+	// Rounding tangles a circle that is only a few steps of a double wide.
+	return checked.First(env,
+		checked.Way{
+			Make:  func() (types.Geometry, error) { return drawn, nil },
+			Check: func(circle types.Geometry) error { return overlay.CheckValidity(env, circle) },
+		},
+		checked.Way{Make: func() (types.Geometry, error) { return hullOf(env, arena.Collection([]types.Geometry{drawn, g})), nil }})
 }
 
 type circle struct {

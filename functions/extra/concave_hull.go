@@ -1,13 +1,16 @@
 package extra
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/arrangement"
+	"github.com/rhumb-geo/rhumb/internal/algo/measure"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -26,9 +29,8 @@ func concaveHullFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_ConcaveHull", Parameters: "geometry, ratio, allow_holes",
-			Description: "The concave hull, which may have new holes if they are allowed. " +
-				"Between polygons, their edges can then differ slightly from one call to the next.",
-			Example: "ST_Area(ST_ConcaveHull(" + notch + ", 1, true))", Result: "21.0",
+			Description: "The concave hull, which may have new holes if they are allowed.",
+			Example:     "ST_Area(ST_ConcaveHull(" + notch + ", 1, true))", Result: "21.0",
 			Impl: registry.Ternary(concaveHull),
 		},
 	)
@@ -38,7 +40,7 @@ func concaveHull(env *registry.Env, g types.Geometry, ratio float64, allowHoles 
 	if !(ratio >= 0 && ratio <= 1) {
 		return g, fmt.Errorf("the ratio is %v, but must be from 0 to 1", ratio)
 	}
-	g = env.Arena().Oriented(g)
+	g = prepared.Oriented(env.Arena(), g)
 	if g.NumPolygons() > 0 {
 		area, err := validArea(env, g)
 		if err != nil {
@@ -59,37 +61,52 @@ func validArea(env *registry.Env, polygons types.Geometry) (types.Geometry, erro
 }
 
 func hullOfPolygons(env *registry.Env, area types.Geometry, ratio float64, allowHoles bool) (types.Geometry, error) {
-	op := geos.HullOfPolygons
-	if allowHoles {
-		op = geos.HullOfPolygonsWithHoles
-	}
-	hull, err := compute(env, op, area, ratio)
-	valid := false
-	if err == nil {
-		valid, err = overlay.IsValid(env, hull)
-	}
-	if err != nil && !isFromGEOS(err) {
-		return hull, err
-	}
-	if valid {
-		// GEOS takes its triangles in the order of their addresses, so its rings start anywhere.
-		return compute(env, geos.Normalize, hull, 0)
-	}
-	// Where parts touch, GEOS 3.14 can fail or give an invalid polygon. This outline holds the area too.
-	if hull, err = hullOfVertices(env, area, ratio, allowHoles); err != nil {
-		return hull, err
-	}
-	return overlay.Union(env, hull, area)
+	return checked.First(env,
+		checked.Way{Make: func() (types.Geometry, error) {
+			hull, err := withGapsFilled(env, area, ratio, allowHoles)
+			if err != nil {
+				return hull, err
+			}
+			return compute(env, geos.Normalize, hull, 0)
+		}},
+		// GEOS 3.14 can fail to triangulate slivers. This outline holds the area too.
+		checked.Way{Make: func() (types.Geometry, error) {
+			hull, err := hullOfVertices(env, area, ratio, allowHoles)
+			if err != nil {
+				return hull, err
+			}
+			return overlay.Union(env, hull, area)
+		}})
 }
 
-func isFromGEOS(err error) bool { return errors.As(err, new(geos.Error)) }
+// holds returns the check of a hull: it is valid, and nothing of g is left outside it.
+func holds(env *registry.Env, g types.Geometry) func(hull types.Geometry) error {
+	return func(hull types.Geometry) error {
+		if err := overlay.CheckValidity(env, hull); err != nil {
+			return err
+		}
+		return checked.Overlay(env, arrangement.Difference, g, hull, types.Empty(types.Polygon), checked.Thorough)
+	}
+}
 
 func hullOfVertices(env *registry.Env, g types.Geometry, ratio float64, allowHoles bool) (types.Geometry, error) {
-	hull, err := hullByTriangles(env, g, ratio, allowHoles)
-	if isFromGEOS(err) {
-		return hullOfShakenVertices(env, g, ratio, allowHoles)
+	check := holds(env, env.Arena().MultiPoint(verticesOf(g)))
+	shaken := func(shake float64) checked.Way {
+		return checked.Way{Check: check, Make: func() (types.Geometry, error) { return hullOfShakenVertices(env, g, ratio, allowHoles, shake) }}
 	}
-	return hull, err
+	// The first shake is some million times the rounding at a size of 1, and still too little to show in the
+	// shape. It can leave a vertex that far outside, which the second, at some fifty times, cannot.
+	const firstShake, secondShake = 1e-9, 1e-14
+	return checked.First(env,
+		checked.Way{Check: check, Make: func() (types.Geometry, error) { return hullByTriangles(env, g, ratio, allowHoles) }},
+		shaken(firstShake), shaken(secondShake),
+		checked.Way{Check: check, Make: func() (types.Geometry, error) {
+			hull, size := hullOf(env, g), g.Box().HalfPerimeter()
+			if ratio < 1 && measure.Area(hull.XY(), true) > firstShake*size*size {
+				return hull, checked.Declined
+			}
+			return hull, nil // it has no room for a bay, or none is asked for
+		}})
 }
 
 func hullByTriangles(env *registry.Env, g types.Geometry, ratio float64, allowHoles bool) (types.Geometry, error) {
@@ -103,9 +120,7 @@ func hullByTriangles(env *registry.Env, g types.Geometry, ratio float64, allowHo
 
 // hullOfShakenVertices is for vertices that GEOS cannot triangulate because rounding hides whether they
 // are in line. It finds the hull of a slightly shaken copy at a size of 1, and puts the true vertices back.
-func hullOfShakenVertices(env *registry.Env, g types.Geometry, ratio float64, allowHoles bool) (types.Geometry, error) {
-	// shake is some million times the rounding at a size of 1, and still too little to show in the shape.
-	const shake = 1e-9
+func hullOfShakenVertices(env *registry.Env, g types.Geometry, ratio float64, allowHoles bool, shake float64) (types.Geometry, error) {
 	box, random := g.Box(), rand.New(rand.NewPCG(1, 1))
 	size := max(box.XMax-box.XMin, box.YMax-box.YMin)
 	var shaken []float64

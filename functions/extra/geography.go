@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rhumb-geo/rhumb/internal/spatial/geography"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -82,7 +83,7 @@ func geographyFamily() []registry.Function {
 			Description: "Returns the length in metres of all the geography's rings, holes included, and 0 if it has none.",
 			Example:     "round(ST_Perimeter(" + of("POLYGON ((0 0, 1 0, 0 1, 0 0))") + "))", Result: "379640.0",
 			Impl: registry.Unary(func(env *registry.Env, g types.SphericalGeography) (float64, error) {
-				return geography.Perimeter(env.Arena().Oriented(types.Geometry(g)))
+				return geography.Perimeter(prepared.Oriented(env.Arena(), types.Geometry(g)))
 			}),
 		},
 		registry.Function{
@@ -125,7 +126,7 @@ func geographyCentroid(env *registry.Env, g types.SphericalGeography) (types.Sph
 	if types.Geometry(g).IsEmpty() {
 		return g, registry.ErrNull
 	}
-	centroid, err := geography.Centroid(env, env.Arena().Oriented(types.Geometry(g)))
+	centroid, err := geography.Centroid(env, prepared.Oriented(env.Arena(), types.Geometry(g)))
 	return types.SphericalGeography(centroid), err
 }
 
@@ -136,6 +137,6 @@ func geographyBuffer(env *registry.Env, g types.SphericalGeography, metres float
 	if types.Geometry(g).IsEmpty() {
 		return g, registry.ErrNull
 	}
-	buffer, err := geography.Buffer(env, env.Arena().Oriented(types.Geometry(g)), metres)
+	buffer, err := geography.Buffer(env, prepared.Oriented(env.Arena(), types.Geometry(g)), metres)
 	return types.SphericalGeography(buffer), err
 }

@@ -50,7 +50,7 @@ func hausdorffDistance(env *registry.Env, a, b types.Geometry, fraction float64)
 		return 0, err
 	}
 	// The last bit of a sample depends on the end from which its edge is measured.
-	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
+	a, b = prepared.Oriented(env.Arena(), a), prepared.Oriented(env.Arena(), b)
 	steps := math.Round(1 / fraction)
 	return max(farthestSample(env, a, b, steps), farthestSample(env, b, a, steps)), nil
 }

@@ -103,9 +103,6 @@ func TestHostileArgumentsGiveAnAnswerOrTheRowsError(t *testing.T) {
 func TestAnswersDoNotDependOnWinding(t *testing.T) {
 	eachPlanarScalar(t, func(t *rapid.T, f registry.Function) {
 		args := drawArguments(t, f, geomtest.Any(geomtest.Grid()), []float64{0.25, 1, 0})
-		if f.Name == "ST_ConcaveHull" && len(args) == 3 {
-			args[2] = types.ColumnOf(false) // the holes that GEOS makes can differ between any two calls
-		}
 		outcome := func() string {
 			result, err := call(t, f.Name, args...)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -55,7 +56,7 @@ func subdivide(env *registry.Env, g types.Geometry, maxVertices int64) (types.Li
 			c.dimension = max(c.dimension, leaf.Dimension())
 		}
 	}
-	err := c.add(env.Arena().Oriented(g), 0)
+	err := c.add(prepared.Oriented(env.Arena(), g), 0)
 	return types.ListOf(c.parts), err
 }
 

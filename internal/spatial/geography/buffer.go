@@ -7,7 +7,9 @@ import (
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -112,6 +114,10 @@ func (s *shape) bufferOn(env *registry.Env, result *areaBuilder, c chart, isFace
 	if err != nil {
 		return err
 	}
+	// The chart only stretches, so a square on it is no larger on the sphere.
+	band = checked.WithoutFalseHoles(env, band, sphere.RadiusMetres*radius, func(p planar.Point, metres float64) bool {
+		return s.hasEdgeWithin(c.pointAt(p.X, p.Y), chordOf(metres))
+	})
 	clip := faceSquare
 	if !isFace {
 		if s.polygons == 0 {

@@ -87,6 +87,11 @@ func (s *shape) isOnEdge(p s2.Point) bool {
 	return !s.eachTouching(p, func(edge) bool { return false })
 }
 
+// hasEdgeWithin reports whether an edge is at most a chord from p.
+func (s *shape) hasEdgeWithin(p s2.Point, chord float64) bool {
+	return !s.eachNear(s.root(), &ball{centre: p.Vector, radius: chord}, func(e edge) bool { return float64(s.arcOf(e).gapTo(p)) > chord*chord })
+}
+
 // covers reports whether p is in the shape or on its boundary.
 func (s *shape) covers(p s2.Point) bool { return s.isOnEdge(p) || s.encloses(p) }
 

@@ -1,28 +1,61 @@
 package overlay
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Buffer returns the area within a positive distance of g, which is not empty.
 func Buffer(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
-	g = env.Arena().Oriented(g)
+	b := buffering{env, prepared.Oriented(env.Arena(), g), distance}
 	if countParts(g) > mostPartsBufferedAtOnce {
-		return bufferByParts(env, g, distance)
+		return b.byParts()
 	}
-	if buffer, ok := tracedBuffer(env, g, distance); ok {
-		return buffer, nil
+	return checked.First(env,
+		checked.Way{Make: b.traced, Check: b.spotCheck},
+		checked.Way{Make: b.byGEOS, Check: b.checkThoroughly},
+		checked.Way{Make: b.byCapsules, Check: b.checkThoroughly})
+}
+
+type buffering struct {
+	env      *registry.Env
+	g        types.Geometry
+	distance float64
+}
+
+func (b buffering) spotCheck(buffer types.Geometry) error {
+	return checked.Buffer(b.env, b.g, b.distance, buffer, checked.Spot)
+}
+
+func (b buffering) checkThoroughly(buffer types.Geometry) error {
+	if !b.isDefined() {
+		return nil
 	}
-	return bufferByGEOS(env, g, distance)
+	if err := CheckValidity(b.env, buffer); err != nil {
+		return err
+	}
+	return checked.Buffer(b.env, b.g, b.distance, buffer, checked.Thorough)
+}
+
+// isDefined is false for an invalid polygon. Presto does not repair one, and has the buffer that GEOS has.
+func (b buffering) isDefined() bool { return CheckValidity(b.env, b.g) == nil }
+
+func (b buffering) withoutSpecks(buffer types.Geometry, err error) (types.Geometry, error) {
+	if err != nil {
+		return buffer, err
+	}
+	return checked.WithoutSpecks(b.env, b.g, b.distance, buffer), nil
 }
 
 // GEOS's time for a buffer grows with the square of the parts, and it cannot be interrupted meanwhile.
@@ -36,39 +69,83 @@ func countParts(g types.Geometry) (parts int) {
 	return parts
 }
 
-func bufferByParts(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
+func (b buffering) byParts() (types.Geometry, error) {
 	var buffers []types.Geometry
 	vertices := 0
-	for leaf := range g.Leaves {
+	for leaf := range b.g.Leaves {
 		for i := range leaf.NumParts() {
-			part := env.Arena().Part(leaf, i)
+			part := b.env.Arena().Part(leaf, i)
 			if part.IsEmpty() {
 				continue
 			}
-			buffer, err := Buffer(env, part, distance)
-			if err = cmp.Or(err, env.Context().Err()); err != nil {
-				return g, err
+			buffer, err := Buffer(b.env, part, b.distance)
+			if err != nil {
+				return buffer, err
 			}
 			if vertices += buffer.NumVertices(); vertices > limit.Vertices {
-				return g, fmt.Errorf("the buffers of the parts have more than the limit of %d vertices", limit.Vertices)
+				return buffer, errTooManyVertices
 			}
 			buffers = append(buffers, buffer)
 		}
 	}
-	return Union(env, buffers...)
+	return b.withoutSpecks(Union(b.env, buffers...))
 }
 
-// tracedBuffer leaves holes to GEOS, which has its own rules for when one is filled.
-func tracedBuffer(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, bool) {
-	if isCollection(g) || isArea(g) && (g.NumPaths() != g.NumPolygons() || !IsPlainlyValid(env, g)) {
-		return types.Geometry{}, false
+var errTooManyVertices = fmt.Errorf("the buffers of the parts have more than the limit of %d vertices", limit.Vertices)
+
+// traced leaves holes to GEOS, which has its own rules for when one is filled.
+func (b buffering) traced() (types.Geometry, error) {
+	g := b.g
+	if isCollection(g) || isArea(g) && (g.NumPaths() != g.NumPolygons() || !IsPlainlyValid(b.env, g)) {
+		return g, checked.Declined
 	}
-	area, ok := tracerOf(env).Buffer(g.XY(), g.PathEnds(), isArea(g), distance)
-	return geometryOf(env.Arena(), area), ok
+	area, ok := tracerOf(b.env).Buffer(g.XY(), g.PathEnds(), isArea(g), b.distance)
+	if !ok {
+		return g, checked.Declined
+	}
+	return b.withoutSpecks(geometryOf(b.env.Arena(), area), nil)
 }
 
-func bufferByGEOS(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
-	return geosenv.Compute(env, geosenv.Call{Operation: geos.Buffer, A: withLoopsOpened(env, g, distance), Parameter: distance})
+func (b buffering) byGEOS() (types.Geometry, error) {
+	buffer, err := geosenv.Compute(b.env, geosenv.Call{Operation: geos.Buffer, A: withLoopsOpened(b.env, b.g, b.distance), Parameter: b.distance})
+	if buffer.NumPaths() > 1 && !b.isDefined() {
+		return buffer, err
+	}
+	return b.withoutSpecks(buffer, err)
+}
+
+// byCapsules follows the definition: it takes the union of the polygons and of each edge's own buffer.
+func (b buffering) byCapsules() (types.Geometry, error) {
+	var areas []types.Geometry
+	arena := new(types.Arena)
+	add := func(from, to planar.Point) {
+		ring := planar.Ordinates(tracer.Capsule(from, to, b.distance))
+		// It is flat if the distance is lost in rounding.
+		if len(ring) >= 2*4 {
+			areas = append(areas, arena.Polygon(ring, []int32{int32(len(ring) / 2)}))
+		}
+	}
+	if b.g.NumVertices() > limit.Vertices/tracer.CapsuleVertices {
+		return b.g, errTooManyVertices
+	}
+	for leaf := range b.g.Leaves {
+		valid, err := repaired(b.env, leaf)
+		if err != nil {
+			return b.g, err
+		}
+		if area := gather(arena, valid, 2); !area.IsEmpty() {
+			areas = append(areas, area)
+		}
+		for _, p := range planar.Points(gather(arena, leaf, 0).XY()) {
+			add(p, p)
+		}
+		for i := range leaf.NumPaths() {
+			for path := planar.Points(leaf.Path(i)); len(path) > 1; path = path[1:] {
+				add(path[0], path[1])
+			}
+		}
+	}
+	return b.withoutSpecks(unionInSteps(b.env, areas))
 }
 
 // withLoopsOpened works around GEOS 3.14, which leaves out the inner side of a closed line that is

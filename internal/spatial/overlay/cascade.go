@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/registry"
@@ -8,29 +9,31 @@ import (
 )
 
 const (
-	// bufferedVertices is how much input a cascade holds beyond the size of its union so far: a megabyte
+	// bufferedVertices is how much input a cascade holds however small its union is: a megabyte
 	// of coordinates, which is enough for neighbours to cancel their shared edges.
 	bufferedVertices = 1 << 16
 	// memberCost stands for the fixed size of a geometry, in vertices: 128 bytes for its view, box and ends.
 	memberCost = 8
+	// growth is how many times the union so far the input that waits may be. Each time, all of that union is traced
+	// again, so this is what keeps it to a small share of the work.
+	growth = 7
 )
 
 // Cascade unions any number of geometries. It dissolves those that wait whenever they outweigh both
-// a fixed buffer and the union so far, so each vertex takes part in few unions, and memory follows
-// the result. The zero value has seen no geometry.
+// a fixed buffer and some times the union so far, so each vertex takes part in few unions, and memory
+// follows the result. The zero value has seen no geometry.
 type Cascade struct {
 	arena *types.Arena
 	// held has the first geometry alone for as long as all are empty.
 	held []types.Geometry
-	// dissolved is 1 if held starts with the union of earlier geometries, and otherwise 0.
+	// dissolved counts the unions of earlier geometries that held starts with.
 	dissolved       int
-	weight, settled int // of held, and of that union
-	added           int
+	weight, settled int   // of held, and of those unions
+	absorbed        int64 // the bytes of other cascades' arenas that held points into
 }
 
 // Add takes a copy of g into the union.
 func (c *Cascade) Add(env *registry.Env, g types.Geometry) error {
-	c.added++
 	if len(c.held) > 0 && g.IsEmpty() {
 		return nil
 	}
@@ -38,7 +41,7 @@ func (c *Cascade) Add(env *registry.Env, g types.Geometry) error {
 		c.restart()
 	}
 	c.hold(g)
-	if len(c.held) < 2 || c.weight-c.settled < max(bufferedVertices, c.settled) {
+	if len(c.held) < 2 || c.weight-c.settled < max(bufferedVertices, growth*c.settled) {
 		return nil
 	}
 	union, err := dissolve(env, c.held, c.dissolved)
@@ -52,33 +55,32 @@ func (c *Cascade) Add(env *registry.Env, g types.Geometry) error {
 }
 
 // restart takes a new arena, because what is held next may point into the old one.
-func (c *Cascade) restart() { *c = Cascade{arena: new(types.Arena), added: c.added} }
+func (c *Cascade) restart() { *c = Cascade{arena: new(types.Arena)} }
 
 func (c *Cascade) hold(g types.Geometry) {
 	c.held = append(c.held, c.arena.Clone(g))
 	c.weight += g.NumVertices() + memberCost
 }
 
-// Absorb moves other's geometries into c, without dissolving them first.
-func (c *Cascade) Absorb(env *registry.Env, other *Cascade) error {
-	if c.added == 0 {
-		*c, *other = *other, Cascade{}
-		return nil
-	}
-	for _, g := range other.held {
-		if err := c.Add(env, g); err != nil {
-			return err
-		}
+// Absorb moves other's geometries into c, without copying or dissolving them.
+func (c *Cascade) Absorb(other *Cascade) {
+	switch {
+	case len(other.held) == 0:
+	case len(c.held) == 0 || c.held[0].IsEmpty() && !other.held[0].IsEmpty():
+		*c = *other
+	case !other.held[0].IsEmpty():
+		c.held = slices.Concat(c.held[:c.dissolved], other.held[:other.dissolved], c.held[c.dissolved:], other.held[other.dissolved:])
+		c.dissolved, c.weight, c.settled = c.dissolved+other.dissolved, c.weight+other.weight, c.settled+other.settled
+		c.absorbed += other.arena.Size() + other.absorbed
 	}
 	*other = Cascade{}
-	return nil
 }
 
 // Result returns the union, which may point into c, or [registry.ErrNull] if nothing was added.
 // As in Presto, a lone geometry comes back as it is, and so does the first if all are empty.
 func (c *Cascade) Result(env *registry.Env) (types.Geometry, error) {
 	switch {
-	case c.added == 0:
+	case len(c.held) == 0:
 		return types.Geometry{}, registry.ErrNull
 	case len(c.held) == 1:
 		return c.held[0], nil
@@ -92,5 +94,5 @@ func (c *Cascade) Size() int64 {
 	if c.arena == nil {
 		return 0
 	}
-	return c.arena.Size() + int64(cap(c.held))*int64(unsafe.Sizeof(types.Geometry{}))
+	return c.arena.Size() + c.absorbed + int64(cap(c.held))*int64(unsafe.Sizeof(types.Geometry{}))
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
-	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -17,7 +18,7 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 	var areas, others []types.Geometry
 	for i, g := range geometries {
 		err := env.Context().Err()
-		g = arena.Oriented(g)
+		g = prepared.Oriented(arena, g)
 		if err == nil && i >= known {
 			g, err = repaired(env, g)
 		}
@@ -32,20 +33,28 @@ func dissolve(env *registry.Env, geometries []types.Geometry, known int) (types.
 			}
 		}
 	}
-	area, err := dissolveAreas(env, areas)
-	if err != nil || len(others) == 0 {
-		return area, err
-	}
 	all := arena.Collection(others)
 	if err := geos.CheckOrdinates(all); err != nil {
 		return types.Geometry{}, err
 	}
-	points, lines := uncovered(env, gather(arena, all, 0), slices.Concat(areas, others)), gather(arena, all, 1)
-	union, err := apply(env, geos.UnaryUnion, arena.Collection(append(others[:0], points, lines, area)))
-	if err != nil {
-		return types.Geometry{}, err
+	points, lines := gather(arena, all, 0), gather(arena, all, 1)
+	loose := uncovered(env, points, slices.Concat(areas, others))
+	// A few areas are best cut together with the lines, which rounding would otherwise move them off.
+	if len(others) == 0 || len(areas) > fewAreas {
+		area, err := dissolveAreas(env, areas)
+		if err != nil || len(others) == 0 {
+			return area, err
+		}
+		areas = []types.Geometry{area}
 	}
-	return regrouped(env, union)
+	whole := unionOf(env, arena, slices.Concat(areas, []types.Geometry{lines, points}))
+	if loose.NumVertices() == points.NumVertices() {
+		return whole.solve()
+	}
+	// A point that an edge covers would add a vertex to it. But one that a hairline covers may outlast it.
+	return checked.First(env,
+		checked.Way{Make: unionOf(env, arena, append(areas, lines, loose)).solve, Check: whole.checkThoroughly},
+		checked.Way{Make: whole.solve})
 }
 
 // uncovered returns the points that lie on none of the lines and areas among leaves. It has to look before
@@ -80,26 +89,4 @@ func uncovered(env *registry.Env, points types.Geometry, leaves []types.Geometry
 		}
 	}
 	return env.Arena().MultiPoint(left)
-}
-
-// dissolveAreas returns the union of valid, oriented areas.
-func dissolveAreas(env *registry.Env, areas []types.Geometry) (types.Geometry, error) {
-	if len(areas) == 0 {
-		return types.Empty(types.MultiPolygon), nil
-	}
-	plain := make([]tracer.Area, len(areas))
-	for i, g := range areas {
-		plain[i] = areaOf(g)
-	}
-	if area, isCandidate, ok := tracerOf(env).Dissolve(plain); ok {
-		union := geometryOf(env.Arena(), area)
-		if !isCandidate {
-			return union, nil
-		}
-		if valid, err := IsValid(env, union); valid || err != nil {
-			return union, err
-		}
-	}
-	union, err := apply(env, geos.UnaryUnion, env.Arena().Collection(areas))
-	return gather(env.Arena(), union, 2), err
 }

@@ -1,41 +1,45 @@
 package overlay
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// byGEOS overlays any two geometries.
-func byGEOS(env *registry.Env, a, b types.Geometry, op *operation) (result types.Geometry, err error) {
-	if a, err = repaired(env, a); err != nil {
+// general overlays any two geometries.
+func general(env *registry.Env, a, b types.Geometry, op *operation) (result types.Geometry, err error) {
+	if op.clips[0] && a.NumVertices() > b.NumVertices() {
+		a = clipped(env, a, b)
+	} else if op.clips[1] {
+		b = clipped(env, b, a)
+	}
+	if a, err = operand(env, a); err != nil {
 		return result, err
 	}
-	if b, err = repaired(env, b); err != nil {
+	if b, err = operand(env, b); err != nil {
 		return result, err
 	}
-	if isCollection(a) || isCollection(b) {
-		return byLayers(env, a, b, op)
-	}
-	if result, err = applyToPair(env, op.plain, a, b); err != nil {
-		return result, err
-	}
-	return regrouped(env, result)
+	return task{env, env.Arena(), op.rule, a, b}.solve()
 }
 
-func applyToPair(env *registry.Env, op geos.Operation, a, b types.Geometry) (types.Geometry, error) {
-	return geosenv.Compute(env, geosenv.Call{Operation: op, A: a, B: b})
+// operand returns g made valid, and dissolved if it is a collection of many parts.
+func operand(env *registry.Env, g types.Geometry) (types.Geometry, error) {
+	if isCollection(g) && countParts(g) > fewAreas {
+		return dissolve(env, []types.Geometry{g}, 0)
+	}
+	return repaired(env, g)
 }
 
 func apply(env *registry.Env, op geos.Operation, g types.Geometry) (types.Geometry, error) {
 	return geosenv.Compute(env, geosenv.Call{Operation: op, A: g})
 }
 
-// repaired returns g made valid. Waiting for GEOS to fail would not do: it overlays overlapping
-// parts and stray holes without complaint, and answers by whichever ring it meets first.
+// repaired returns g made valid, by the rule that agrees best with Presto.
 func repaired(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 	if isCollection(g) {
 		members := env.Arena().Geometries(len(g.Members()))
@@ -56,32 +60,35 @@ func repaired(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 
 // IsValid reports whether g, which is no collection, is valid as the OGC defines it.
 func IsValid(env *registry.Env, g types.Geometry) (bool, error) {
-	if g.Dimension() == 0 || g.IsEmpty() || IsPlainlyValid(env, g) {
+	if g.Dimension() == 0 || g.IsEmpty() || IsPlainlyValid(env, g) || arePlainLines(g) {
 		return true, nil
 	}
 	valid, _, err := geosenv.Inspect(env, g, geos.Geom.IsValid)
 	return valid, err
 }
 
-// regrouped gives a result of GEOS Presto's structure: lines are merged, and a collection has one
-// member for each dimension.
-func regrouped(env *registry.Env, g types.Geometry) (types.Geometry, error) {
-	arena := env.Arena()
-	groups := arena.Geometries(3)
-	for dimension := range groups {
-		groups[dimension] = gather(arena, g, dimension)
+// arePlainLines reports whether g is finite lines that each start with an edge of some length.
+func arePlainLines(g types.Geometry) bool {
+	if g.Dimension() != 1 || geos.CheckOrdinates(g) != nil {
+		return false
 	}
-	if groups[1].NumParts() > 1 {
-		noded, err := apply(env, geos.UnaryUnion, groups[1])
-		if err != nil {
-			return types.Geometry{}, err
-		}
-		if groups[1], err = apply(env, geos.LineMerge, noded); err != nil {
-			return types.Geometry{}, err
+	for i := range g.NumPaths() {
+		if line := planar.Points(g.Path(i)); len(line) < 2 || line[0] == line[1] {
+			return false
 		}
 	}
-	if groups = slices.DeleteFunc(groups, types.Geometry.IsEmpty); len(groups) == 1 {
-		return groups[0], nil
+	return true
+}
+
+// CheckValidity returns a fault if g has a Polygon or MultiPolygon that is not valid.
+func CheckValidity(env *registry.Env, g types.Geometry) error {
+	for leaf := range g.Leaves {
+		if leaf.Dimension() < 2 {
+			continue
+		}
+		if valid, err := IsValid(env, leaf); !valid {
+			return cmp.Or(err, error(checked.Fault("a polygon is not valid")))
+		}
 	}
-	return arena.Collection(groups), nil
+	return nil
 }

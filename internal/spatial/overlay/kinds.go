@@ -124,3 +124,20 @@ func gather(arena *types.Arena, g types.Geometry, dimension int) types.Geometry 
 		return untouched(arena, arena.MultiPolygon(xy, pathEnds, polygonEnds))
 	}
 }
+
+// grouped returns some points, lines and polygons as Presto does: a collection only if there are several of these.
+func grouped(arena *types.Arena, parts [3]types.Geometry) types.Geometry {
+	members := arena.Geometries(len(parts))[:0]
+	for _, part := range parts {
+		if !part.IsEmpty() {
+			members = append(members, untouched(arena, part))
+		}
+	}
+	switch len(members) {
+	case 0:
+		return types.Empty(types.MultiPolygon)
+	case 1:
+		return members[0]
+	}
+	return arena.Collection(members)
+}

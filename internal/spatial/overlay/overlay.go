@@ -1,13 +1,15 @@
-// Package overlay computes Presto's overlays and buffers. It tries package tracer
-// first, then GEOS, and gives the result the kind that Presto would: lines merged, parts grouped by
+// Package overlay computes Presto's overlays and buffers. It tries package tracer, then package arrangement or
+// GEOS, until a result passes its check, and gives it the kind that Presto would: lines merged, parts grouped by
 // dimension, and Presto's kind of empty. An invalid operand is repaired, as in Presto.
 //
 // Results may point into the operands or the env's arena.
 package overlay
 
 import (
-	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/arrangement"
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -15,23 +17,19 @@ import (
 // operation is an overlay of two geometries.
 type operation struct {
 	trace traceFunc // nil if its outlines always touch themselves
-	// plain is for operands of one dimension each, and layered for collections.
-	plain   geos.Operation
-	layered func(o *layeredOverlay, a, b layers)
+	rule  arrangement.Rule
 	// clips says for each operand whether only its part near the other one matters.
 	clips [2]bool
 }
 
 var (
 	intersection = &operation{
-		trace: (*tracer.Tracer).Intersection, plain: geos.Intersection, layered: (*layeredOverlay).addIntersection,
-		clips: [2]bool{true, true},
+		trace: (*tracer.Tracer).Intersection, rule: arrangement.Intersection, clips: [2]bool{true, true},
 	}
 	difference = &operation{
-		trace: (*tracer.Tracer).Difference, plain: geos.Difference, layered: (*layeredOverlay).addDifference,
-		clips: [2]bool{false, true},
+		trace: (*tracer.Tracer).Difference, rule: arrangement.Difference, clips: [2]bool{false, true},
 	}
-	symDifference = &operation{plain: geos.SymDifference, layered: (*layeredOverlay).addSymDifference}
+	symDifference = &operation{rule: arrangement.SymDifference}
 )
 
 // Intersection returns the points in both a and b.
@@ -89,7 +87,7 @@ func SymDifference(env *registry.Env, a, b types.Geometry) (types.Geometry, erro
 	if only, ok := onlyOperand(a, b); ok {
 		return untouched(env.Arena(), only), nil
 	}
-	// For operands that are apart GEOS would only list the parts, with their overlaps.
+	// Of operands that are apart or differ in dimension, neither takes anything from the other's closure.
 	if a.IsEmpty() || a.Dimension() == b.Dimension() && !areApart(a, b) {
 		return compute(env, a, b, symDifference, empty)
 	}
@@ -121,18 +119,14 @@ func areApart(a, b types.Geometry) bool {
 
 // compute returns an overlay with Presto's structure, or the given empty geometry.
 func compute(env *registry.Env, a, b types.Geometry, op *operation, empty types.Geometry) (types.Geometry, error) {
-	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
-	result, ok := traced(env, a, b, op.trace)
-	if !ok {
-		if op.clips[0] && a.NumVertices() > b.NumVertices() {
-			a = clipped(env, a, b)
-		} else if op.clips[1] {
-			b = clipped(env, b, a)
-		}
-		var err error
-		if result, err = byGEOS(env, a, b, op); err != nil {
-			return types.Geometry{}, err
-		}
+	// The check takes the operands as they came, whose indexes a join may have built already.
+	t := task{env, env.Arena(), op.rule, a, b}
+	a, b = prepared.Oriented(env.Arena(), a), prepared.Oriented(env.Arena(), b)
+	result, err := checked.First(env,
+		checked.Way{Make: func() (types.Geometry, error) { return traced(env, a, b, op.trace) }, Check: t.spotCheck},
+		checked.Way{Make: func() (types.Geometry, error) { return general(env, a, b, op) }})
+	if err != nil {
+		return types.Geometry{}, err
 	}
 	if result.IsEmpty() {
 		return empty, nil

@@ -158,16 +158,17 @@ func TestTracingAndClippingAgreeWithGEOS(t *testing.T) {
 		}
 		a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
 		for _, op := range []*operation{intersection, difference} {
-			want, err := byGEOS(env, a, b, op)
+			unclipped := &operation{rule: op.rule}
+			want, err := general(env, a, b, unclipped)
 			require.NoError(t, err)
-			if got, ok := traced(env, a, b, op.trace); ok {
+			if got, err := traced(env, a, b, op.trace); err == nil {
 				tracedCount++
 				require.Equal(t, want.NumPaths(), got.NumPaths())
 				requireSameShape(t, env, want, got, a, b)
 			}
 			if part := clipped(env, b, a); part != b {
 				clippedCount++
-				got, err := byGEOS(env, a, part, op)
+				got, err := general(env, a, part, unclipped)
 				require.NoError(t, err)
 				requireSameShape(t, env, want, got, a, b)
 			}
@@ -209,9 +210,10 @@ func TestTracedBufferAgreesWithGEOS(t *testing.T) {
 		g := env.Arena().Oriented(geomtest.Any(ordinates(t)).Draw(t, "g"))
 		// The largest makes edges count as dents.
 		distance := rapid.SampledFrom([]float64{0.01, 0.3, 1, 2.5, 17, 203}).Draw(t, "distance")
-		if got, ok := tracedBuffer(env, g, distance); ok && !g.IsEmpty() {
+		b := buffering{env, g, distance}
+		if got, err := b.traced(); err == nil && !g.IsEmpty() {
 			count++
-			want, err := bufferByGEOS(env, g, distance)
+			want, err := b.byGEOS()
 			require.NoError(t, err)
 			require.Equal(t, want.NumPaths(), got.NumPaths(), text(g))
 			requireSameShape(t, env, want, got, g)
@@ -325,7 +327,7 @@ func TestCascadeHoldsLittleMoreThanItsResult(t *testing.T) {
 		require.NoError(t, half.Add(env, cell(float64(i%side), float64(i/side), 0)))
 		require.Less(t, half.Size(), int64(3<<20))
 	}
-	require.NoError(t, halves[1].Absorb(env, &halves[0]))
+	halves[1].Absorb(&halves[0])
 	got, err := halves[1].Result(env)
 	require.NoError(t, err)
 	requireSameShape(t, env, env.Arena().Envelope(types.Box{XMax: side, YMax: side}), got)

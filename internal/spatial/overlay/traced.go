@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
+	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -15,12 +16,13 @@ func tracerOf(env *registry.Env) *tracer.Tracer {
 }
 
 // traced overlays two areas without GEOS, or declines.
-func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geometry, bool) {
-	if trace == nil || !isArea(a) || !isArea(b) {
-		return types.Geometry{}, false
+func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geometry, error) {
+	if trace != nil && isArea(a) && isArea(b) {
+		if area, ok := trace(tracerOf(env), areaOf(a), areaOf(b), [2]types.Box{boxOfRings(a), boxOfRings(b)}); ok {
+			return geometryOf(env.Arena(), area), nil
+		}
 	}
-	area, ok := trace(tracerOf(env), areaOf(a), areaOf(b), [2]types.Box{boxOfRings(a), boxOfRings(b)})
-	return geometryOf(env.Arena(), area), ok
+	return types.Geometry{}, checked.Declined
 }
 
 // leastClipped is the number of vertices from which clipping an operand saves more than it costs.

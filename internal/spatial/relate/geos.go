@@ -6,6 +6,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -130,7 +131,7 @@ func transpose(pattern string) string {
 // NearestPoints returns x and y of a point of a, and then of a point of b, that are as near as any.
 // Neither geometry is empty.
 func NearestPoints(env *registry.Env, a, b types.Geometry) (xy [4]float64, err error) {
-	a, b = env.Arena().Oriented(a), env.Arena().Oriented(b)
+	a, b = prepared.Oriented(env.Arena(), a), prepared.Oriented(env.Arena(), b)
 	if a.NumVertices()*b.NumVertices() > mostPairsTried {
 		if err := cmp.Or(geos.CheckOrdinates(a), geos.CheckOrdinates(b)); err != nil {
 			return xy, err

@@ -3,6 +3,8 @@ package relate
 import (
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/arrangement"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
@@ -36,6 +38,14 @@ func countPointsAndPaths(g types.Geometry) (n int) {
 func areIdentical(a, b types.Geometry) bool {
 	return a.Kind() == b.Kind() && slices.Equal(a.XY(), b.XY()) && slices.Equal(a.PathEnds(), b.PathEnds()) &&
 		slices.Equal(a.PolygonEnds(), b.PolygonEnds()) && slices.EqualFunc(a.Members(), b.Members(), areIdentical)
+}
+
+// areEqualByArrangement takes n log n time, where GEOS locates each part among all the others.
+func areEqualByArrangement(env *registry.Env, a, b types.Geometry) (equal, decided bool) {
+	if geos.CheckOrdinates(a) != nil || geos.CheckOrdinates(b) != nil {
+		return false, false
+	}
+	return arrangement.AreEqual(env.Context(), a, b)
 }
 
 // partStarts yields the first vertex of each point, line and polygon of g.

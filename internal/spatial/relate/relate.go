@@ -60,6 +60,11 @@ func Holds(env *registry.Env, predicate geos.Predicate, a, b types.Geometry) (bo
 	} else if predicate == geos.Intersects && (hasManyMembers(a) || hasManyMembers(b)) {
 		return intersectsByOutlines(env, a, b), nil
 	}
+	if predicate == geos.Equals && max(countPointsAndPaths(a), countPointsAndPaths(b)) > fewMembers {
+		if equal, decided := areEqualByArrangement(env, a, b); decided {
+			return equal, nil
+		}
+	}
 	return p.holdsInGEOS(predicate)
 }
 
