@@ -5,6 +5,7 @@ package extra
 import (
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/functions/h3"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
@@ -20,6 +21,7 @@ func Functions() []registry.Function {
 		circleFamily(),
 		subdivideFamily(),
 		geohashFamily(),
+		h3.Functions(),
 		formatsFamily(),
 		nearestFamily(),
 		geographyFamily(),
