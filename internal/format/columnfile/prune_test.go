@@ -163,7 +163,11 @@ func TestBoxesThatWrapAmongOthersLoseNoRow(t *testing.T) {
 				from, to = min(from, to), max(from, to)
 			}
 			west, east, wraps = min(west, from), max(east, to), wraps || from > to
-			shapes = append(shapes, arena.LineString([]float64{from, 0, to, 0}))
+			xy := []float64{from, 0, to, 0}
+			if from > to {
+				xy = append(xy, 180, 0, -180, 0)
+			}
+			shapes = append(shapes, arena.MultiPoint(xy))
 			boxes = append(boxes, fmt.Sprintf(`{"b":{"xmin":%g,"ymin":0,"xmax":%g,"ymax":0}}`, from, to))
 		}
 		batch, side := numbered(shapes, nil), rapid.SampledFrom([]arrow.DataType{arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64}).Draw(t, "side")
