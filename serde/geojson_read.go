@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -213,6 +214,9 @@ func (r *geoJSONReader) position(int) error {
 		}
 		start := r.at
 		ordinates[i], err = r.number()
+		if err != nil && r.fromFile {
+			ordinates[i], err = r.missingOrdinate(i, err)
+		}
 		if ordinates[i] == 0 && !r.fromFile && !strings.ContainsAny(r.text[start:r.at], ".eE") {
 			ordinates[i] = 0 // Presto reads -0 as an integer, which has no sign
 		}
@@ -232,6 +236,20 @@ func (r *geoJSONReader) position(int) error {
 	}
 	r.xy = append(r.xy, ordinates[0], ordinates[1])
 	return r.checkSize()
+}
+
+// missingOrdinate reads a Z that is unknown, as null or a word such as "NaN", and otherwise returns notANumber.
+func (r *geoJSONReader) missingOrdinate(i int, notANumber error) (float64, error) {
+	const z = 2
+	if i == z && r.acceptLiteral("null") {
+		return noOrdinate, nil
+	}
+	start := r.at
+	if word, _ := r.string(); i == z && nonfinite.Is(word) {
+		return noOrdinate, nil
+	}
+	r.at = start
+	return 0, notANumber
 }
 
 func (r *geoJSONReader) line(int) error {

@@ -71,8 +71,13 @@ type shownTimestamp struct {
 	zoned  bool
 }
 
+// String leaves out groups of three zeros after the milliseconds, so that a time which Presto can hold reads as it does there.
 func (t shownTimestamp) String() string {
-	text := t.Time().Format(time.DateTime + fractionLayout(t.digits))
+	digits := Milliseconds
+	for digits < t.digits && t.Truncate(digits) != t.PreciseTimestamp {
+		digits += Milliseconds
+	}
+	text := t.Time().Format(time.DateTime + fractionLayout(digits))
 	if t.zoned {
 		return text + " " + t.Time().Location().String()
 	}

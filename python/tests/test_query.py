@@ -214,3 +214,12 @@ def test_uses_the_geos_in_the_wheel():
     loaded = {Path(line.split(maxsplit=5)[-1]) for line in child.communicate()[0].splitlines() if "geos" in line}
     assert [library.parent for library in loaded] == [package / "lib"] * 2
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in (package / "licenses/geos/COPYING").read_text()
+
+
+def test_a_bad_value_is_its_rows_error():
+    wkb = pa.field("g", pa.binary(), metadata={"ARROW:extension:name": "geoarrow.wkb"})
+    t = pa.table([[1, 2], [shapely.Point(3, 4).wkb, b""]], schema=pa.schema([("id", pa.int64()), wkb]))
+    assert rhumb.query("SELECT try(ST_X(g)) AS x FROM t", t=t).to_pydict() == {"x": [3.0, None]}
+    assert rhumb.query("SELECT ST_X(g) AS x FROM t WHERE id = 1", t=t).to_pydict() == {"x": [3.0]}
+    with pytest.raises(rhumb.Error, match="row 2, column g: invalid WKB"):
+        rhumb.query("SELECT count(g) FROM t", t=t)

@@ -64,11 +64,11 @@ func (c *columnCursor) decode(rows rowRange) (_ arrow.Array, err error) {
 func (c *columnCursor) open() (err error) {
 	leaves := map[int]bool{}
 	for _, leaf := range c.column.leaves {
-		stored, err := c.scan.footer.RowGroup(c.group).ColumnChunk(leaf)
+		chunk, err := c.scan.watch(c.group, leaf)
 		if err != nil {
 			return err
 		}
-		leaves[leaf], c.chunks = true, append(c.chunks, c.scan.file.watch(stored))
+		leaves[leaf], c.chunks = true, append(c.chunks, chunk)
 	}
 	c.reader, err = c.scan.library.GetFieldReader(c.scan.ctx, c.column.index, leaves, []int{c.group})
 	return err

@@ -9,13 +9,22 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 )
 
 // mendSchema gives the footer a schema that arrow-go reads rightly. It has the same leaves with the same
-// levels, so pages decode as they would under the file's own.
-func mendSchema(footer *metadata.FileMetaData) error {
-	elements := footer.FileMetaData.Schema
-	for _, element := range elements {
+// levels, so pages decode as they would under the file's own. It returns the leaves that hold INT96 timestamps.
+func mendSchema(footer *metadata.FileMetaData) (int96 []int, err error) {
+	if err := mendElements(footer); err != nil {
+		return nil, err
+	}
+	int96 = mendLeaves(footer)
+	return int96, buildSchema(footer)
+}
+
+func mendElements(footer *metadata.FileMetaData) error {
+	for _, element := range footer.FileMetaData.Schema {
 		// A logical type that is newer than arrow-go leaves the converted type, or else the stored one.
 		if element.LogicalType != nil && element.LogicalType.CountSetFieldsLogicalType() == 0 {
 			if element.GetNumChildren() > 0 && element.IsSetConvertedType() {
@@ -27,7 +36,68 @@ func mendSchema(footer *metadata.FileMetaData) error {
 			return damaged("its schema has a bad name or repetition at %.200q", element.Name)
 		}
 	}
-	root, err := schema.FromParquet(elements)
+	return nil
+}
+
+// mendLeaves gives a leaf that arrow-go cannot read another physical type, whose values are stored alike.
+func mendLeaves(footer *metadata.FileMetaData) (int96 []int) {
+	leaf := 0
+	for i, element := range footer.FileMetaData.Schema {
+		if i == 0 || element.GetNumChildren() > 0 {
+			continue
+		}
+		stored, mended := parquet.Type(element.GetType()), parquet.Types.FixedLenByteArray
+		switch {
+		case stored == parquet.Types.Int96:
+			int96, element.TypeLength = append(int96, leaf), new(int32(arrowbridge.Int96Bytes))
+		case stored == parquet.Types.FixedLenByteArray && hasOnlyDeltas(footer, leaf) &&
+			(element.LogicalType == nil || element.LogicalType.IsSetDECIMAL()):
+			mended = parquet.Types.ByteArray
+		default:
+			mended = stored
+		}
+		if mended != stored {
+			assign(element.Type, mended)
+			for _, group := range footer.RowGroups {
+				if leaf < len(group.Columns) && group.Columns[leaf].IsSetMetaData() && parquet.Type(group.Columns[leaf].MetaData.Type) == stored {
+					assign(&group.Columns[leaf].MetaData.Type, mended)
+				}
+			}
+		}
+		leaf++
+	}
+	return int96
+}
+
+// assign is for a variable whose type cannot be named here.
+func assign[T ~int64](to *T, t parquet.Type) { *to = T(t) }
+
+// hasOnlyDeltas reports whether a leaf has no values but in DELTA_BYTE_ARRAY, as parquet-java's second version
+// stores long decimals. arrow-go decodes that only for byte arrays of any length.
+func hasOnlyDeltas(footer *metadata.FileMetaData, leaf int) bool {
+	for _, group := range footer.RowGroups {
+		if leaf >= len(group.Columns) || !group.Columns[leaf].IsSetMetaData() {
+			return false
+		}
+		hasDeltas := false
+		for _, encoding := range group.Columns[leaf].MetaData.Encodings {
+			switch parquet.Encoding(encoding) {
+			case parquet.Encodings.DeltaByteArray:
+				hasDeltas = true
+			case parquet.Encodings.RLE, parquet.Encodings.BitPacked: // of the levels
+			default:
+				return false
+			}
+		}
+		if !hasDeltas {
+			return false
+		}
+	}
+	return len(footer.RowGroups) > 0
+}
+
+func buildSchema(footer *metadata.FileMetaData) error {
+	root, err := schema.FromParquet(footer.FileMetaData.Schema)
 	if err != nil {
 		return damaged("its schema: %v", err)
 	}

@@ -3,6 +3,7 @@ package columnfile
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -23,6 +25,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 )
 
@@ -143,6 +146,76 @@ func TestOlderLayoutsOfListsAndMaps(t *testing.T) {
 	for _, converted := range []schema.ConvertedType{schema.ConvertedTypes.Map, keyValue} {
 		assert.Equal(t, read(standard, pair(1), pair(1)), read(looseMap(converted), pair(2), pair(1)))
 		assert.Equal(t, read(group("r", required, plain, standard), pair(1), pair(1)), read(group("r", required, plain, looseMap(converted)), pair(2), pair(1)))
+	}
+}
+
+func TestAMapWithANullKeyIsABadValue(t *testing.T) {
+	entry := arrow.StructOf(arrow.Field{Name: "key", Type: arrow.BinaryTypes.String, Nullable: true}, arrow.Field{Name: "value", Type: arrow.PrimitiveTypes.Int32})
+	path := storeForeign(t, t.TempDir(), recordOf(t, `[{"m":[{"key":"a","value":1}]},{"m":[{"key":null,"value":2}]}]`,
+		arrow.Field{Name: "m", Type: arrow.ListOfNonNullable(entry)}), "")
+	editFooter(t, path, func(footer *metadata.FileMetaData) {
+		// The root, the list, its repeated group and the entry, which is required and so adds no level.
+		elements := footer.FileMetaData.Schema
+		elements[1].LogicalType.LIST, elements[2].NumChildren = nil, elements[3].NumChildren
+		allocate(&elements[1].LogicalType.MAP)
+		footer.FileMetaData.Schema = slices.Delete(elements, 3, 4)
+	}, strings.NewReplacer())
+	source, err := Open(path, nil)
+	require.NoError(t, err)
+	_, err = scanRows(source, table.Request{})
+	assert.True(t, badvalue.Is(err))
+	assert.ErrorContains(t, err, "row 2, column m: a map has a NULL key")
+}
+
+func TestDecimalsOfFixedLengthMayBeDeltaEncoded(t *testing.T) {
+	record := recordOf(t, `[{"d":"AQA="},{"d":null},{"d":"//8="}]`, arrow.Field{Name: "d", Type: arrow.BinaryTypes.Binary, Nullable: true})
+	path := storeForeign(t, t.TempDir(), record, "", parquet.WithDictionaryDefault(false), parquet.WithEncoding(parquet.Encodings.DeltaByteArray))
+	editFooter(t, path, func(footer *metadata.FileMetaData) {
+		leaf := footer.FileMetaData.Schema[1]
+		assign(leaf.Type, parquet.Types.FixedLenByteArray)
+		assign(&footer.RowGroups[0].Columns[0].MetaData.Type, parquet.Types.FixedLenByteArray)
+		allocate(&leaf.LogicalType)
+		allocate(&leaf.LogicalType.DECIMAL)
+		leaf.TypeLength, leaf.LogicalType.DECIMAL.Precision, leaf.LogicalType.DECIMAL.Scale = new(int32(2)), 4, 2
+	}, strings.NewReplacer())
+	assert.Equal(t, []string{"2.56", "NULL", "-0.01"}, load(t, path).values("d"))
+}
+
+func TestInt96TimestampsKeepTheirRangeAndDigits(t *testing.T) {
+	const secondsInDay, epochDay = 86400, 2440588
+	stored := func(at time.Time) string {
+		midnight := at.Truncate(24 * time.Hour)
+		value := binary.LittleEndian.AppendUint64(nil, uint64(at.Sub(midnight)))
+		return `"` + base64.StdEncoding.EncodeToString(binary.LittleEndian.AppendUint32(value, uint32(midnight.Unix()/secondsInDay+epochDay))) + `"`
+	}
+	leaf := &arrow.FixedSizeBinaryType{ByteWidth: 12}
+	for _, c := range []struct {
+		at        time.Time
+		typ, text string
+	}{
+		{time.Date(2021, 3, 4, 5, 6, 7, 1, time.UTC), "timestamp(9)", "2021-03-04 05:06:07.000000001"},
+		{time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC), "timestamp(6)", "9999-12-31 23:59:59.000"},
+		{time.Date(9999, 12, 31, 23, 59, 59, 999999999, time.UTC), "timestamp(9)", "9999-12-31 23:59:59.999999999"},
+		{time.Date(1, 1, 1, 0, 0, 0, 1000, time.UTC), "timestamp(6)", "0001-01-01 00:00:00.000001"},
+		{time.Date(-5000, 6, 1, 12, 0, 0, 0, time.UTC), "timestamp(6)", "-5000-06-01 12:00:00.000"},
+	} {
+		record := recordOf(t, strings.ReplaceAll(`[{"t":@,"l":[null,@],"r":{"t":@}},{}]`, "@", stored(c.at)),
+			arrow.Field{Name: "t", Type: leaf, Nullable: true}, arrow.Field{Name: "l", Type: arrow.ListOf(leaf), Nullable: true},
+			arrow.Field{Name: "r", Type: arrow.StructOf(arrow.Field{Name: "t", Type: leaf}), Nullable: true})
+		path := storeForeign(t, t.TempDir(), record, "", parquet.WithStats(false))
+		editFooter(t, path, func(footer *metadata.FileMetaData) {
+			for _, element := range footer.FileMetaData.Schema {
+				if element.Type != nil {
+					assign(element.Type, parquet.Types.Int96)
+				}
+			}
+			for _, chunk := range footer.RowGroups[0].Columns {
+				assign(&chunk.MetaData.Type, parquet.Types.Int96)
+			}
+		}, strings.NewReplacer())
+		got := load(t, path)
+		assert.Equal(t, c.typ, got.field("t").Type.String())
+		assert.Equal(t, [][]string{{c.text, "[NULL, " + c.text + "]", "{t=" + c.text + "}"}, {"NULL", "NULL", "NULL"}}, got.rows)
 	}
 }
 

@@ -25,7 +25,8 @@ import (
 type parquetFile struct {
 	origin
 	footer   *metadata.FileMetaData
-	rows     int64 // in all row groups
+	rows     int64                  // in all row groups
+	int96    map[int]arrow.TimeUnit // by leaf, for INT96 timestamps
 	geo      geoMetadata
 	variants map[int]bool     // by leaf: it is the first of a VARIANT
 	columns  []*parquetColumn // one for each of fields
@@ -53,7 +54,8 @@ func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
 		return nil, err
 	}
 	f := &parquetFile{origin: o, footer: footer, variants: takeVariants(footer)}
-	if err := mendSchema(footer); err != nil {
+	int96, err := mendSchema(footer)
+	if err != nil {
 		return nil, err
 	}
 	if f.rows, err = countRows(footer); err != nil {
@@ -67,6 +69,7 @@ func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
+	f.chooseInt96Units(int96)
 	if text := f.footer.KeyValueMetadata().FindValue(geoKey); text != nil {
 		if f.geo, err = parseGeoMetadata(*text); err != nil {
 			return nil, err
@@ -94,7 +97,7 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField, origin ar
 		return nil, types.Errorf(types.NotSupported, "column %s has no values", read.Name)
 	}
 	read.Type = restoredType(read.Type)
-	c.stored = (&restorer{schema: f.footer.Schema, leaves: c.leaves}).field(read, origin, false)
+	c.stored = (&restorer{file: f, leaves: c.leaves}).field(read, origin, false)
 	// Arrow's own GeoArrow tags may be stale, so they only count where Parquet's metadata says nothing.
 	c.geo = cmp.Or(f.geo.Columns[c.stored.Name], f.fromLogicalType(node))
 	err := c.importField()
@@ -112,7 +115,7 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField, origin ar
 		c.field.CRS = c.geo.crs()
 		c.field.Kinds = cmp.Or(c.field.Kinds, c.geo.kinds())
 	}
-	declared := (&restorer{schema: f.footer.Schema, leaves: c.leaves, layouts: true}).field(read, origin, false)
+	declared := (&restorer{file: f, leaves: c.leaves, layouts: true}).field(read, origin, false)
 	facts := arrowbridge.FactsOf(declared, c.field.Type)
 	f.addLeafFacts(&facts, c.leaves)
 	c.field = provenance.With(c.field, facts)

@@ -85,7 +85,7 @@ func holdsGeoArrow(field arrow.Field) bool {
 
 // restorer applies the origin, and the logical types of a column's leaves, to the field that arrow-go reads.
 type restorer struct {
-	schema *schema.Schema
+	file   *parquetFile
 	leaves []int // those still to come
 	// layouts also restores what the arrays that are read do not have, such as dictionaries and views.
 	layouts bool
@@ -129,14 +129,20 @@ func shapeOf(t arrow.DataType) arrow.Type {
 }
 
 func (r *restorer) leaf(read arrow.Field, origin arrow.DataType) arrow.Field {
-	switch r.schema.Column(r.leaves[0]).LogicalType().(type) {
+	switch r.file.footer.Schema.Column(r.leaves[0]).LogicalType().(type) {
 	case schema.JSONLogicalType:
 		read = arrowbridge.WithExtension(read, jsonExtension, "")
 		read.Type = arrow.BinaryTypes.String
 	case schema.EnumLogicalType:
 		read.Type = arrow.BinaryTypes.String
 	}
+	unit, isInt96 := r.file.int96[r.leaves[0]]
 	r.leaves = r.leaves[1:]
+	if isInt96 && !r.layouts {
+		return arrowbridge.WithInt96(read, unit)
+	} else if isInt96 {
+		read.Type = &arrow.TimestampType{Unit: unit}
+	}
 	switch t := origin.(type) {
 	case nil:
 	case *arrow.TimestampType:
@@ -210,6 +216,9 @@ func (f *parquetFile) readDictionary(leaf int, add func(entry []byte), all bool)
 	}
 	defer func() { err = errors.Join(err, s.file.Close()) }()
 	for group := 0; group < len(f.footer.RowGroups) && (all || group == 0); group++ {
+		if _, err := s.watch(group, leaf); err != nil {
+			return damaged("%v", err)
+		}
 		pages, err := s.library.ParquetReader().RowGroup(group).GetColumnPageReader(leaf)
 		if err != nil {
 			return damaged("%v", err)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
@@ -104,6 +106,26 @@ func (s *parquetScan) open() error {
 	return nil
 }
 
+// watch has the checksums of a leaf's pages in a row group verified as arrow-go reads them.
+func (s *parquetScan) watch(group, leaf int) (*checkedChunk, error) {
+	stored, err := s.footer.RowGroup(group).ColumnChunk(leaf)
+	if err != nil {
+		return nil, err
+	}
+	return s.file.watch(stored), nil
+}
+
+// openLeaf returns a reader of a leaf's values in a row group, for the caller to close.
+func (s *parquetScan) openLeaf(group, leaf int) (file.ColumnChunkReader, error) {
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if _, err := s.watch(group, leaf); err != nil {
+		return nil, err
+	}
+	return s.library.ParquetReader().RowGroup(group).Column(leaf)
+}
+
 func (s *parquetScan) nextPart() (*part, error) {
 	if len(s.groups) == 0 {
 		return nil, io.EOF
@@ -112,6 +134,9 @@ func (s *parquetScan) nextPart() (*part, error) {
 	s.groups = s.groups[1:]
 	p := &part{firstRow: next.firstRow, rows: next.rows}
 	for _, c := range s.wanted {
+		if err := s.checkSupport(c, next.group); err != nil {
+			return nil, err
+		}
 		segments, err := s.directSegments(c, next)
 		if err == nil && segments == nil {
 			segments, err = s.arrowGoSegments(c, next)
@@ -122,6 +147,28 @@ func (s *parquetScan) nextPart() (*part, error) {
 		p.columns = append(p.columns, segments)
 	}
 	return p, nil
+}
+
+// checkSupport refuses a sound column that cannot be decoded, which would otherwise pass for a damaged one.
+func (s *parquetScan) checkSupport(c *parquetColumn, group int) error {
+	for _, leaf := range c.leaves {
+		stored, err := s.footer.RowGroup(group).ColumnChunk(leaf)
+		var feature string
+		switch {
+		case s.footer.RowGroups[group].Columns[leaf].IsSetCryptoMetadata():
+			feature = "encryption"
+		case err != nil:
+			return damaged("%v", err)
+		case stored.Compression() == compress.Codecs.Lzo:
+			feature = "LZO compression"
+		case stored.Type() == parquet.Types.FixedLenByteArray && slices.Contains(stored.Encodings(), parquet.Encodings.DeltaByteArray):
+			feature = "DELTA_BYTE_ARRAY for a UUID, or beside other encodings of fixed length,"
+		default:
+			continue
+		}
+		return types.Errorf(types.NotSupported, "column %s: %s is not supported", c.field.Name, feature)
+	}
+	return nil
 }
 
 // isFlat reports whether the column's SQL values are its stored values as they are, short decimals, or WKB.

@@ -77,7 +77,7 @@ func TestOrdinaryColumnsAreReadAsSQLTypes(t *testing.T) {
 		{&arrow.Decimal128Type{Precision: 30, Scale: 2}, `"-12.34"`, "decimal(30,2)", "-12.34"},
 		{arrow.FixedWidthTypes.Date32, `"2020-02-29"`, "date", "2020-02-29"},
 		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `"2020-02-29 01:02:03.004005006"`, "timestamp(9)", "2020-02-29 01:02:03.004005006"},
-		{arrow.FixedWidthTypes.Timestamp_us, `"2020-02-29 01:02:03Z"`, "timestamp(6) with time zone", "2020-02-29 01:02:03.000000 UTC"},
+		{arrow.FixedWidthTypes.Timestamp_us, `"2020-02-29 01:02:03Z"`, "timestamp(6) with time zone", "2020-02-29 01:02:03.000 UTC"},
 		{arrow.FixedWidthTypes.Time32ms, `"01:02:03.004"`, "time", "01:02:03.004"},
 		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `"AQI="`, "varbinary", "0102"},
 		{arrow.ListOf(arrow.PrimitiveTypes.Int32), "[1, null]", "array(integer)", "[1, NULL]"},

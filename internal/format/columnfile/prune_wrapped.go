@@ -37,12 +37,8 @@ func (s *parquetScan) hasWrappedBox(group int, c *parquetColumn) bool {
 func (s *parquetScan) findWrappedBox(group int, c *parquetColumn) bool {
 	var sides [2]file.ColumnChunkReader
 	for i, leaf := range [2]int{c.bounds[0], c.bounds[2]} {
-		stored, err := s.footer.RowGroup(group).ColumnChunk(leaf)
-		if err != nil || s.open() != nil {
-			return true
-		}
-		s.file.watch(stored)
-		if sides[i], err = s.library.ParquetReader().RowGroup(group).Column(leaf); err != nil {
+		var err error
+		if sides[i], err = s.openLeaf(group, leaf); err != nil {
 			return true
 		}
 		defer sides[i].Close()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/dev/texttest"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -75,11 +76,19 @@ func TestGeoJSONColumns(t *testing.T) {
 	}
 }
 
+func TestAnUnknownZLeavesXAndY(t *testing.T) {
+	for _, z := range []string{"null", "NaN", `"NaN"`, "-Infinity"} {
+		got := format.Read(t, `{"type":"LineString","coordinates":[[0,1,12,5],[3,4,`+z+`,6]]}`).Batch.Columns[0]
+		assert.Equal(t, "LINESTRING ZM (0 1 12 5, 3 4 NaN 6)", string(serde.AppendExactWKT(nil, types.At[types.Geometry](got, 0))), z)
+	}
+}
+
 func TestAnUnlocatedFeatureHasNoGeometry(t *testing.T) {
 	with := func(geometry string) string { return `{"type":"Feature","geometry":` + geometry + `}` }
 	for _, geometry := range []string{
 		`null`, `{}`, `[]`, `""`, `false`, `NaN`, `{"type":null,"coordinates":null}`, `{"type":"","coordinates":[]}`, `{"coordinates":[]}`,
 		`{"type":"Point","coordinates":[null,null]}`, `{"type":"Point","coordinates":[null,null,null]}`, `{"type":"Point","coordinates":["",""]}`,
+		`{"type":"Point","coordinates":[NaN,NaN]}`, `{"type":"Point","coordinates":[Infinity,Infinity]}`,
 		`{"type":"Point","coordinates":[[]]}`, `{"type":"LineString","coordinates":[[null,null],[null,null]]}`,
 		`{"type":"MultiPolygon","coordinates":null}`, `{"type":"GeometryCollection"}`, `{"type":"GeometryCollection","geometries":[null]}`,
 	} {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
 )
 
 // isUnlocated reports whether JSON that is no geometry is a way to say that a feature has none, such as
@@ -16,7 +18,7 @@ func isUnlocated(geometry string) bool {
 func isBlank(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return strings.TrimSpace(value) == "" || strings.EqualFold(value, "NaN")
+		return strings.TrimSpace(value) == "" || nonfinite.Is(value)
 	case []any:
 		return !slices.ContainsFunc(value, func(element any) bool { return !isBlank(element) })
 	case map[string]any:

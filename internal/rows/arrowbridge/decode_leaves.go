@@ -22,6 +22,9 @@ func (d *decoder) leaves(field arrow.Field, s Span, rows []int32) (*types.Column
 			return d.arena.CopyBytes([]byte(uuid.UUID(b).String()))
 		}), nil
 	}
+	if d.typ == int96Type(arrow.Field{Type: storage, Metadata: field.Metadata}) {
+		return d.int96s(s, d.begin(s, rows)), nil
+	}
 	natural := NaturalType(storage)
 	if _, nested := storage.(arrow.NestedType); nested || natural == nil || !canRead(storage, natural, d.typ) {
 		return nil, Mismatch(storage, d.typ)

@@ -113,10 +113,17 @@ func (d *decoder) arrays(s Span, rows []int32) (*types.Column, error) {
 		out[row] = types.NewArray(elements, start, end)
 		if d.typ.IsMap() && elements.Nulls() != nil && slices.Contains(elements.Nulls()[start:end], true) {
 			d.fail(row, Damaged(errors.New("a map has a NULL entry")))
+		} else if d.typ.IsMap() && start < end && hasNullKey(d.children[0].columns[0], start, end) {
+			d.fail(row, types.Errorf(types.InvalidFunctionArgument, "a map has a NULL key"))
 		}
 	}
 	d.inheritFailures(d.children[0], rows, elementRows)
 	return d.out, nil
+}
+
+// hasNullKey is for the older Parquet files whose keys are optional.
+func hasNullKey(keys *types.Column, start, end int32) bool {
+	return keys.Nulls() != nil && slices.Contains(keys.Nulls()[start:end], true)
 }
 
 func (d *decoder) selectElements(rows []int32, elementRows func(int32) (int32, int32), total int) []int32 {

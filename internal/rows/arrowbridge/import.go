@@ -1,6 +1,7 @@
 package arrowbridge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -85,7 +86,7 @@ func (im importer) leafType(field arrow.Field, storage arrow.DataType) (*types.T
 	if isUUID(field) {
 		return types.Varchar, nil
 	}
-	natural := NaturalType(storage)
+	natural := cmp.Or(int96Type(field), NaturalType(storage))
 	if natural == nil {
 		return nil, types.Errorf(types.NotSupported, "%s needs more than %d digits", storage, types.WideDecimalDigits)
 	}
