@@ -201,5 +201,8 @@ func retyped(data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
 			children[i] = retyped(children[i], field.Type)
 		}
 	}
+	if t.ID() == arrow.MAP && data.DataType().ID() == arrow.LIST {
+		t = arrow.ListOf(children[0].DataType()) // a map of arrow-go's would refuse all rows for one NULL key
+	}
 	return array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -17,17 +18,23 @@ func (o Opener) Describe(ctx context.Context, path string) (table.Description, e
 		return table.Description{}, err
 	}
 	if u, ok := found.source.(*union); ok {
-		return u.describe(ctx)
+		return u.describe(ctx, o.Warn)
 	}
-	return found.describeFile(ctx)
+	return found.describeFile(ctx, o.Warn)
 }
 
 // describeFile reads the geometry of a file that does not declare its kinds and extent.
-func (f opened) describeFile(ctx context.Context) (table.Description, error) {
+func (f opened) describeFile(ctx context.Context, warn table.Warn) (table.Description, error) {
 	d, err := f.describeStorage()
 	for i := 0; i < len(d.Columns) && err == nil && !f.format.declaresGeometry; i++ {
 		if d.Columns[i].IsSpatial() {
 			err = measure(ctx, f.source, i, &d.Columns[i])
+		}
+		if badvalue.Is(err) {
+			if warn != nil {
+				warn(err.Error() + "; so the column's kinds and extent are unknown")
+			}
+			d.Columns[i].Kinds, d.Columns[i].Extent, err = 0, nil, nil
 		}
 	}
 	return d, err
@@ -64,12 +71,12 @@ func (f opened) describeStorage() (table.Description, error) {
 	return d, nil
 }
 
-func (u *union) describe(ctx context.Context) (table.Description, error) {
+func (u *union) describe(ctx context.Context, warn table.Warn) (table.Description, error) {
 	var all table.Description
 	var titles []string
 	parts := make([][]table.ColumnDescription, len(u.fields))
 	for _, m := range u.members {
-		d, err := m.describeFile(ctx)
+		d, err := m.describeFile(ctx, warn)
 		if err != nil {
 			return all, err
 		}

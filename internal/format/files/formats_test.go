@@ -60,3 +60,12 @@ func TestEachFormatReadsWhatItWrites(t *testing.T) {
 		assert.NotEmpty(t, description.Format, format.name)
 	}
 }
+
+func TestAFileWithABadValueIsStillDescribed(t *testing.T) {
+	var warning string
+	d, err := Opener{Warn: func(message string) { warning = message }}.Describe(t.Context(), "../../../testdata/faults/files/one_vertex_track.geojson")
+	require.NoError(t, err)
+	assert.EqualValues(t, 3, d.Rows)
+	assert.Nil(t, d.Columns[1].Extent)
+	assert.Contains(t, warning, "a line has one vertex")
+}
