@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"context"
 	"math"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 func (f *parquetFile) chooseInt96Units(leaves []int) {
 	f.int96 = map[int]arrow.TimeUnit{}
 	isSparks := f.footer.KeyValueMetadata().FindValue("org.apache.spark.sql.parquet.row.metadata") != nil
-	s := &parquetScan{parquetFile: f}
+	s := &parquetScan{parquetFile: f, ctx: context.Background()}
 	for _, leaf := range leaves {
 		f.int96[leaf] = arrow.Nanosecond
 		if isSparks || f.rows > 0 && s.startsWithFarDate(leaf) {

@@ -43,11 +43,18 @@ func (f *parquetFile) Scan(ctx context.Context, request table.Request) (_ table.
 	s := &parquetScan{parquetFile: f, ctx: ctx, wrapped: map[[2]int]bool{}}
 	plan := s.planColumns(request.Columns)
 	s.pruneGroups(request.BoxFilters)
+	for _, filter := range request.ValueFilters {
+		s.pruneGroupsByValue(filter)
+	}
 	if len(s.groups) > 0 {
 		if err := s.open(); err != nil {
 			return nil, err
 		}
+		for _, filter := range request.ValueFilters {
+			s.prunePagesByValue(filter)
+		}
 		s.prunePages(request.BoxFilters)
+		s.groups = slices.DeleteFunc(s.groups, func(g groupRows) bool { return len(g.rows) == 0 })
 	}
 	if s.file != nil {
 		plan.file = s.file

@@ -152,7 +152,6 @@ func (s *parquetScan) prunePages(filters []types.BoxFilter) {
 			}
 		}
 	}
-	s.groups = slices.DeleteFunc(s.groups, func(g groupRows) bool { return len(g.rows) == 0 })
 }
 
 // pageInterval bounds a leaf's values in the rows from the previous page's end up to end.
@@ -164,29 +163,40 @@ type pageInterval struct {
 // pageBounds returns a leaf's pages, of which the last never ends. A missing or unsound index gives
 // one page of which nothing is known.
 func (s *parquetScan) pageBounds(group, leaf int) (pages []pageInterval) {
-	defer func() {
-		if recover() != nil || pages == nil { // arrow-go panics on an index that it cannot parse
-			pages = []pageInterval{{unknownInterval, math.MaxInt64}}
-		}
-	}()
-	starts := s.pageStarts(group, leaf)
-	indexes, err := s.library.ParquetReader().GetPageIndexReader().RowGroup(group)
-	if err != nil || starts == nil {
-		return nil
-	}
-	values, err := indexes.GetColumnIndex(leaf)
-	if err != nil || values == nil || len(values.GetNullPages()) != len(starts) {
-		return nil
+	starts, values := s.pageIndex(group, leaf)
+	if starts == nil {
+		return []pageInterval{{unknownInterval, math.MaxInt64}}
 	}
 	width := floatWidth(s.footer.Schema.Column(leaf))
 	for i, end := range append(starts[1:], math.MaxInt64) {
-		page := pageInterval{decodeInterval(values.GetMinValues()[i], values.GetMaxValues()[i], width), end}
-		if values.GetNullPages()[i] {
-			page.interval = unknownInterval
-		}
-		pages = append(pages, page)
+		pages = append(pages, pageInterval{decodeInterval(values[i][0], values[i][1], width), end})
 	}
 	return pages
+}
+
+// pageIndex returns the first row and the bounds of each of a leaf's pages, or nothing if its index is missing or unsound.
+func (s *parquetScan) pageIndex(group, leaf int) (starts []int64, pages []bounds) {
+	defer func() {
+		if recover() != nil { // arrow-go panics on an index that it cannot parse
+			starts, pages = nil, nil
+		}
+	}()
+	starts = s.pageStarts(group, leaf)
+	indexes, err := s.library.ParquetReader().GetPageIndexReader().RowGroup(group)
+	if err != nil || starts == nil {
+		return nil, nil
+	}
+	values, err := indexes.GetColumnIndex(leaf)
+	if err != nil || values == nil || len(values.GetNullPages()) != len(starts) {
+		return nil, nil
+	}
+	pages = make([]bounds, len(starts))
+	for i, isNull := range values.GetNullPages() {
+		if !isNull {
+			pages[i] = bounds{values.GetMinValues()[i], values.GetMaxValues()[i]}
+		}
+	}
+	return starts, pages
 }
 
 // keepRows returns those of the rows that the pages of the low and high sides do not rule out along one axis.

@@ -116,6 +116,12 @@ func (m *member) translate(request table.Request) table.Request {
 			own.BoxFilters = append(own.BoxFilters, filter)
 		}
 	}
+	for _, filter := range request.ValueFilters {
+		if i, ok := m.own[filter.Field]; ok && m.source.Fields()[i].Type.Equal(filter.Type) {
+			filter.Field = i
+			own.ValueFilters = append(own.ValueFilters, filter)
+		}
+	}
 	return own
 }
 

@@ -48,6 +48,8 @@ type sink struct {
 	order ordering
 	// boxFilters tells scans which rows the operators above will reject. Each Field is a column's ID.
 	boxFilters []types.BoxFilter
+	// valueFilters is set by a filter for the scan right beneath it. Each Field is the source's own.
+	valueFilters []table.ValueFilter
 }
 
 // ordering follows the threads through a source, for a sink that needs the source's order.

@@ -13,7 +13,7 @@ import (
 func init() { register((*execution).scan) }
 
 func (x *execution) scan(ctx context.Context, n *plan.Node, op *plan.Scan, out sink) (err error) {
-	request := table.Request{Threads: x.Threads, Stats: x.Stats}
+	request := table.Request{Threads: x.Threads, Stats: x.Stats, ValueFilters: out.valueFilters}
 	for _, id := range n.Columns {
 		request.Columns = append(request.Columns, id-op.First)
 	}

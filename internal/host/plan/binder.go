@@ -40,7 +40,7 @@ func (b *binder) restoreWith(inSight *namedQuery) { b.with = inSight }
 
 func newBinder(functions *registry.Registry, open Opener) *binder {
 	return &binder{
-		plan: &Plan{}, functions: functions, open: open,
+		plan: &Plan{functions: functions}, functions: functions, open: open,
 		sources: map[sourceName]table.Source{}, written: map[*registry.Expr]mention{},
 	}
 }

@@ -20,7 +20,8 @@ type Plan struct {
 	// Subqueries run first, in this order.
 	Subqueries []Subquery
 	// columns describes each column, by ID.
-	columns []types.Field
+	columns   []types.Field
+	functions *registry.Registry
 }
 
 // Query is a tree of operators and the columns to take from its root.

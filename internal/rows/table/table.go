@@ -44,10 +44,22 @@ type Request struct {
 	Columns []int
 	// BoxFilters lets the source skip rows. The host still filters those that it gets.
 	BoxFilters []types.BoxFilter
+	// ValueFilters does the same by ordinary columns.
+	ValueFilters []ValueFilter
 	// Threads is the number of readers that will be opened.
 	Threads int
 	// Stats is never nil.
 	Stats *Stats
+}
+
+// ValueFilter is a condition on one field, for a source that knows the least and greatest values of runs of rows.
+type ValueFilter struct {
+	Field int
+	// Type is the field's, and that of the bounds.
+	Type *types.Type
+	// Admits returns those of rows for which a value from least to greatest may pass. Neither is NULL in these rows,
+	// and NULL and NaN never pass. It is safe for concurrent use.
+	Admits func(least, greatest *types.Column, rows []int32) []int32
 }
 
 // Scan is one pass over a source, which its readers share out among themselves.
