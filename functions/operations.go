@@ -6,9 +6,9 @@ import (
 
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
-	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
+	"github.com/rhumb-geo/rhumb/internal/spatial/simplified"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -90,11 +90,11 @@ func simplifyGeometry(env *registry.Env, g types.Geometry, tolerance float64) (t
 		}
 		return fault
 	}
-	// GEOS can move a ring past another that touches it. A smaller tolerance keeps the vertex that held it back.
+	// The method can move a ring past another that touches it. A smaller tolerance keeps the vertex that held it back.
 	var ways [len(toleranceShares)]checked.Way
 	for i, share := range toleranceShares {
 		ways[i] = checked.Way{Check: check, Make: func() (types.Geometry, error) {
-			return geosenv.Compute(env, geosenv.Call{Operation: geos.Simplify, A: g, Parameter: share * tolerance})
+			return simplified.Of(env, g, share*tolerance)
 		}}
 	}
 	return checked.First(env, ways[:]...)
