@@ -39,33 +39,6 @@ func NearestRuns(ctx context.Context, a, b *Prepared) (ofA, ofB []float64) {
 	return a.xy[2*w.aLeaf.First : 2*w.aLeaf.Last+2], b.xy[2*w.bLeaf.First : 2*w.bLeaf.Last+2]
 }
 
-// FewVertices is the most vertices for which [DistanceToFew] is faster than a walk through a tree.
-// They fill three leaves, of which a walk would seldom skip more than one or two.
-const FewVertices = 3 * edgetree.EdgesPerLeaf
-
-// DistanceToFew is [Distance] from a point to the geometry that [Prepared.Reset] would make of the other
-// arguments. It tries every edge.
-func DistanceToFew(p Point, xy []float64, pathEnds []int32, isArea bool, box types.Box) float64 {
-	g := Prepared{xy: xy, pathEnds: pathEnds}
-	if box.ContainsPoint(p.X, p.Y) {
-		if location := g.scan(p); location == OnBoundary || isArea && location == Inside {
-			return 0
-		}
-	}
-	nearest := math.Inf(1)
-	for start, end := range g.paths {
-		a := vertex(xy, start)
-		for i := min(start+1, end-1); i < end; i++ {
-			b := vertex(xy, i)
-			if d := squaredSegmentDistance(p, a, b); d < nearest {
-				nearest = d
-			}
-			a = b
-		}
-	}
-	return math.Sqrt(nearest)
-}
-
 // approach lowers w.nearest by the edges under two nodes, whose boxes are gap (squared) apart.
 func (w *walk) approach(a, b *edgetree.Node, gap float64) {
 	if gap >= w.nearest || w.stopped {

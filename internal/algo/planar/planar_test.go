@@ -210,3 +210,21 @@ func TestHullIsConvexAndHoldsEveryVertex(t *testing.T) {
 		}
 	})
 }
+
+func TestDistancesFromAPointAgreeWithTheGeneralWalk(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		for _, g := range []*Prepared{lineOf(scribble(rt)), scribbledArea(rt)} {
+			probes := probesOf(g)
+			for _, p := range probes[:min(len(probes), 150)] {
+				point := new(Prepared)
+				point.Reset([]float64{p.X, p.Y}, nil, false, types.BoxOf([]float64{p.X, p.Y}))
+				want := Distance(t.Context(), point, g)
+				for _, got := range []float64{g.DistanceTo(p), DistanceToFew(p, g.xy, g.pathEnds, g.isArea, g.box)} {
+					if math.Abs(want-got) > 1e-12 || want == 0 && got != 0 {
+						rt.Fatalf("%v is %v away, not %v", p, want, got)
+					}
+				}
+			}
+		}
+	})
+}

@@ -7,21 +7,37 @@ import (
 )
 
 // PointDistances returns a shortcut of the distance, for the rows that pair two points.
-func PointDistances() shortcut.Kernel {
-	var others []int32
-	return func(args []*types.Column, rows []int32, out *types.Column) []int32 {
-		a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
-		b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
-		results := types.Values[float64](out)
-		others = others[:0]
-		for _, row := range rows {
-			ax, ay, isPoint := a[aAt[row]].PointXY()
-			if bx, by, ok := b[bAt[row]].PointXY(); ok && isPoint {
-				results[row] = planar.PointDistance(planar.Point{X: ax, Y: ay}, planar.Point{X: bx, Y: by})
-			} else {
-				others = append(others, row)
-			}
+func PointDistances() shortcut.Kernel { return new(pointDistances).measure }
+
+type pointDistances struct {
+	others  []int32
+	touched float64 // keeps the compiler from dropping the reads
+}
+
+func (d *pointDistances) measure(args []*types.Column, rows []int32, out *types.Column) []int32 {
+	a, aAt := types.Values[types.Geometry](args[0]), args[0].Positions()
+	b, bAt := types.Values[types.Geometry](args[1]), args[1].Positions()
+	results, others := types.Values[float64](out), d.others[:0]
+	for _, row := range rows {
+		ax, ay, isPoint := a[aAt[row]].PointXY()
+		if bx, by, ok := b[bAt[row]].PointXY(); ok && isPoint {
+			results[row] = planar.PointDistance(planar.Point{X: ax, Y: ay}, planar.Point{X: bx, Y: by})
+		} else {
+			others = append(others, row)
 		}
-		return others
 	}
+	d.others, d.touched = others, touch(a, aAt, others)+touch(b, bAt, others)
+	return others
+}
+
+// touch reads the start of each row's geometry. A join's rows lie all over its build side, and these cache
+// misses overlap, where those of the loop that measures would come one by one.
+func touch(shapes []types.Geometry, at, rows []int32) (sum float64) {
+	for _, row := range rows {
+		if g := shapes[at[row]]; len(g.XY()) > 2 {
+			xy := g.XY()
+			sum += xy[0] + xy[len(xy)/2] + xy[len(xy)-1] + g.Box().XMin + float64(g.NumPaths())
+		}
+	}
+	return sum
 }

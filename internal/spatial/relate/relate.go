@@ -102,6 +102,8 @@ func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
 		return planar.PointDistance(pointOf(a), pointOf(b)), nil
 	case len(b.XY()) <= 2*planar.FewVertices:
 		return planar.DistanceToFew(pointOf(a), b.XY(), b.PathEnds(), b.NumPolygons() > 0, b.Box()), nil
+	default:
+		return prepared.Of(env, b).DistanceTo(pointOf(a)), nil
 	}
 	first, second := newPair(env, a, b).prepared()
 	return planar.Distance(env.Context(), first, second), nil
