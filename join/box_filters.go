@@ -16,7 +16,7 @@ func BoxFilters(ctx context.Context, filter *registry.Expr) []types.BoxFilter {
 	var filters []types.BoxFilter
 	for _, conjunct := range filter.Conjuncts() {
 		near, ok := proximityOf(conjunct)
-		if !ok || near.space().coordinates != planar {
+		if !ok || near.space().coordinates != onPlane {
 			continue
 		}
 		column, constants := near.shapes[0][0], []*registry.Expr{near.shapes[1][0]}
@@ -52,7 +52,7 @@ func constantBox(ctx context.Context, s *space, constants []*registry.Expr) type
 
 // boxFilter is a [Method.BoxFilter]: the extent of the build side, if each probe's box is its geometry's own.
 func (s *space) boxFilter(build Side, keys []*types.Column, rows []int32) (types.BoxFilter, bool) {
-	if s.coordinates != planar || s.hasRadius && s.radiusSide != build {
+	if s.coordinates != onPlane || s.hasRadius && s.radiusSide != build {
 		return types.BoxFilter{}, false
 	}
 	extent := types.EmptyBox()

@@ -2,6 +2,7 @@ package join
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
@@ -33,6 +34,9 @@ func boxIndexer(boxes boxFunc) indexer {
 
 // newTree indexes those of rows whose boxes are not empty. It overwrites boxes.
 func newTree(ctx context.Context, boxes []types.Box, rows []int32) *rtree.Tree {
+	if !slices.ContainsFunc(boxes, types.Box.IsEmpty) {
+		return rtree.New(ctx, boxes, rows)
+	}
 	ids := make([]int32, 0, len(rows))
 	for i, box := range boxes {
 		if !box.IsEmpty() {
@@ -71,6 +75,7 @@ type boxSearcher struct {
 	boxes  []types.Box
 	inGrid bool
 	search rtree.GridSearch
+	many   rtree.ManySearch
 	owners []int32
 }
 
@@ -93,13 +98,17 @@ func (s *boxSearcher) Search(found []int32, i int) ([]int32, error) {
 }
 
 func (s *boxSearcher) SearchBatch(found, owners []int32, first, limit int) (_, _ []int32, next int, err error) {
-	if !s.inGrid {
-		return searchEach(s, len(s.boxes), found, owners, first, limit)
-	}
-	// So few probes seldom pass the limit by much, and are enough for their cache misses to overlap.
-	const probesAtOnce = 32
 	for next = first; next < len(s.boxes) && len(found) < limit; {
-		found, owners, next = s.search.Find(found, owners, next, min(next+probesAtOnce, len(s.boxes)), limit)
+		end := min(next+rtree.ProbesAtOnce, len(s.boxes))
+		if s.inGrid {
+			found, owners, next = s.search.Find(found, owners, next, end, limit)
+			continue
+		}
+		var ok bool
+		if found, owners, ok = s.many.Find(&s.index.tree, s.boxes[next:end], next, found, owners); !ok {
+			return searchEach(s, len(s.boxes), found, owners, next, limit)
+		}
+		next = end
 	}
 	return found, owners, next, nil
 }

@@ -2,13 +2,12 @@ package join
 
 import (
 	"context"
-	"math"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
-	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
-	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
-	"github.com/rhumb-geo/rhumb/registry"
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -17,9 +16,21 @@ import (
 type nearestIndex struct {
 	name     string
 	onSphere bool
-	tree     *rtree.Tree // its ids are places in rows, which are in order
-	rows     []int32
-	shapes   *types.Column
+	tree     *rtree.Tree // its ids are places in sites
+	sites    []site
+	// A row's place is its number in rows, which are in order.
+	rows   []int32
+	shapes *types.Column
+	// twins gives for each place the next that has the same geometry, or 0. It is nil if no two have.
+	twins []int32
+}
+
+// site is a geometry and all the rows that have it. Sites lie in the tree's order, so a search finds near
+// ones in the same cache lines, and a point needs nothing else.
+type site struct {
+	at      planar.Point
+	first   int32 // place
+	isPoint bool
 }
 
 // nearestIndexer returns the [Method.NewIndex] of a join on the named function.
@@ -30,9 +41,64 @@ func nearestIndexer(name string) indexer {
 		if err := x.check(shapes, rows); err != nil {
 			return nil, err
 		}
-		x.tree = newTree(ctx, plainBoxes(ctx, nil, shapes, rows), types.AllRows(len(rows)))
+		x.build(ctx)
 		return x, nil
 	}
+}
+
+func (x *nearestIndex) shape(place int32) types.Geometry {
+	return types.At[types.Geometry](x.shapes, x.rows[place])
+}
+
+func (x *nearestIndex) build(ctx context.Context) {
+	boxes := plainBoxes(ctx, nil, x.shapes, x.rows)
+	order := hilbert.Order(ctx, boxes)
+	for len(order) > 0 && boxes[order[len(order)-1]].IsEmpty() {
+		order = order[:len(order)-1]
+	}
+	x.sites = make([]site, len(order))
+	shapes, at := types.Values[types.Geometry](x.shapes), x.shapes.Positions()
+	share.Stretches(ctx, len(order), func(start, end int) {
+		for i := start; i < end; i++ {
+			place := order[i]
+			box := &boxes[place]
+			x.sites[i] = site{at: planar.Point{X: box.XMin, Y: box.YMin}, first: place}
+			x.sites[i].isPoint = shapes[at[x.rows[place]]].Kind() == types.Point && box.XMin == box.XMax
+		}
+	})
+	if ctx.Err() == nil {
+		order = x.mergeTwins(order)
+	}
+	x.tree = rtree.NewInOrder(ctx, boxes, nil, order)
+}
+
+// mergeTwins leaves one site for each run of the same geometry, which the curve brings together in order
+// of place. Otherwise every probe would measure all of them, to find the earliest.
+func (x *nearestIndex) mergeTwins(order []int32) []int32 {
+	kept, previous := 0, int32(0)
+	for _, s := range x.sites {
+		if kept > 0 && x.areTwins(x.sites[kept-1], s) && previous < s.first {
+			if x.twins == nil {
+				x.twins = make([]int32, len(x.rows))
+			}
+			x.twins[previous] = s.first
+		} else {
+			x.sites[kept], order[kept] = s, s.first
+			kept++
+		}
+		previous = s.first
+	}
+	x.sites = x.sites[:kept]
+	return order[:kept]
+}
+
+func (x *nearestIndex) areTwins(a, b site) bool {
+	if a.at != b.at || a.isPoint || b.isPoint {
+		return a.at == b.at && a.isPoint == b.isPoint
+	}
+	one, other := x.shape(a.first), x.shape(b.first)
+	return one.Kind() == other.Kind() && one.Kind() != types.GeometryCollection && slices.Equal(one.XY(), other.XY()) &&
+		slices.Equal(one.PathEnds(), other.PathEnds()) && slices.Equal(one.PolygonEnds(), other.PolygonEnds())
 }
 
 // plainBoxes returns the planar boxes that a distance is measured from.
@@ -50,149 +116,5 @@ func (x *nearestIndex) check(shapes *types.Column, rows []int32) error {
 }
 
 func (x *nearestIndex) NewSearcher() Searcher {
-	return &nearestSearcher{index: x, shapes: types.Values[types.Geometry](x.shapes), at: x.shapes.Positions()}
+	return &nearestSearcher{index: x}
 }
-
-type neighbour struct {
-	distance float64
-	place    int32
-}
-
-func (a neighbour) compare(b neighbour) int {
-	switch {
-	case a.distance < b.distance:
-		return -1
-	case a.distance > b.distance:
-		return 1
-	}
-	return int(a.place - b.place)
-}
-
-type nearestSearcher struct {
-	index  *nearestIndex
-	shapes []types.Geometry
-	at     []int32
-	env    registry.Env
-	ctx    context.Context
-	keys   []*types.Column
-	rows   []int32
-	boxes  []types.Box
-
-	// The search under way.
-	probe  types.Geometry
-	box    types.Box
-	cosine float64 // of the probe's latitude
-	k      int
-	best   []neighbour // a heap with the worst first
-	err    error
-}
-
-func (s *nearestSearcher) Begin(ctx context.Context, keys []*types.Column, rows []int32) error {
-	s.ctx, s.keys, s.rows, s.boxes = ctx, keys, rows, plainBoxes(ctx, s.boxes, keys[0], rows)
-	return s.index.check(keys[0], rows)
-}
-
-func (s *nearestSearcher) Search(found []int32, i int) ([]int32, error) {
-	k := types.At[int64](s.keys[1], s.rows[i])
-	if k < 1 {
-		return nil, types.Errorf(types.InvalidFunctionArgument, "%s: k must be at least 1, not %d", s.index.name, k)
-	}
-	if s.box = s.boxes[i]; s.box.IsEmpty() {
-		return found, nil
-	}
-	s.probe, s.k, s.best, s.err = types.At[types.Geometry](s.keys[0], s.rows[i]), int(k), s.best[:0], s.ctx.Err()
-	if s.index.onSphere {
-		s.cosine = math.Cos(sphere.Radians(s.box.YMin))
-		s.index.tree.Nearest(s, s.haversineTo)
-	} else {
-		s.index.tree.NearestOnPlane(s.box, s)
-	}
-	slices.SortFunc(s.best, neighbour.compare)
-	for _, n := range s.best {
-		found = append(found, s.index.rows[n.place])
-	}
-	return found, s.err
-}
-
-// haversineTo returns at most the haversine of the angle from the probe to anything in the box.
-func (s *nearestSearcher) haversineTo(b types.Box) float64 {
-	dx, dy := gap(b.XMin-s.box.XMax, s.box.XMin-b.XMax), gap(b.YMin-s.box.YMax, s.box.YMin-b.YMax)
-	// Going the other way round leads to the box's far side.
-	dx = min(dx, gap(360-dx-(b.XMax-b.XMin), 0))
-	across, along := lowSine(dx/2), lowSine(dy/2)
-	return along*along + s.cosine*lowSine(gap(90-gap(b.YMax, -b.YMin), 0))*across*across
-}
-
-// gap returns the greatest of a, b and 0, passing over NaN.
-func gap(a, b float64) (greatest float64) {
-	if a > 0 {
-		greatest = a
-	}
-	if b > greatest {
-		return b
-	}
-	return greatest
-}
-
-// lowSine is at most the sine of 0 to 90 degrees, and within (π/2)⁹/9!, or 0.0002, of it: its series, cut
-// after a negative term.
-func lowSine(degrees float64) float64 {
-	x := degrees * (math.Pi / 180)
-	square := x * x
-	return x * (1 - square*(1.0/6-square*(1.0/120-square*(1.0/5040))))
-}
-
-// Visit measures a row, and returns the distance of the k-th nearest so far: squared on the plane,
-// and as a haversine on the sphere.
-func (s *nearestSearcher) Visit(place int32) (limit float64) {
-	shape := s.shapes[s.at[s.index.rows[place]]]
-	var distance float64
-	if from, to := s.probe.XY(), shape.XY(); s.index.onSphere {
-		distance = 1000 * sphere.Kilometres(from[1], from[0], to[1], to[0])
-	} else if s.err == nil {
-		distance, s.err = relate.Distance(&s.env, s.probe, shape)
-	}
-	if s.err != nil {
-		return -1
-	}
-	if !math.IsNaN(distance) {
-		s.offer(neighbour{distance, place})
-	}
-	if len(s.best) < s.k {
-		return math.Inf(1)
-	}
-	if s.index.onSphere {
-		limit = math.Sin(min(s.best[0].distance/sphere.RadiusMetres+sphere.Radians(slackDegrees), math.Pi) / 2)
-		// Near the antipode the haversine is flat, so the slack adds nothing and its own rounding needs room.
-		return limit * limit * (1 + 1e-12)
-	}
-	limit = padded(s.best[0].distance, s.box)
-	return limit * limit
-}
-
-// offer keeps n if it is among the k best.
-func (s *nearestSearcher) offer(n neighbour) {
-	if i := len(s.best); i < s.k {
-		for s.best = append(s.best, n); i > 0 && s.best[(i-1)/2].compare(n) < 0; i = (i - 1) / 2 {
-			s.best[i] = s.best[(i-1)/2]
-		}
-		s.best[i] = n
-		return
-	}
-	if n.compare(s.best[0]) > 0 {
-		return
-	}
-	i := 0
-	for child := 1; child < len(s.best); i, child = child, 2*child+1 {
-		if child+1 < len(s.best) && s.best[child+1].compare(s.best[child]) > 0 {
-			child++
-		}
-		if s.best[child].compare(n) < 0 {
-			break
-		}
-		s.best[i] = s.best[child]
-	}
-	s.best[i] = n
-}
-
-func (s *nearestSearcher) Close() error { return s.env.Close() }

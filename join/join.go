@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -85,7 +86,7 @@ func (j *Join) startSpilling(ctx context.Context) (err error) {
 	return nil
 }
 
-// Seal ends the build side, and indexes it.
+// Seal ends the build side, and indexes it on up to [Spec.Threads] goroutines.
 func (j *Join) Seal(ctx context.Context) (err error) {
 	if j.sealed {
 		return outOfTurn("Seal")
@@ -103,7 +104,7 @@ func (j *Join) Seal(ctx context.Context) (err error) {
 		j.order = append(j.order, types.AllRows(a.end)[a.start:]...)
 	}
 	j.matched.bits = newBits(int64(len(j.order)))
-	j.block, err = j.plan.newBlock(ctx, j.stored.Batch(), j.order, j.plan.cell)
+	j.block, err = j.plan.newBlock(share.WithThreads(ctx, j.plan.spec.Threads), j.stored.Batch(), j.order, j.plan.cell)
 	j.sealed = err == nil
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -112,9 +113,9 @@ func (f boxFunc) ofBatch(buffer []types.Box, side Side, keys []*types.Column, ro
 // ofAll is ofBatch for any number of rows. Once ctx is done, the rest of the boxes are arbitrary.
 func (f boxFunc) ofAll(ctx context.Context, buffer []types.Box, side Side, keys []*types.Column, rows []int32) []types.Box {
 	boxes := reuse.Sized(&buffer, len(rows))
-	for start := 0; start < len(rows) && ctx.Err() == nil; start += table.BatchRows {
-		end := min(start+table.BatchRows, len(rows))
+	share.Each(ctx, (len(rows)+table.BatchRows-1)/table.BatchRows, func(batch int) {
+		start, end := batch*table.BatchRows, min((batch+1)*table.BatchRows, len(rows))
 		f(boxes[start:end], side, keys, rows[start:end])
-	}
+	})
 	return boxes
 }

@@ -11,7 +11,7 @@ import (
 type coordinates uint8
 
 const (
-	planar            coordinates = iota // a Geometry
+	onPlane           coordinates = iota // a Geometry
 	spherical                            // a SphericalGeography, with a radius in metres
 	latitudeLongitude                    // two doubles, with a radius in kilometres
 )
@@ -57,7 +57,7 @@ func (s *space) boxes(boxes []types.Box, side Side, keys []*types.Column, rows [
 		return
 	}
 	geometries, at := types.Values[types.Geometry](keys[0]), keys[0].Positions()
-	isPlain := s.coordinates == planar && radius == nil
+	isPlain := s.coordinates == onPlane && radius == nil
 	for i, row := range rows {
 		g := geometries[at[row]]
 		if x, y, ok := g.PointXY(); ok && isPlain && math.Abs(x)+math.Abs(y) <= far {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -44,7 +46,7 @@ var steps = func() (table [1024]uint16) {
 
 // Order returns the numbers of the boxes, sorted along the curve by their centres. Ties keep their
 // order, and boxes without a finite centre, such as empty ones, come last. Once ctx is done it
-// soon returns them in any order.
+// soon returns them in any order. It uses the threads that ctx allows, as package share says.
 func Order(ctx context.Context, boxes []types.Box) []int32 {
 	entries := make([]uint64, 0, len(boxes))
 	var last []int32
@@ -73,24 +75,58 @@ const crowd = 16
 
 // sortEntries sorts entries whose low halves are box numbers, and uses their high halves for keys.
 func sortEntries(ctx context.Context, boxes []types.Box, entries, scratch []uint64) {
-	extent := types.EmptyBox()
-	for _, entry := range entries {
-		x, y := centre(boxes[uint32(entry)])
-		if !extent.ContainsPoint(x, y) {
-			extent = extent.Union(types.Box{XMin: x, YMin: y, XMax: x, YMax: y})
-		}
-	}
+	extent := extentOf(ctx, boxes, entries)
 	// One scale for both axes keeps cells square, and so runs of boxes compact.
 	scale := (side - 1) / max(extent.XMax-extent.XMin, extent.YMax-extent.YMin)
 	if math.IsInf(scale, 0) || ctx.Err() != nil {
 		return
 	}
-	for i, entry := range entries {
-		x, y := centre(boxes[uint32(entry)])
-		key := Index(uint16((x-extent.XMin)*scale), uint16((y-extent.YMin)*scale))
-		entries[i] = uint64(key)<<32 | entry&math.MaxUint32
+	share.Stretches(ctx, len(entries), func(start, end int) {
+		for i, entry := range entries[start:end] {
+			x, y := centre(boxes[uint32(entry)])
+			key := Index(uint16((x-extent.XMin)*scale), uint16((y-extent.YMin)*scale))
+			entries[start+i] = uint64(key)<<32 | entry&math.MaxUint32
+		}
+	})
+	if len(entries) <= 2*share.Stretch {
+		sortByKey(entries, scratch[:len(entries)])
+		sortCrowds(ctx, boxes, entries, scratch)
+		return
 	}
-	sortByKey(ctx, entries, scratch)
+	// The key's first byte cuts the entries into buckets, which fit a cache and need not wait for each other.
+	ends := distribute(entries, scratch, 56)
+	share.Stretches(context.WithoutCancel(ctx), len(entries), func(start, end int) { copy(entries[start:end], scratch[start:end]) })
+	share.Each(ctx, len(ends), func(bucket int) {
+		start := int32(0)
+		if bucket > 0 {
+			start = ends[bucket-1]
+		}
+		own, spare := entries[start:ends[bucket]], scratch[start:ends[bucket]]
+		sortByKey(own, spare)
+		sortCrowds(ctx, boxes, own, spare)
+	})
+}
+
+// extentOf bounds the centres of the entries' boxes.
+func extentOf(ctx context.Context, boxes []types.Box, entries []uint64) types.Box {
+	var mutex sync.Mutex
+	all := types.EmptyBox()
+	share.Stretches(ctx, len(entries), func(start, end int) {
+		extent := types.EmptyBox()
+		for _, entry := range entries[start:end] {
+			if x, y := centre(boxes[uint32(entry)]); !extent.ContainsPoint(x, y) {
+				extent = extent.Union(types.Box{XMin: x, YMin: y, XMax: x, YMax: y})
+			}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		all = all.Union(extent)
+	})
+	return all
+}
+
+// sortCrowds sorts again each run of sorted entries that crowd one cell.
+func sortCrowds(ctx context.Context, boxes []types.Box, entries, scratch []uint64) {
 	for start, end := 0, 0; start < len(entries); start = end {
 		for end < len(entries) && entries[end]>>32 == entries[start]>>32 {
 			end++
@@ -101,32 +137,32 @@ func sortEntries(ctx context.Context, boxes []types.Box, entries, scratch []uint
 	}
 }
 
-// sortByKey is a stable radix sort by the high half.
-func sortByKey(ctx context.Context, entries, scratch []uint64) {
+// sortByKey is a stable radix sort by the high half. scratch is as long as entries.
+func sortByKey(entries, scratch []uint64) {
 	if len(entries) < 256 { // fewer than the counters of one pass
 		slices.Sort(entries)
 		return
 	}
-	var counts [4][256]int32
-	for _, entry := range entries {
-		counts[0][byte(entry>>32)]++
-		counts[1][byte(entry>>40)]++
-		counts[2][byte(entry>>48)]++
-		counts[3][byte(entry>>56)]++
+	distribute(entries, scratch, 32)
+	distribute(scratch, entries, 40)
+	distribute(entries, scratch, 48)
+	distribute(scratch, entries, 56)
+}
+
+// distribute copies entries in the order of their byte at a shift, and returns where each value's end.
+func distribute(from, to []uint64, shift uint) (ends [256]int32) {
+	shift &= 63
+	for _, entry := range from {
+		ends[byte(entry>>shift)]++
 	}
-	from, to := entries, scratch[:len(entries)]
-	// Each pass leaves all entries in both slices, so it is safe to stop after any.
-	for pass := 0; pass < len(counts) && ctx.Err() == nil; pass++ {
-		next, total := &counts[pass], int32(0)
-		for digit, count := range next {
-			next[digit], total = total, total+count
-		}
-		shift := uint(32+8*pass) & 63
-		for _, entry := range from {
-			digit := byte(entry >> shift)
-			to[next[digit]] = entry
-			next[digit]++
-		}
-		from, to = to, from
+	total := int32(0)
+	for digit, count := range &ends {
+		ends[digit], total = total, total+count
 	}
+	for _, entry := range from {
+		digit := byte(entry >> shift)
+		to[ends[digit]] = entry
+		ends[digit]++
+	}
+	return ends
 }

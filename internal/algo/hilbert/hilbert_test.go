@@ -1,6 +1,7 @@
 package hilbert
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -52,4 +54,15 @@ func TestOrderKeepsTies(t *testing.T) {
 	order := Order(t.Context(), slices.Repeat([]types.Box{point(1, 2)}, 1000))
 	require.True(t, slices.IsSorted(order))
 	require.Empty(t, Order(t.Context(), nil))
+}
+
+func TestThreadsGiveTheOrderOfAPlainSort(t *testing.T) {
+	random, boxes := rand.New(rand.NewPCG(3, 4)), []types.Box{point(0, 0), point(side-1, side-1)}
+	for range 3 * share.Stretch {
+		boxes = append(boxes, point(float64(random.IntN(side)), float64(random.IntN(side))))
+	}
+	key := func(i int32) uint32 { return Index(uint16(boxes[i].XMin), uint16(boxes[i].YMin)) }
+	want := slices.Clone(types.AllRows(len(boxes)))
+	slices.SortStableFunc(want, func(a, b int32) int { return cmp.Compare(key(a), key(b)) })
+	require.Equal(t, want, Order(share.WithThreads(t.Context(), 3), boxes))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
 	"github.com/rhumb-geo/rhumb/internal/base/branchless"
+	"github.com/rhumb-geo/rhumb/internal/base/share"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -57,15 +58,23 @@ func newFlat(boxes []types.Box, ids []int32) *Tree {
 }
 
 func newPacked(ctx context.Context, boxes []types.Box, ids []int32) *Tree {
-	t := newLeaves(ctx, boxes, ids, hilbert.Order(ctx, boxes))
+	return NewInOrder(ctx, boxes, ids, hilbert.Order(ctx, boxes))
+}
+
+// NewInOrder is [New] for the boxes that order lists, which it packs as they come. It keeps order. If ids is nil,
+// searches report each box by its place there.
+func NewInOrder(ctx context.Context, boxes []types.Box, ids, order []int32) *Tree {
+	t := newLeaves(ctx, boxes, ids, order)
 	if ctx.Err() != nil {
 		return newFlat(nil, nil)
 	}
 	for below := t.levels[0]; len(below) > 1; {
 		level := newLevel(len(below))
-		for i := range below {
-			level[i/fanOut].set(i%fanOut, below[i].bounds())
-		}
+		share.Stretches(context.WithoutCancel(ctx), len(below), func(start, end int) {
+			for i := start; i < end; i++ {
+				level[i/fanOut].set(i%fanOut, below[i].bounds())
+			}
+		})
 		t.levels, below = append(t.levels, level), level
 	}
 	return t
@@ -73,16 +82,19 @@ func newPacked(ctx context.Context, boxes []types.Box, ids []int32) *Tree {
 
 // newLeaves stores the boxes in the given order, which it overwrites with their ids.
 func newLeaves(ctx context.Context, boxes []types.Box, ids, order []int32) *Tree {
-	leaves := newLevel(len(boxes))
+	leaves := newLevel(len(order))
 	t := &Tree{levels: [][]node{leaves}, ids: order}
 	t.originX, t.originY = middle(boxes)
-	for place, i := range order {
-		if place%boxesPerCheck == 0 && ctx.Err() != nil {
-			break
+	share.Stretches(ctx, len(order), func(start, end int) {
+		for place := start; place < end; place++ {
+			i := order[place]
+			leaves[place/fanOut].set(place%fanOut, t.round(boxes[i]))
+			order[place] = int32(place)
+			if ids != nil {
+				order[place] = ids[i]
+			}
 		}
-		leaves[place/fanOut].set(place%fanOut, t.round(boxes[i]))
-		order[place] = ids[i]
-	}
+	})
 	return t
 }
 

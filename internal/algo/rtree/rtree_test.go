@@ -168,3 +168,25 @@ func TestBuildingStopsAtAnyCheck(t *testing.T) {
 	}
 	require.Greater(t, checks, 12, "sorting, packing and both passes of the grid look at the context")
 }
+
+func TestManySearchesFindWhatEachDoes(t *testing.T) {
+	var search ManySearch
+	rapid.Check(t, func(t *rapid.T) {
+		boxes := drawBoxes(t)
+		tree, probes := New(t.Context(), boxes, types.AllRows(len(boxes))), rapid.SliceOfN(anyBox(), 1, 16).Draw(t, "probes")
+		want, wantOwners := []int32{-1}, []int32{-1}
+		for i, probe := range probes {
+			for want = tree.Search(want, probe); len(wantOwners) < len(want); {
+				wantOwners = append(wantOwners, int32(5+i))
+			}
+		}
+		found, owners, ok := search.Find(tree, probes, 5, []int32{-1}, []int32{-1})
+		require.True(t, ok)
+		require.Equal(t, want, found)
+		require.Equal(t, wantOwners, owners)
+	})
+	boxes := scatter(20_000, 0)
+	found, _, ok := search.Find(New(t.Context(), boxes, types.AllRows(len(boxes))), scatter(1, 4), 0, nil, nil)
+	require.False(t, ok)
+	require.Empty(t, found)
+}
