@@ -2,7 +2,6 @@ package types
 
 import (
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
@@ -17,6 +16,8 @@ type storage interface {
 	adopt(data unsafe.Pointer, n int) any
 	open(values any) (data unsafe.Pointer, n int)
 	resize(values any, n int) any
+	// reserve makes room for n values, and keeps the length.
+	reserve(values any, n int) any
 	// growth returns the bytes that resize would allocate.
 	growth(values any, n int) int64
 	slice(values any, start, end int) any
@@ -50,10 +51,21 @@ func (sliceStorage[T]) resize(values any, n int) any {
 	}
 	if n > cap(typed) {
 		// Doubling, where append would add a quarter, keeps a large builder from being copied often.
-		typed = slices.Grow(typed, max(n, 2*cap(typed))-len(typed))
+		typed = reserved(typed, max(n, 2*cap(typed)))
 	}
 	return typed[:n]
 }
+
+func (sliceStorage[T]) reserve(values any, n int) any {
+	if typed := values.([]T); n > cap(typed) {
+		return reserved(typed, n)
+	}
+	return values
+}
+
+// reserved returns a copy with room for n values. Unlike append, make does not touch new pages to clear them, so
+// room that is never used takes no memory.
+func reserved[T any](values []T, n int) []T { return append(make([]T, 0, n), values...) }
 
 func (sliceStorage[T]) growth(values any, n int) int64 {
 	if typed, _ := values.([]T); n > cap(typed) {

@@ -12,6 +12,7 @@ func init() {
 	private.Lend("types.memoOf", func(c *Column) *derived.Memo { return c.memo })
 	private.Lend("types.watchArena", (*Arena).watch)
 	private.Lend("types.watchBuilder", (*Builder).watch)
+	private.Lend("types.reserve", (*BatchBuilder).reserve)
 	private.Lend("types.hasOrdinals", func(k *Keys) bool { return k.ordinal != nil })
 	private.Lend("types.ordinals", func(k *Keys, c *Column, rows []int32) []int64 { return k.ordinal.ordinals(c, rows) })
 	private.Lend("types.packedOrdinals", func(k *Keys, c *Column, rows []int32) ([]int64, uint8) {
@@ -46,6 +47,13 @@ func (c *Column) withMemo() *Column {
 func (a *Arena) watch(notify func(bytes int64)) {
 	a.floats.onGrow, a.ints.onGrow, a.bytes.onGrow = notify, notify, notify
 	a.bools.onGrow, a.geometries.onGrow, a.details.onGrow = notify, notify, notify
+}
+
+func (b *BatchBuilder) reserve(rows int) {
+	for _, builder := range b.columns {
+		c := &builder.column
+		c.values = c.typ.storage.reserve(c.values, rows)
+	}
 }
 
 func (b *Builder) watch(notify func(bytes int64)) {

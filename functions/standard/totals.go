@@ -147,12 +147,14 @@ func (s *summer[N, Out]) Merge(_ *env, groups []int32, states *types.Column, row
 	var known []*types.Column
 	var highs, lows []N
 	var counts []int64
+	var places [3][]int32
 	for _, row := range rows {
 		fields, i := values[at[row]].Fields()
 		if !slices.Equal(fields, known) {
 			known, highs, lows, counts = fields, types.Values[N](fields[0]), types.Values[N](fields[1]), types.Values[int64](fields[2])
+			places = [3][]int32{fields[0].Positions(), fields[1].Positions(), fields[2].Positions()}
 		}
-		other := total[N]{highs[fields[0].Positions()[i]], lows[fields[1].Positions()[i]], counts[fields[2].Positions()[i]]}
+		other := total[N]{highs[places[0][i]], lows[places[1][i]], counts[places[2][i]]}
 		s.totals[groups[row]] = s.merge(s.totals[groups[row]], other)
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/internal/rows/spill"
-	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -137,10 +136,18 @@ func (w *grouper) take(ctx context.Context, in *intake, batch types.Batch) error
 		w.held.Add(size - in.size)
 	}
 	in.rows, in.size = in.rows+int64(batch.Rows), size
-	if size > w.threadBytes() && count > 1 || size > w.threadBytes() && isFirst || isFirst && count > cachedGroups && in.rows < 2*int64(count) {
+	if size > w.threadBytes() || isFirst && !w.shrinks(in.rows, count) {
 		in.waiting = make([]*types.BatchBuilder, bucketCount)
 	}
 	return nil
+}
+
+// shrinks reports whether it still pays for a thread to aggregate its rows, after so many have made so many groups.
+func (g *grouping) shrinks(rows int64, groups int) bool {
+	if rows > fewRows && slices.ContainsFunc(g.calls, func(c *call) bool { return c.OrderBy != nil }) {
+		return false // such a call keeps every row
+	}
+	return groups <= cachedGroups || rows >= 2*int64(groups)
 }
 
 // threadBytes is a thread's part of half the allowance.
@@ -148,11 +155,9 @@ func (g *grouping) threadBytes() int64 { return g.room.allowance() / int64(2*g.x
 
 // bucketsOf returns the bucket of each of rows, at its index in rows.
 func (in *intake) bucketsOf(columns []*types.Column, rows []int32, buckets []uint8) {
-	// Presto's hashes differ little for keys that are alike, so they are mixed, by the last steps of SplitMix64.
-	shift := 8 * in.level.depth % 64
-	for i, hash := range in.hasher.Hash(columns, rows) {
-		hash = (hash ^ hash>>27) * 0x94D049BB133111EB
-		buckets[i] = uint8((hash ^ hash>>31) >> (56 - shift))
+	shift := 56 - 8*in.level.depth
+	for i, hash := range in.hasher.Mixed(columns, rows) {
+		buckets[i] = uint8(hash >> shift)
 	}
 }
 
@@ -160,8 +165,9 @@ func (w *grouper) setAside(ctx context.Context, in *intake, batch types.Batch) e
 	in.bucketsOf(pick(batch, w.places).Columns, types.AllRows(batch.Rows), reuse.Sized(&in.buckets, batch.Rows))
 	in.sorted.fill(in.buckets)
 	// Rows wait until there are enough to repay bringing their bucket's groups into the cache.
-	const fewestBytes, mostBytes = 1 << 10, 256 << 10
-	most := min(max(w.threadBytes()/bucketCount, fewestBytes), mostBytes)
+	// Those that wait to the end need no table of their own, so all threads together may keep half a gigabyte.
+	const fewestBytes, bytesInAll = 1 << 10, 512 << 20
+	most := max(min(w.threadBytes(), bytesInAll/int64(w.x.Threads))/bucketCount, fewestBytes)
 	for i := range in.waiting {
 		rows := in.sorted.in(i)
 		if len(rows) == 0 {
@@ -284,14 +290,4 @@ func (w *grouper) finishBucket(ctx context.Context, l *level, intakes []*intake,
 		err = w.finishBucket(ctx, next.level, []*intake{next}, i, out)
 	}
 	return err
-}
-
-// pushSplit pushes a batch of any size, in parts of the usual one.
-func pushSplit(ctx context.Context, thread int, all types.Batch, out sink) error {
-	for rows := range table.Split(all, types.AllRows(all.Rows), table.BatchRows) {
-		if err := out.push(ctx, thread, all.Slice(int(rows[0]), int(rows[0])+len(rows))); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
 }

@@ -17,7 +17,7 @@ func (x *execution) sort(ctx context.Context, n *plan.Node, op *plan.Sort, out s
 	}
 	input, room := n.Inputs[0], x.newSpiller()
 	defer room.Close()
-	s := x.newSorting(room, x.plan.FieldsOf(input.Columns), sortKeysOf(op.Keys, input.Columns), op.Limit)
+	s := x.newSorting(room, x.plan.FieldsOf(input.Columns), sortKeysOf(op.Keys, input.Columns), op.Limit, input.EstimatedRows())
 	in := x.inOrder(s.fields, func(batch types.Batch) error { return s.add(ctx, batch, types.AllRows(batch.Rows)) })
 	if op.Limit == plan.NoLimit {
 		in.boxFilters = out.boxFilters

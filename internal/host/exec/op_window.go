@@ -44,6 +44,9 @@ type windowFunction interface {
 }
 
 func (x *execution) window(ctx context.Context, n *plan.Node, op *plan.Window, out sink) error {
+	if x.MemoryLimit == 0 && onlyTotals(op) {
+		return x.windowOfTotals(ctx, n, op, out)
+	}
 	input := n.Inputs[0]
 	w := &windowing{x: x, room: x.newSpiller(), ids: input.Columns}
 	defer w.room.Close()
@@ -88,7 +91,7 @@ func (w *windowing) gather(ctx context.Context, input *plan.Node, op *plan.Windo
 		}
 		partitionBy, sorted = byLastColumn(fields)
 	}
-	s := w.x.newSorting(w.room, sorted, partitionBy.then(sortKeysOf(op.OrderBy, input.Columns)), plan.NoLimit)
+	s := w.x.newSorting(w.room, sorted, partitionBy.then(sortKeysOf(op.OrderBy, input.Columns)), plan.NoLimit, input.EstimatedRows())
 	first := newLeaders(s, len(partitionBy.places), op)
 	err := w.x.run(ctx, input, needing(plan.Places(op.Reads(), input.Columns), w.x.inOrder(fields, func(batch types.Batch) error {
 		batch, err := number(batch)

@@ -2,9 +2,9 @@ package exec
 
 import (
 	"context"
+	"math"
 	"slices"
 
-	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/rows/spill"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -69,12 +69,12 @@ func (s *series) seal() error {
 // cursor reads a series for one goroutine.
 type cursor struct {
 	*series
-	arena  types.Arena
-	places []int32
+	gatherer gatherer
+	arena    types.Arena
 
-	pages           []page // the most recently used first
-	copied          *types.Builder
-	indexes, locals []int32
+	pages  []page // the most recently used first
+	copied *types.Builder
+	locals []int32
 }
 
 // page is a spilled chunk in memory.
@@ -88,27 +88,60 @@ type page struct {
 const mostPages = 4
 
 // take returns the values at some indexes, of which a negative one gives NULL. They are valid until the next call.
-func (c *cursor) take(indexes []int32) (*types.Column, error) {
+func (c *cursor) take(indexes []int32) (_ *types.Column, err error) {
 	c.arena.Reset()
-	places := reuse.Sized(&c.places, len(indexes))
+	places, values := c.arena.Ints(len(indexes)), c.column
 	switch {
-	case c.spilled != nil:
-		return c.load(indexes, places)
-	case c.column.Len() == 1:
+	case c.spilled == nil && values.Len() == 1:
 		for i, index := range indexes {
 			places[i] = min(index, 0)
 		}
-	case c.order != nil:
-		for i, index := range indexes {
-			places[i] = c.order[max(index, 0)] | index>>31
-		}
-	default:
+	case c.spilled == nil && c.order == nil:
 		copy(places, indexes)
+	default:
+		values, err = c.fetch(indexes, places)
 	}
-	return c.column.Take(places, &c.arena), nil
+	if err != nil {
+		return nil, err
+	}
+	return values.Take(places, &c.arena), nil
 }
 
-// load copies spilled values, once for neighbours that are the same.
+// fetch returns the values at some indexes of a series that is scattered or spilled, and sets the place of each
+// among them. Frames overlap, so it fetches a short range whole, and each of its values once.
+func (c *cursor) fetch(indexes, places []int32) (*types.Column, error) {
+	least, greatest := uint32(math.MaxUint32), int32(-1)
+	for _, index := range indexes {
+		least, greatest = min(least, uint32(index)), max(greatest, index)
+	}
+	if all := (span{int32(least), greatest + 1}); greatest >= 0 && all.len() <= 2*len(indexes) {
+		for i, index := range indexes {
+			places[i] = index - all.start
+		}
+		return c.fetchWithin(all)
+	}
+	if c.spilled != nil {
+		return c.load(indexes, places)
+	}
+	rows := c.arena.Ints(len(indexes))
+	for i, index := range indexes {
+		rows[i], places[i] = c.order[max(index, 0)], int32(i)|index>>31
+	}
+	return c.gatherer.gather(c.column, rows), nil
+}
+
+func (c *cursor) fetchWithin(s span) (*types.Column, error) {
+	if c.spilled == nil {
+		return c.gatherer.gather(c.column, c.order[s.start:s.end]), nil
+	}
+	indexes := c.arena.Ints(s.len())
+	for i := range indexes {
+		indexes[i] = s.start + int32(i)
+	}
+	return c.load(indexes, c.arena.Ints(s.len()))
+}
+
+// load is fetch for spilled values, which it copies once for neighbours that are the same.
 func (c *cursor) load(indexes, places []int32) (*types.Column, error) {
 	if c.copied == nil {
 		c.copied = types.NewBuilder(c.typ)
@@ -134,7 +167,7 @@ func (c *cursor) load(indexes, places []int32) (*types.Column, error) {
 		c.copied.Append(p.values, locals)
 		c.locals = locals
 	}
-	return c.copied.Column().Take(places, &c.arena), nil
+	return c.copied.Column(), nil
 }
 
 func (c *cursor) pageWith(index int32) (page, error) {
@@ -160,20 +193,14 @@ func (c *cursor) pageWith(index int32) (page, error) {
 // within is take for the indexes of a span.
 func (c *cursor) within(s span) (*types.Column, error) {
 	switch {
-	case c.spilled != nil:
-	case c.column.Len() == 1:
+	case c.spilled == nil && c.column.Len() == 1:
 		return c.column.Repeat(0, s.len()), nil
-	case c.order == nil:
+	case c.spilled == nil && c.order == nil:
 		return c.column.Slice(int(s.start), int(s.end)), nil
 	default:
 		c.arena.Reset()
-		return c.column.Take(c.order[s.start:s.end], &c.arena), nil
+		return c.fetchWithin(s)
 	}
-	indexes := reuse.Sized(&c.indexes, s.len())
-	for i := range indexes {
-		indexes[i] = s.start + int32(i)
-	}
-	return c.take(indexes)
 }
 
 func cursorsOn(all []*series) []cursor {

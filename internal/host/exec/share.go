@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -52,12 +53,53 @@ func (x *execution) morselRows(rows int) int {
 
 // replay pushes the given rows of a table in memory, cut up so that the threads share what follows.
 func (x *execution) replay(ctx context.Context, all types.Batch, rows []int32, out sink) error {
-	morsels := slices.Collect(table.Split(all, rows, x.morselRows(len(rows))))
-	arenas := make([]types.Arena, x.Threads)
+	// Counting vertices beforehand takes one thread, and only evens out the work if the morsels are few.
+	const manyPerThread = 32
+	length := x.morselRows(len(rows))
+	cuts := table.Split(all, rows, length)
+	if len(rows) > manyPerThread*x.Threads*length {
+		cuts = slices.Chunk(rows, length)
+	}
+	morsels, gatherers := slices.Collect(cuts), make([]gatherer, x.Threads*len(all.Columns))
 	return x.share(ctx, len(morsels), out, func(ctx context.Context, thread, morsel int) error {
-		arenas[thread].Reset()
-		return out.push(ctx, thread, all.Take(morsels[morsel], &arenas[thread]))
+		batch := types.Batch{Rows: len(morsels[morsel])}
+		for i, column := range all.Columns {
+			batch.Columns = append(batch.Columns, gatherers[thread*len(all.Columns)+i].gather(column, morsels[morsel]))
+		}
+		return pushSplit(ctx, thread, batch, out)
 	})
+}
+
+// gatherer fetches scattered values of one type. Its loop does nothing else, so the processor waits for many
+// at once, where a function that read them through a dictionary would wait for each.
+type gatherer struct {
+	arena  types.Arena
+	buffer *types.Column
+}
+
+// gather is [types.Column.Take] with a flat result as a rule, valid until the next call.
+func (g *gatherer) gather(column *types.Column, rows []int32) *types.Column {
+	g.arena.Reset()
+	taken := column.Take(rows, &g.arena)
+	if len(badvalue.Marks(taken)) > 0 {
+		return taken // a buffer would lose them
+	}
+	if g.buffer == nil {
+		g.buffer = types.NewBuffer(column.Type())
+	}
+	g.buffer.Reset(len(rows))
+	g.buffer.Assign(taken, types.AllRows(len(rows)))
+	return g.buffer
+}
+
+// pushSplit pushes a batch of any size, in parts of the usual one.
+func pushSplit(ctx context.Context, thread int, all types.Batch, out sink) error {
+	for rows := range table.Split(all, types.AllRows(all.Rows), table.BatchRows) {
+		if err := out.push(ctx, thread, all.Slice(int(rows[0]), int(rows[0])+len(rows))); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // inBatches visits rows a batch at a time, until the context ends. start is the batch's offset in rows.

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"math"
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/keys"
@@ -20,31 +19,34 @@ type sorting struct {
 	by     sortKeys
 	limit  int64
 
-	rows *types.BatchBuilder
+	rows *store
 	// cutoff holds the keys of the last row within the limit, once there is one.
 	cutoff atomic.Pointer[types.Batch]
 	runs   []*sortedRun
 }
 
-func (x *execution) newSorting(room *spiller, fields []types.Field, by sortKeys, limit int64) *sorting {
-	return &sorting{x: x, room: room, fields: fields, by: by, limit: limit, rows: types.NewBatchBuilder(fields)}
+// newSorting takes a guess at the number of rows to come.
+func (x *execution) newSorting(room *spiller, fields []types.Field, by sortKeys, limit int64, expected float64) *sorting {
+	rows := x.newStore(fields, min(expected, surplusFactor*float64(limit)+table.BatchRows))
+	return &sorting{x: x, room: room, fields: fields, by: by, limit: limit, rows: rows}
 }
 
+// surplusFactor times the limit is how many rows gather before some are dropped. A row is then copied again at
+// most half a time, on average.
+const surplusFactor = 3
+
 func (s *sorting) add(ctx context.Context, batch types.Batch, rows []int32) error {
-	if s.rows.Len()+len(rows) > math.MaxInt32 {
-		return types.Errorf(types.ExceededLocalMemoryLimit,
-			"a sort holds at most %d rows in memory; set a memory limit, so that it spills", math.MaxInt32)
+	if err := s.rows.add(batch, rows); err != nil {
+		return err
 	}
-	s.rows.Append(batch, rows)
-	// Waiting for three times the limit means that a row is copied half a time more, on average. Under a small
-	// limit it waits for a batch or a megabyte as well, so as not to sort every few rows.
+	// Under a small limit it waits for a batch or a megabyte as well, so as not to sort every few rows.
 	const fewBytes = 1 << 20
-	if held := int64(s.rows.Len()); held/3 >= s.limit && (held >= table.BatchRows || s.rows.Size() >= fewBytes || s.isFull(s.rows)) {
+	if held := int64(s.rows.Len()); held/surplusFactor >= s.limit && (held >= table.BatchRows || s.rows.Size() >= fewBytes || s.isFull(s.rows.BatchBuilder)) {
 		if err := s.dropSurplus(ctx); err != nil {
 			return err
 		}
 	}
-	if s.isFull(s.rows) {
+	if s.isFull(s.rows.BatchBuilder) {
 		return s.spill(ctx)
 	}
 	return nil
@@ -70,7 +72,7 @@ func (s *sorting) dropSurplus(ctx context.Context) error {
 // retain drops all but these of the rows in memory.
 func (s *sorting) retain(rows []int32) {
 	all := s.rows.Batch()
-	s.rows = types.NewBatchBuilder(s.fields)
+	s.rows = s.x.newStore(s.fields, 0)
 	s.rows.Append(all, rows)
 }
 
@@ -91,7 +93,7 @@ func (s *sorting) spill(ctx context.Context) error {
 	s.runs = append(s.runs, run)
 	err = s.write(ctx, run, all, rows)
 	if s.rows.Reset(); s.rows.Size() > s.room.allowance()/2 {
-		s.rows = types.NewBatchBuilder(s.fields) // or the empty space would end the next run early
+		s.rows = s.x.newStore(s.fields, 0) // or the empty space would end the next run early
 	}
 	return err
 }

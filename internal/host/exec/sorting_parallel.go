@@ -63,7 +63,7 @@ func (a *arranger) sort(ctx context.Context, key int, within span) error {
 	start := within.start
 	for i, end := range ends {
 		b := bucket{span{start, within.start + end}, key}
-		if i > 0 && i < len(bounds) && bounds[i] == bounds[i-1]+1 && sorter.Settles(key, bounds[i-1]) {
+		if i+1 < bucketCount && bounds[i+1] == bounds[i]+1 && sorter.Settles(key, bounds[i]) {
 			b.key++
 		}
 		switch start = b.end; {
@@ -81,8 +81,8 @@ func (a *arranger) sort(ctx context.Context, key int, within span) error {
 	})
 }
 
-// rankBounds ascend. A rank's bucket is the number of bounds that are not above it.
-type rankBounds [bucketCount - 1]uint64
+// rankBounds has the least rank of each bucket. Buckets may be empty.
+type rankBounds [bucketCount]uint64
 
 // sampleBounds gives a rank that fills a bucket or more a bucket of its own. The sample is random, so that no
 // input is slow, and cannot show in the result.
@@ -95,9 +95,9 @@ func (a *arranger) sampleBounds(key int, rows []int32) *rankBounds {
 	ranks := a.sorters[0].Ranks(key, a.columns[key], sample)
 	slices.Sort(ranks)
 	bounds := new(rankBounds)
-	for i := range bounds {
-		rank := ranks[(i+1)*samplesPerBucket]
-		if i > 0 && rank <= bounds[i-1] && rank < math.MaxUint64 {
+	for i := 1; i < bucketCount; i++ {
+		rank := ranks[i*samplesPerBucket]
+		if rank <= bounds[i-1] && rank < math.MaxUint64 {
 			rank++
 		}
 		bounds[i] = rank
@@ -105,13 +105,16 @@ func (a *arranger) sampleBounds(key int, rows []int32) *rankBounds {
 	return bounds
 }
 
-// bucketOf searches without a branch, since none could be predicted.
-func (b *rankBounds) bucketOf(rank uint64) (bucket uint8) {
+// findBuckets is a binary search for all the ranks at once, so that no step waits for another or has a branch.
+func (b *rankBounds) findBuckets(ranks []uint64, buckets []uint8) {
+	buckets = buckets[:len(ranks)]
+	clear(buckets)
 	for step := uint8(bucketCount / 2); step > 0; step /= 2 {
-		_, isBelow := bits.Sub64(rank, b[bucket+step-1], 0)
-		bucket += step & uint8(isBelow-1)
+		for i, rank := range ranks {
+			_, isBelow := bits.Sub64(rank, b[buckets[i]+step], 0)
+			buckets[i] += step & uint8(isBelow-1)
+		}
 	}
-	return bucket
 }
 
 // distribute reorders rows by their buckets, keeping the order within each, and returns where the buckets end.
@@ -122,9 +125,7 @@ func (a *arranger) distribute(ctx context.Context, key int, bounds *rankBounds, 
 		copies[i], buckets[i] = slices.Clone(stretches[i]), make([]uint8, len(stretches[i]))
 		return inBatches(ctx, stretches[i], func(rows []int32, start int) error {
 			own := buckets[i][start:][:len(rows)]
-			for j, rank := range a.sorters[thread].Ranks(key, a.columns[key], rows) {
-				own[j] = bounds.bucketOf(rank)
-			}
+			bounds.findBuckets(a.sorters[thread].Ranks(key, a.columns[key], rows), own)
 			next[i].count(own)
 			return nil
 		})

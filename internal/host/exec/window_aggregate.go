@@ -8,7 +8,6 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
-	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -31,7 +30,7 @@ type frameTree struct {
 
 func (w *windowing) prepareAggregate(ctx context.Context, call plan.WindowCall, args []*series, newFramer func() *framer) (func() windowFunction, error) {
 	t := &frameTree{w: w, function: call.Aggregate, levels: [][]*series{args}}
-	if call.Frame.Start.Kind == sql.UnboundedPreceding && call.Frame.End.Kind == sql.UnboundedFollowing {
+	if isWholePartition(call.Frame) {
 		results, err := t.totalPartitions(ctx)
 		return func() windowFunction { return &partitionTotal{results: cursor{series: results}} }, err
 	}

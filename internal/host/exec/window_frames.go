@@ -38,6 +38,10 @@ func needsPeers(call plan.WindowCall) bool {
 		slices.Contains([]plan.WindowFunction{plan.Rank, plan.DenseRank, plan.PercentRank, plan.CumeDist}, call.Function)
 }
 
+func isWholePartition(frame plan.Frame) bool {
+	return frame.Start.Kind == sql.UnboundedPreceding && frame.End.Kind == sql.UnboundedFollowing
+}
+
 // framer finds the frames of one call, for one thread.
 type framer struct {
 	plan.Frame

@@ -28,7 +28,7 @@ type Operator interface {
 	// which n.Columns is already cut. wanted may also have columns that are not n's, and must not be changed.
 	prune(n *Node, wanted columnSet) *Node
 	// estimate guesses the size of n's result. Files have no statistics of values, so it is crude, and
-	// serves only to order joins and choose their build sides.
+	// serves only to order joins, choose their build sides and make room for rows.
 	estimate(n *Node) volume
 	// describe returns n's line in EXPLAIN.
 	describe(n *Node, x *explainer) (string, error)
@@ -63,6 +63,9 @@ func (n *Node) pruneInputs(passed columnSet) *Node {
 type volume struct{ rows, bytes float64 }
 
 func (n *Node) estimate() volume { return n.Operator.estimate(n) }
+
+// EstimatedRows is a guess at the number of the node's rows. It is right for a whole Parquet file.
+func (n *Node) EstimatedRows() float64 { return n.estimate().rows }
 
 func (v volume) times(factor float64) volume { return volume{v.rows * factor, v.bytes * factor} }
 

@@ -32,6 +32,22 @@ const (
 	collisionStep = 0x5851F42D4C957F2D
 )
 
+// Mixed is [Hasher.Hash] for uses that need not agree with Presto. Its hashes of whole doubles differ in so few
+// bits that those of two columns, such as a grid's cells, collide by the million.
+func (h *Hasher) Mixed(columns []*types.Column, rows []int32) []uint64 {
+	hashes := reuse.Sized(&h.hashes, len(rows))
+	clear(hashes)
+	for c, column := range columns {
+		part := reuse.Sized(&h.column, len(rows))
+		hashColumn(h.keys[c], column, rows, hashOfNull, part)
+		for i, hash := range part {
+			hash = (hashes[i] ^ hash) * 0xBF58476D1CE4E5B9 // a step of SplitMix64
+			hashes[i] = hash ^ hash>>31
+		}
+	}
+	return hashes
+}
+
 // NewTable returns an empty table for keys of these types, which have passed [Check].
 // With no types, every row has the same key.
 func NewTable(keyTypes ...*types.Type) *Table {
@@ -162,7 +178,7 @@ func (f *Finder) splitNulls(column *types.Column, rows []int32) (present, nulls 
 
 func (f *Finder) firstWords(columns []*types.Column, rows []int32) []int64 {
 	words := reuse.Sized(&f.words, len(rows))
-	for i, hash := range f.hash(columns, rows, hashOfNull) {
+	for i, hash := range f.Mixed(columns, rows) {
 		words[i] = int64(hash)
 	}
 	return words

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/types"
@@ -39,18 +40,26 @@ func EachBatch(ctx context.Context, source Source, request Request, use func(typ
 // Split yields runs of the given rows of a large batch, each of at most the given length, which end
 // early at [BatchVertices].
 func Split(all types.Batch, rows []int32, length int) iter.Seq[[]int32] {
-	var spatial []*types.Column
+	type shapes struct {
+		*types.Column
+		values []types.Geometry
+		at     []int32
+	}
+	var spatial []shapes
 	for _, column := range all.Columns {
 		if column.Type().Physical() == types.GeometryType {
-			spatial = append(spatial, column)
+			spatial = append(spatial, shapes{column, types.Values[types.Geometry](column), column.Positions()})
 		}
+	}
+	if len(spatial) == 0 {
+		return slices.Chunk(rows, length)
 	}
 	return func(yield func([]int32) bool) {
 		start, vertices := 0, 0
 		for i, row := range rows {
 			for _, column := range spatial {
 				if !column.IsNull(row) {
-					vertices += types.At[types.Geometry](column, row).NumVertices()
+					vertices += column.values[column.at[row]].NumVertices()
 				}
 			}
 			if end := i + 1; end-start == length || vertices >= BatchVertices || end == len(rows) {

@@ -30,6 +30,9 @@ var (
 	WatchBuilder = private.Borrow[func(b *types.Builder, notify func(bytes int64))]("types.watchBuilder")
 )
 
+// Reserve makes room in a builder for so many rows in all, which spares it the copies of growing to that.
+var Reserve = private.Borrow[func(b *types.BatchBuilder, rows int)]("types.reserve")
+
 // Keys as integers; see [types.WithOrdinals].
 var (
 	// HasOrdinals reports whether the two functions below may be called.
