@@ -156,3 +156,10 @@ def test_geopandas_reads_arrow(tmp_path, countries):
     rhumb("convert", COUNTRIES, tmp_path / "t.arrow")
     table = pyarrow.feather.read_table(tmp_path / "t.arrow")
     assert shapes_of(geopandas.GeoDataFrame.from_arrow(table)) == shapes_of(countries)
+
+
+def test_intervals_are_durations_and_months(tmp_path):
+    rhumb("query", "-o", tmp_path / "out.parquet", "SELECT INTERVAL '-90' MINUTE AS d, INTERVAL '14' MONTH AS m")
+    table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
+    assert table.schema.types == [pyarrow.duration("ms"), pyarrow.int32()]
+    assert (table["d"][0].value, table["m"][0].as_py()) == (-5_400_000, 14)

@@ -16,7 +16,7 @@ func (r *Registry) unknownFunction(name string) error {
 	switch {
 	case isAmong(prestoLambdaFunctions):
 		hint = ", since lambdas are not supported; " + suggest.WithoutLambdas
-	case isAmong(prestoJSONFunctions):
+	case isAmong(prestoJSONFunctions), strings.HasPrefix(strings.ToLower(name), "json_"):
 		hint = ", since JSON functions are not supported; " + suggest.WithoutJSON
 	case isAmong(prestoWindowFunctions):
 		hint = "; it is a window function, which needs OVER (…) in a statement"

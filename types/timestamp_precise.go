@@ -137,13 +137,29 @@ func (t PreciseTimestamp) Zoned() (ZonedTimestamp, error) {
 	return ZonedTimestamp(t.zoneKey()).WithMillis(t.Millis())
 }
 
-// Time returns the instant in its zone, or in UTC if the zone key is not one of Presto's.
+// Time returns the instant in its [PreciseTimestamp.Location].
 func (t PreciseTimestamp) Time() time.Time {
+	return time.UnixMilli(t.Millis()).Add(time.Duration(t.Nanos())).In(t.Location())
+}
+
+// Location returns the zone, or UTC if the zone key is not one of Presto's.
+func (t PreciseTimestamp) Location() *time.Location {
+	if t.zoneKey() == utcKey {
+		return time.UTC
+	}
 	location, err := zoneLocation(t.zoneKey())
 	if err != nil {
-		location = time.UTC
+		return time.UTC
 	}
-	return time.UnixMilli(t.Millis()).Add(time.Duration(t.Nanos())).In(location)
+	return location
+}
+
+// AtOffset returns the same instant in the zone that is so many minutes ahead of UTC. It fails past 14 hours.
+func (t PreciseTimestamp) AtOffset(minutes int64) (PreciseTimestamp, error) {
+	if minutes < -maxOffsetMinutes || minutes > maxOffsetMinutes {
+		return t, fmt.Errorf("an offset of %d minutes is more than 14 hours from UTC", minutes)
+	}
+	return ZonedTimestamp(offsetKey(int(minutes))).Precise().WithInstant(t.Millis(), t.Nanos()), nil
 }
 
 func microsOf(values []PreciseTimestamp, out []int64) {

@@ -64,12 +64,20 @@ func zoneKey(zone string) (int, error) {
 	switch {
 	case minutes > maxOffsetMinutes:
 		return 0, fmt.Errorf("time zone %q is more than 14 hours from UTC", zone)
-	case minutes == 0:
-		return utcKey, nil
 	case (parts[2] == "-") != (parts[1] == "etc/gmt"): // the sign of Etc/GMT+5 is POSIX's: it lies west
-		return maxOffsetMinutes + 1 - minutes, nil
+		minutes = -minutes
 	}
-	return maxOffsetMinutes + minutes, nil
+	return offsetKey(minutes), nil
+}
+
+func offsetKey(minutes int) int {
+	switch {
+	case minutes == 0:
+		return utcKey
+	case minutes < 0:
+		return maxOffsetMinutes + 1 + minutes
+	}
+	return maxOffsetMinutes + minutes
 }
 
 // digits returns the number that a pattern has matched, and 0 for a part that was left out.

@@ -8,7 +8,7 @@ import (
 )
 
 type (
-	integer interface{ int8 | int16 | int32 | int64 }
+	integer interface{ int8 | int16 | ~int32 | ~int64 }
 	float   interface{ float32 | float64 }
 	number  interface{ integer | float }
 )

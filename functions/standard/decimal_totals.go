@@ -55,7 +55,7 @@ func (s *decimalSummer) Size() int64     { return reuse.Bytes(s.totals) + reuse.
 
 func (s *decimalSummer) Add(_ *env, groups []int32, args []*types.Column, rows []int32) error {
 	if isShort(args[0].Type()) {
-		addIntegers(s.totals, groups, args[0], rows)
+		addIntegers[int64](s.totals, groups, args[0], rows)
 		return nil
 	}
 	s.wide = grown(s.wide, len(s.totals))

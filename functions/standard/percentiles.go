@@ -233,7 +233,8 @@ func (s *summarizer) Final(env *env, groups []int32) (*types.Column, error) {
 		return arraysOf(s.result, values, ends, nulls), nil
 	}
 	for i := range ends {
-		if ends[i]--; nulls[i] {
+		ends[i]--
+		if nulls[i] {
 			ends[i] = -1
 		}
 	}

@@ -13,14 +13,18 @@ import (
 // Functions returns the declarations.
 func Functions() []registry.Function {
 	return slices.Concat(
-		registry.Family("operators", registry.Standard, slices.Concat(arithmetic(), comparisons(), like())...),
+		registry.Family("operators", registry.Standard, slices.Concat(arithmetic(), intervalOperators(), comparisons(), like())...),
 		registry.Family("casts", registry.Standard, slices.Concat(casts(), decimalCasts(), nestedCasts())...),
 		registry.Family("math", registry.Standard, mathematics()...),
-		registry.Family("strings", registry.Standard, texts()...),
-		registry.Family("arrays", registry.Standard, arrays()...),
+		registry.Family("strings", registry.Standard, slices.Concat(texts(), textSearches(), regexps())...),
+		registry.Family("arrays", registry.Standard, slices.Concat(arrays(), arrayChanges(), timeSequences())...),
 		registry.Family("maps", registry.Standard, maps()...),
-		registry.Family("time", registry.Standard, slices.Concat(times(), preciseCasts())...),
-		registry.Family("aggregates", registry.Standard, slices.Concat(totals(), decimalTotals(), extremes(), arrayAgg(), mapAggregates())...),
+		registry.Family("time", registry.Standard, slices.Concat(
+			times(), preciseCasts(), timeParts(), timeUnits(), timeZones(), timeTexts(), intervals(),
+		)...),
+		registry.Family("aggregates", registry.Standard, slices.Concat(
+			totals(), decimalTotals(), intervalTotals(), extremes(), arrayAgg(), mapAggregates(),
+		)...),
 	)
 }
 

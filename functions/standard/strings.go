@@ -39,7 +39,15 @@ func texts() []registry.Function {
 		Example: "trim(' Oslo ')", Result: "Oslo",
 		Impl: mapping(func(text string) string { return strings.TrimFunc(text, isJavaSpace) }),
 	}, {
-		Name: "substr", Parameters: "text, start",
+		Name: "ltrim", Parameters: "text", Description: "Removes white space from the start.",
+		Example: "ltrim(' Oslo')", Result: "Oslo",
+		Impl: mapping(func(text string) string { return strings.TrimLeftFunc(text, isJavaSpace) }),
+	}, {
+		Name: "rtrim", Parameters: "text", Description: "Removes white space from the end.",
+		Example: "rtrim('Oslo ')", Result: "Oslo",
+		Impl: mapping(func(text string) string { return strings.TrimRightFunc(text, isJavaSpace) }),
+	}, {
+		Name: "substr", Parameters: "text, start", KnownAs: []string{"substring"},
 		Description: "Returns the text from a character on. The first is 1, and the last is -1.",
 		Example:     "substr('Lisbon', -3)", Result: "bon",
 		Impl: registry.Binary(func(env *env, text string, start int64) (string, error) {

@@ -1,8 +1,7 @@
 package standard
 
 import (
-	"time"
-
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -45,24 +44,23 @@ func times() []registry.Function {
 		cast("Gives the instant's time in UTC.", "CAST(TIMESTAMP '"+zoned+"' AS timestamp)", day+" 01:00:00.000",
 			mapping(func(t types.ZonedTimestamp) types.Timestamp { return types.Timestamp(t.Millis()) })),
 		cast("Drops the time of day.", "CAST(TIMESTAMP '"+plain+"' AS date)", day,
-			registry.Unary(func(_ *env, t types.Timestamp) (types.Date, error) { return dateOf(t.Time()) })),
+			registry.Unary(func(_ *env, t types.Timestamp) (types.Date, error) { return dateOf(calendar.Wall(t)) })),
 		cast("Gives the date in the timestamp's own zone.", "CAST(TIMESTAMP '"+zoned+"' AS date)", day,
-			registry.Unary(func(_ *env, t types.ZonedTimestamp) (types.Date, error) { return dateOf(t.Time()) })),
+			registry.Unary(func(_ *env, t types.ZonedTimestamp) (types.Date, error) { return dateOf(wallOf(t.Precise())) })),
 	}
 }
 
-func startOfDay(d types.Date) types.Timestamp { return types.Timestamp(d.Time().UnixMilli()) }
+func startOfDay(d types.Date) types.Timestamp { return types.Timestamp(d) * calendar.MillisInDay }
 
 func inUTC(_ *env, t types.Timestamp) (types.ZonedTimestamp, error) {
 	var epochInUTC types.ZonedTimestamp
 	return epochInUTC.WithMillis(int64(t))
 }
 
-func dateOf(t time.Time) (types.Date, error) {
-	const secondsInDay = 24 * 60 * 60
-	days := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC).Unix() / secondsInDay
+func dateOf(wall calendar.Wall) (types.Date, error) {
+	days := wall.Days()
 	if int64(types.Date(days)) != days {
-		return 0, types.Errorf(types.InvalidCastArgument, "the year %d is out of range for date", t.Year())
+		return 0, types.Errorf(types.InvalidCastArgument, "the year %d is out of range for date", wall.Time().Year())
 	}
 	return types.Date(days), nil
 }

@@ -2,8 +2,9 @@ package standard
 
 import (
 	"fmt"
-	"time"
+	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -27,21 +28,19 @@ func castPrecisely(_ *registry.Registry, args []*types.Type, to *types.Type) (im
 		return noMatch()
 	}
 	from := args[0]
-	fromKind, toKind := from.WithPrecision(types.Milliseconds), to.WithPrecision(types.Milliseconds)
+	fromKind, toKind := kindOf(from), kindOf(to)
 	switch {
 	case from.IsPrecise() && to == types.Varchar:
 		return columnar(writeTimes, to, from), nil
+	case from == types.Varchar && to.IsPrecise() && toKind == types.TimeType:
+		return parsingTimes(to, parseTime), nil
 	case from == types.Varchar && to.IsPrecise():
-		return castTimes(from, to, parsingTimes(toKind)), nil
-	case !isTemporal(fromKind) || !isTemporal(toKind),
+		return parsingTimes(to, parseTimestamp), nil
+	case !slices.Contains(anyTime, fromKind) || !slices.Contains(anyTime, toKind),
 		fromKind == types.DateType && toKind == types.TimeType, fromKind == types.TimeType && toKind == types.DateType:
 		return noMatch()
 	}
-	return castTimes(from, to, readTimes), nil
-}
-
-func isTemporal(t *types.Type) bool {
-	return t == types.DateType || t == types.TimeType || t == types.TimestampType || t == types.ZonedTimestampType
+	return castTimes(from, to), nil
 }
 
 func writeTimes(_ *env, args []*types.Column, rows []int32, out *types.Column) {
@@ -51,36 +50,38 @@ func writeTimes(_ *env, args []*types.Column, rows []int32, out *types.Column) {
 	}
 }
 
-type timeReader func(row int32) (types.PreciseTimestamp, error)
-
-func castTimes(from, to *types.Type, newReader func(*types.Column) timeReader) implementation {
-	return columnar(func(env *env, args []*types.Column, rows []int32, out *types.Column) {
-		read, write := newReader(args[0]), timeWriter(out)
-		for _, row := range rows {
-			t, err := read(row)
-			if err == nil {
-				err = write(row, t)
-			}
-			if err != nil {
-				env.Fail(out, row, err)
-			}
-		}
+func castTimes(from, to *types.Type) implementation {
+	return byRow(func(_ *env, _ *struct{}, args []*types.Column, out *types.Column) rowStep {
+		read, write := readTimes(args[0]), timeWriter(out)
+		return func(row int32) error { return write(row, read(row)) }
 	}, to, from)
 }
 
-func parsingTimes(kind *types.Type) func(*types.Column) timeReader {
-	return func(column *types.Column) timeReader {
-		texts, at := open[string](column)
-		return func(row int32) (types.PreciseTimestamp, error) {
-			if kind == types.TimeType {
-				t, err := types.ParseTime(texts[at[row]])
-				return onFirstDay(t), err
+func parsingTimes(to *types.Type, parse func(string) (types.PreciseTimestamp, error)) implementation {
+	return byRow(func(_ *env, _ *struct{}, args []*types.Column, out *types.Column) rowStep {
+		texts, at := open[string](args[0])
+		write := timeWriter(out)
+		return func(row int32) error {
+			t, err := parse(texts[at[row]])
+			if err != nil {
+				return err
 			}
-			t, _, err := types.ParsePreciseTimestamp(texts[at[row]])
-			return t, err
+			return write(row, t)
 		}
-	}
+	}, to, types.Varchar)
 }
+
+func parseTime(text string) (types.PreciseTimestamp, error) {
+	t, err := types.ParseTime(text)
+	return onFirstDay(t), err
+}
+
+func parseTimestamp(text string) (types.PreciseTimestamp, error) {
+	t, _, err := types.ParsePreciseTimestamp(text)
+	return t, err
+}
+
+type timeReader func(row int32) types.PreciseTimestamp
 
 func onFirstDay(t types.PreciseTime) types.PreciseTimestamp {
 	return types.PreciseTimestamp{}.WithInstant(int64(t.Time()), int64(t-t.Time().Precise()))
@@ -102,7 +103,7 @@ func readTimes(column *types.Column) timeReader {
 
 func reading[T any](column *types.Column, convert func(T) types.PreciseTimestamp) timeReader {
 	values, at := open[T](column)
-	return func(row int32) (types.PreciseTimestamp, error) { return convert(values[at[row]]), nil }
+	return func(row int32) types.PreciseTimestamp { return convert(values[at[row]]) }
 }
 
 // timeWriter returns a function that sets a row of out. A type without a zone gets the time in UTC, but
@@ -111,7 +112,7 @@ func timeWriter(out *types.Column) func(row int32, t types.PreciseTimestamp) err
 	to := out.Type()
 	switch kind := to.WithPrecision(types.Milliseconds); {
 	case to == types.DateType:
-		return setting(out, func(t types.PreciseTimestamp) (types.Date, error) { return dateOf(t.Time()) })
+		return setting(out, func(t types.PreciseTimestamp) (types.Date, error) { return dateOf(wallOf(t)) })
 	case to == types.TimestampType:
 		return setting(out, func(t types.PreciseTimestamp) (int64, error) { return t.Millis(), nil })
 	case to == types.ZonedTimestampType:
@@ -144,6 +145,5 @@ func setting[T any](out *types.Column, convert func(types.PreciseTimestamp) (T, 
 }
 
 func timeOfDay(t types.PreciseTimestamp) types.PreciseTime {
-	const millisInDay = int64(24 * time.Hour / time.Millisecond)
-	return types.Time((t.Millis()%millisInDay+millisInDay)%millisInDay).Precise() + types.PreciseTime(t.Nanos())
+	return types.Time(calendar.Wall(t.Millis()).OfDay()).Precise() + types.PreciseTime(t.Nanos())
 }

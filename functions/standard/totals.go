@@ -35,7 +35,7 @@ func sums() []registry.Function {
 		Example: overThree("count_if(x > 1)"), Result: "2", Impl: counting(true, types.Boolean),
 	}, {
 		Name: "sum", Parameters: "x", Description: "Adds integers. A total beyond bigint is an error.",
-		Example: overThree("sum(x)"), Result: "9", Impl: summing[int64](addIntegers, mergeIntegers, integerSum),
+		Example: overThree("sum(x)"), Result: "9", Impl: summing[int64](addIntegers[int64], mergeIntegers, integerSum),
 	}, {
 		Name: "sum", Parameters: "x", Description: "Adds doubles, at twice their precision.",
 		Example: overThree("sum(x / 2.0)"), Result: "4.5", Impl: summing[float64](addFloats[float64], mergeFloats, floatSum[float64]),
@@ -200,19 +200,19 @@ func mergeIntegers(a, b total[int64]) total[int64] {
 	return total[int64]{a.high + b.high + int64(carry), int64(low), a.count + b.count}
 }
 
-func addIntegers(totals []total[int64], groups []int32, column *types.Column, rows []int32) {
-	values, at := open[int64](column)
+func addIntegers[T integer](totals []total[int64], groups []int32, column *types.Column, rows []int32) {
+	values, at := open[T](column)
 	if len(totals) == 1 { // a lone total stays in registers
 		sum := totals[0]
 		for _, row := range rows {
-			x := values[at[row]]
+			x := int64(values[at[row]])
 			sum = mergeIntegers(sum, total[int64]{x >> 63, x, 1})
 		}
 		totals[0] = sum
 		return
 	}
 	for _, row := range rows {
-		sum, x := &totals[groups[row]], values[at[row]]
+		sum, x := &totals[groups[row]], int64(values[at[row]])
 		*sum = mergeIntegers(*sum, total[int64]{x >> 63, x, 1})
 	}
 }

@@ -126,7 +126,8 @@ func (s *Summary) shrink() {
 				kept = append(kept, s.entries[i])
 			}
 		}
-		if s.entries = kept; share >= s.Accuracy {
+		s.entries = kept
+		if share >= s.Accuracy {
 			break
 		}
 	}

@@ -84,6 +84,9 @@ func annotated(field arrow.Field, facts provenance.Facts, warn table.Warn) arrow
 		}
 		field.Type = arrowbridge.WithParts(field.Type, parts)
 	}
+	if field.Type.ID() == arrow.DURATION { // of an interval, which pyarrow too stores as its count
+		field.Type = arrow.PrimitiveTypes.Int64
+	}
 	name, metadata := arrowbridge.ExtensionOf(field)
 	logical := facts.Parquet
 	switch id := field.Type.ID(); {

@@ -70,7 +70,7 @@ func (t *source) chooseFields(tallies []columnTally) error {
 		if name == "" {
 			name = fmt.Sprintf("_col%d", cell)
 		}
-		field := types.Field{Name: t.Claim(taken, name), Type: fieldType}
+		field := tallies[cell].WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType})
 		if fieldType == types.GeometryType {
 			var err error
 			if field.CRS, err = tallies[cell].srids.crs(field.Name); err != nil {

@@ -82,7 +82,7 @@ func (w *writer) endLine() error {
 func (w *writer) addValue(column *types.Column, row int32) {
 	switch {
 	case column.IsNull(row):
-	case render.IsNumber(column.Type()):
+	case render.IsNumber(column.Type()), column.Type() == types.DayIntervalType, column.Type() == types.MonthIntervalType:
 		w.line = render.AppendText(w.line, column, row)
 	case column.Type().Physical() == types.GeometryType:
 		w.cell = serde.AppendExactWKT(w.cell[:0], types.At[types.Geometry](column, row))

@@ -127,7 +127,7 @@ func (t *source) chooseFields(found *survey, crs string) {
 		if words := values.Counts[infer.NonFinite]; t.hasBareWords && words > 0 && words == values.Count(infer.All) {
 			fieldType = types.Double
 		}
-		t.Columns = append(t.Columns, types.Field{Name: t.Claim(taken, name), Type: fieldType})
+		t.Columns = append(t.Columns, values.WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType}))
 		if conflict != nil {
 			conflict.Column, conflict.Reason = name, "is not a JSON number; mend it, or use try(CAST(… AS double))"
 			conflicts = append(conflicts, *conflict)

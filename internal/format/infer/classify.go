@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/internal/base/decimal"
 )
 
@@ -29,6 +30,7 @@ const (
 	CommaGroupsFraction // 1,234.5
 	PointGroups         // 1.234.567 or 1 234
 	PointGroupsFraction // 1.234,5
+	stamp               // a date or a time, which only a [Tally] tells from other text
 	classes
 )
 
@@ -56,6 +58,8 @@ func Classify(value string) Class {
 		return c
 	}
 	switch {
+	case calendar.MayBeStamp(value):
+		return Text
 	case looksLikeGeometry(value):
 		return Geometry
 	case len(value) <= len("false") && (strings.EqualFold(value, "true") || strings.EqualFold(value, "false")):

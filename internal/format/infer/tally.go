@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -13,6 +15,7 @@ import (
 type Tally struct {
 	Counts   [classes]int64
 	examples [classes]Example
+	times    calendar.Form // of the stamps
 }
 
 // Example is a value, quoted for a message, and its offset in the file.
@@ -21,17 +24,42 @@ type Example struct {
 	Value  string
 }
 
-// Add counts a value. Values come in the file's order. One whose class is already counted may
+// Add counts a value. Values come in the file's order. One whose class is already in Counts may
 // instead be added to Counts, which spares finding its offset.
 func (t *Tally) Add(c Class, offset int64, value string) {
+	if c == Text && t.Counts[Text] == 0 {
+		if found, ok := calendar.ReadStamp(value); ok {
+			c = stamp
+			t.addTimes(found.Form)
+		}
+	}
 	if t.Counts[c] == 0 {
 		t.examples[c] = Example{offset, textfile.Quote(value)}
 	}
 	t.Counts[c]++
 }
 
+// addTimes comes before the stamps of that form are counted.
+func (t *Tally) addTimes(form calendar.Form) {
+	if t.Counts[stamp] > 0 {
+		form = form.Union(t.times)
+	}
+	t.times = form
+}
+
+// WithTimes returns the column's field, marked if every value spells a date or a time.
+func (t *Tally) WithTimes(field types.Field) types.Field {
+	if t.seen() != 1<<stamp {
+		return field
+	}
+	return provenance.With(field, provenance.Facts{SQL: field.Type, Times: t.times}.Optional())
+}
+
 // Merge takes in the tally of other rows of the same column.
 func (t *Tally) Merge(other *Tally) {
+	if other.Counts[stamp] > 0 {
+		t.addTimes(other.times)
+	}
 	for c, count := range other.Counts {
 		if count > 0 && (t.Counts[c] == 0 || other.examples[c].Offset < t.examples[c].Offset) {
 			t.examples[c] = other.examples[c]

@@ -177,7 +177,8 @@ func (w *grouper) setAside(ctx context.Context, in *intake, batch types.Batch) e
 			in.waiting[i] = types.NewBatchBuilder(w.fields)
 		}
 		waiting := in.waiting[i]
-		if waiting.Append(batch, rows); waiting.Size() <= most {
+		waiting.Append(batch, rows)
+		if waiting.Size() <= most {
 			continue
 		}
 		if err := w.passOn(ctx, in.level, i, waiting.Batch()); err != nil {
@@ -257,7 +258,8 @@ func (w *grouper) finishBucket(ctx context.Context, l *level, intakes []*intake,
 		return nil
 	}
 	merged := b.groups
-	if b.groups = nil; merged == nil {
+	b.groups = nil
+	if merged == nil {
 		merged = w.newGroups()
 	}
 	for _, in := range intakes {

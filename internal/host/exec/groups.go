@@ -35,7 +35,8 @@ type grouper struct {
 
 func (w *grouper) newGroups() *groups {
 	g := &groups{table: w.spare}
-	if w.spare = nil; g.table == nil {
+	w.spare = nil
+	if g.table == nil {
 		g.table = keys.NewTable(w.keyTypes...)
 	}
 	g.table.Reset()

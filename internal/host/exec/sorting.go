@@ -92,7 +92,8 @@ func (s *sorting) spill(ctx context.Context) error {
 	run := s.newRun()
 	s.runs = append(s.runs, run)
 	err = s.write(ctx, run, all, rows)
-	if s.rows.Reset(); s.rows.Size() > s.room.allowance()/2 {
+	s.rows.Reset()
+	if s.rows.Size() > s.room.allowance()/2 {
 		s.rows = s.x.newStore(s.fields, 0) // or the empty space would end the next run early
 	}
 	return err

@@ -217,7 +217,8 @@ func (p *picker) pick(at *stretch, column *types.Column) (err error) {
 		case isLast:
 			n = end - 1
 		}
-		if picked[i] = outside; first <= n && n < end {
+		picked[i] = outside
+		if first <= n && n < end {
 			picked[i] = p.counted.find(int32(n))
 		}
 	}

@@ -95,7 +95,8 @@ func (t *totals) appending(threads int, places []int, out sink) sink {
 		if own.finder == nil {
 			own.finder = t.partitions.NewFinder()
 		}
-		if reuse.Sized(&own.numbers, batch.Rows); len(places) > 0 { // without keys they stay all zeros
+		reuse.Sized(&own.numbers, batch.Rows)
+		if len(places) > 0 { // without keys they stay all zeros
 			own.finder.Find(pick(batch, places).Columns, types.AllRows(batch.Rows), own.numbers)
 		}
 		own.arena.Reset()

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
@@ -23,6 +24,8 @@ type binder struct {
 	relations, terms int
 	// standalone is set for an expression outside any statement, where no subquery can run.
 	standalone bool
+	// began is the one time that all the statement's calls of now() tell.
+	began time.Time
 }
 
 type sourceName struct {
@@ -40,7 +43,7 @@ func (b *binder) restoreWith(inSight *namedQuery) { b.with = inSight }
 
 func newBinder(functions *registry.Registry, open Opener) *binder {
 	return &binder{
-		plan: &Plan{functions: functions}, functions: functions, open: open,
+		plan: &Plan{functions: functions}, functions: functions, open: open, began: time.Now(),
 		sources: map[sourceName]table.Source{}, written: map[*registry.Expr]mention{},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/keys"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -23,6 +24,11 @@ func (b *binder) cast(e *sql.Expr, arg *registry.Expr) (*registry.Expr, error) {
 		return nil, err
 	}
 	arg = arg.Meeting(to)
+	if to != types.Varchar && b.spelledType(arg) != nil {
+		if cast, err := b.functions.Cast(b.spelled(arg), to); err == nil {
+			return cast, nil
+		}
+	}
 	if arg.Type == types.Varchar && to == types.Varchar && len(e.Type.Parameters) > 0 {
 		// The type has no length here. As in Presto, text is cut to it, and what becomes text is not.
 		length, _ := typeNumbers(e.Type.Parameters)
@@ -108,6 +114,9 @@ func (b *binder) typeNamed(words []string, parameters []*sql.TypeName) (*types.T
 	}
 	if t := b.functions.Type(name); t != nil {
 		return t, nil
+	}
+	if name == "json" {
+		return nil, errors.New("the type json and its functions are not supported; " + suggest.WithoutJSON)
 	}
 	return nil, fmt.Errorf("type %s is not known", name)
 }

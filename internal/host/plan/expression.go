@@ -79,7 +79,10 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	bound, err := b.combine(e, args)
+	if e.Kind == sql.Call && b.wantsTimes(e, args) {
+		args = b.allSpelled(args)
+	}
+	bound, err := orAsTimes(b, args, func(args []*registry.Expr) (*registry.Expr, error) { return b.combine(e, args) })
 	return bound, e.Locate(err)
 }
 
@@ -102,6 +105,8 @@ func (b *binder) combine(e *sql.Expr, args []*registry.Expr) (*registry.Expr, er
 		return b.cast(e, args[0])
 	case sql.Literal:
 		return b.typedLiteral(e, args[0])
+	case sql.Interval:
+		return interval(e)
 	case sql.Star:
 		return nil, types.Errorf(types.SyntaxError, "* is not allowed here")
 	default:
@@ -146,6 +151,8 @@ func (b *binder) call(e *sql.Expr, args []*registry.Expr) (*registry.Expr, error
 		return nil, types.Errorf(types.SyntaxError, "%s cannot take %d arguments", name, len(args))
 	case name == "subscript" && len(args) == 2 && args[0].Type.Fields() != nil:
 		return fieldAt(args[0], e.Args[1])
+	case clockTypes[name] != nil && len(b.functions.Overloads(name)) == 0:
+		return b.clock(name, args)
 	case name == "row":
 		return b.functions.Call("row_constructor", args...)
 	}

@@ -18,7 +18,7 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	if call.Args, err = b.expressions(withoutStar(e.Args), inner); err != nil {
 		return nil, err
 	}
-	if call.Function, call.Args, err = b.functions.Bind(e.Text, call.Args...); err != nil {
+	if call.Function, call.Args, err = b.bindAggregate(e.Text, call.Args); err != nil {
 		return nil, e.Locate(err)
 	}
 	if err := b.aggregateClauses(&call, e, inner); err != nil {
@@ -62,7 +62,7 @@ func (b *binder) aggregateClauses(call *Call, e *sql.Expr, n *names) error {
 	if e.Filter != nil {
 		call.Filter = registry.And(filter...)
 	}
-	call.OrderBy, err = sortKeys(e.OrderBy, func(key *sql.Expr) (*registry.Expr, error) {
+	call.OrderBy, err = b.sortKeys(e.OrderBy, func(key *sql.Expr) (*registry.Expr, error) {
 		bound, _, err := b.withCRS(key, n)
 		if err == nil && call.Distinct && !slices.ContainsFunc(call.Args, sameAs(bound)) {
 			err = key.Errorf("with DISTINCT, an aggregate function can only be ordered by its arguments")
@@ -111,8 +111,9 @@ func (b *binder) aggregateNode(input *Node, keys []int, calls []Call) *Node {
 func (b *binder) computeArguments(input *Node, calls []Call) *Node {
 	var places []**registry.Expr
 	for i := range calls {
-		if calls[i].Filter == nil {
-			places = append(places, calls[i].places()...)
+		// The sort keys of a call with DISTINCT have to stay expressions of its arguments.
+		if c := &calls[i]; c.Filter == nil && (!c.Distinct || c.OrderBy == nil) {
+			places = append(places, c.places()...)
 		}
 	}
 	return b.compute(input, slices.DeleteFunc(places, holdsConstant))

@@ -55,8 +55,13 @@ func (b *binder) distincts(input *Node, keys []int, calls []Call) *Node {
 		}
 		set := op.Sets[at]
 		for _, place := range c.places() {
-			// A sort key is one of the arguments.
-			*place = b.plan.column(set.IDs[slices.IndexFunc(set.Args, sameAs(*place))])
+			// A sort key is one of the arguments, or the time that one spells.
+			*place = (*place).Replace(func(e *registry.Expr) *registry.Expr {
+				if i := slices.IndexFunc(set.Args, sameAs(e)); i >= 0 {
+					return b.plan.column(set.IDs[i])
+				}
+				return nil
+			})
 		}
 		c.Distinct, c.Filter = false, b.plan.column(set.Mark)
 	}

@@ -107,7 +107,7 @@ func (b *binder) selection(q *sql.Query, n names) (_ *selection, err error) {
 		return nil, err
 	}
 	n.selected, n.windows = s, s
-	s.orderBy, err = sortKeys(q.OrderBy, func(e *sql.Expr) (*registry.Expr, error) { return b.ordinalOr(s, e, &n) })
+	s.orderBy, err = b.sortKeys(q.OrderBy, func(e *sql.Expr) (*registry.Expr, error) { return b.ordinalOr(s, e, &n) })
 	return s, err
 }
 
@@ -177,7 +177,7 @@ func (b *binder) groupKey(s *selection, e *sql.Expr, n *names) (*registry.Expr, 
 	return key, checkComparable(e.Position, "GROUP BY", key.Type)
 }
 
-func sortKeys(written []sql.SortKey, bind func(*sql.Expr) (*registry.Expr, error)) ([]SortKey, error) {
+func (b *binder) sortKeys(written []sql.SortKey, bind func(*sql.Expr) (*registry.Expr, error)) ([]SortKey, error) {
 	var bound []SortKey
 	for _, key := range written {
 		e, err := bind(key.Expr)
@@ -187,7 +187,7 @@ func sortKeys(written []sql.SortKey, bind func(*sql.Expr) (*registry.Expr, error
 		if err := keys.CheckOrder(e.Type, "ORDER BY"); err != nil {
 			return nil, key.Expr.Locate(err)
 		}
-		bound = append(bound, SortKey{e, key.Descending, key.NullsFirst})
+		bound = append(bound, SortKey{b.inTimeOrder(e), key.Descending, key.NullsFirst})
 	}
 	return bound, nil
 }

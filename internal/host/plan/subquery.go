@@ -31,7 +31,9 @@ func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return nil, e.Errorf("a subquery in an expression must have one column, not %d", len(q.Output))
 	}
 	if e.Kind == sql.InSubquery {
-		sides, err := b.functions.Unify("the two sides of IN", args[0], b.plan.column(q.Output[0]))
+		sides, err := orAsTimes(b, append(args, b.plan.column(q.Output[0])), func(sides []*registry.Expr) ([]*registry.Expr, error) {
+			return b.functions.Unify("the two sides of IN", sides...)
+		})
 		if err != nil {
 			return nil, e.Locate(err)
 		}

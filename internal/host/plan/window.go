@@ -100,7 +100,7 @@ func (b *binder) windowKeys(over *sql.Window, n *names) (_ *Window, err error) {
 		}
 		w.PartitionBy = append(w.PartitionBy, key)
 	}
-	if w.OrderBy, err = sortKeys(over.OrderBy, bind); err != nil {
+	if w.OrderBy, err = b.sortKeys(over.OrderBy, bind); err != nil {
 		return nil, err
 	}
 	w.PartitionBy = slices.DeleteFunc(w.PartitionBy, isLiteral)
@@ -117,9 +117,13 @@ func (b *binder) windowCall(e *sql.Expr, n *names) (call WindowCall, result *typ
 	}
 	if isWindowFunction(e.Text) {
 		call.Function = WindowFunction(strings.ToLower(e.Text))
-		result, err = b.coerceWindowArguments(call.Function, call.Args)
-	} else if call.Aggregate, call.Args, err = b.functions.Bind(e.Text, call.Args...); err == nil {
-		if result = call.Aggregate.Impl.Returns(); !call.Aggregate.Impl.IsAggregate() {
+		result, err = orAsTimes(b, call.Args, func(args []*registry.Expr) (*types.Type, error) {
+			call.Args = args
+			return b.coerceWindowArguments(call.Function, args)
+		})
+	} else if call.Aggregate, call.Args, err = b.bindAggregate(e.Text, call.Args); err == nil {
+		result = call.Aggregate.Impl.Returns()
+		if !call.Aggregate.Impl.IsAggregate() {
 			err = types.Errorf(types.SyntaxError, "OVER needs a window function or an aggregate, not %s", e.Text)
 		}
 	}
@@ -161,7 +165,8 @@ func (b *binder) coerceWindowArguments(function WindowFunction, args []*registry
 		return nil, types.Errorf(types.SyntaxError, "%s cannot take %d arguments", function, len(args))
 	}
 	if result = signature.result; result == nil {
-		if result = args[0].Type; len(args) == len("vnv") {
+		result = args[0].Type
+		if len(args) == len("vnv") {
 			result = registry.CommonType(args[0].Meeting(args[2].Type).Type, args[2].Meeting(result).Type)
 		}
 		if result == nil {

@@ -137,6 +137,7 @@ const (
 	Cast                // Args[0], Type
 	TryCast             // Args[0], Type
 	Literal             // Type followed by the string Args[0]
+	Interval            // the string Args[0], with the sign in Text and one unit or two in Type.Words
 	Subquery            // Query
 	InSubquery          // Args[0], Query
 	Exists              // Query

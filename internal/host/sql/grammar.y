@@ -37,10 +37,11 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 %token tFrom tFull tGroup tHaving tIn tInner tIs tJoin tLeft tLike tLimit tNot tNull tNullsFirst tNullsLast tOn tOr
 %token tOrder tOuter tRight tSelect tThen tTrue tTryCast tUnnest tUsing tValues tWhen tWhere tWith tWithOrdinality
 %token tUnion tIntersect tExcept tExists tOffset tFetchFirst tOver tPartition tIgnoreNulls tRespectNulls tCurrentRow
-%token <text> tRow tRows tRange tGroups tOnly tPreceding tFollowing
+%token tInterval tTo tAtTimeZone tExtract
+%token <text> tClock tRow tRows tRange tGroups tOnly tPreceding tFollowing
 
-%type <text> name dotted comparison
-%type <texts> names columns words
+%type <text> name dotted comparison sign
+%type <texts> names columns words units
 %type <flag> distinct not descending nullsFirst ordinality ignoreNulls
 %type <expr> expr predicate value primary where having offset limit optionalLimit call filter operand else
 %type <exprs> exprs optionalExprs groupBy partitionBy branches
@@ -72,6 +73,7 @@ func p(lexer yyLexer) *parser { return lexer.(*parser) }
 %left '+' '-'
 %left '*' '/' '%'
 %right tSign
+%left tAtTimeZone
 
 %%
 
@@ -143,6 +145,7 @@ where:
 groupBy:
 	                  { $$ = nil }
 |	tGroup tBy exprs  { $$ = ungrouped($3) }
+|	tGroup tBy '(' ')'  { p(yylex).fail($<at>3.Errorf("an empty grouping set is not supported; leave GROUP BY out")) }
 
 having:
 	              { $$ = nil }
@@ -307,6 +310,7 @@ value:
 |	value '%' value        { $$ = p(yylex).call($<at>2, "%", $1, $3) }
 |	'-' value %prec tSign  { $$ = p(yylex).minus($<at>1, $2) }
 |	'+' value %prec tSign  { $$ = $2 }
+|	value tAtTimeZone primary  { $$ = p(yylex).call($<at>2, "at_timezone", $1, $3) }
 
 primary:
 	tNull                              { $$ = p(yylex).node($<at>1, Null, "") }
@@ -328,8 +332,21 @@ primary:
 |	tTryCast '(' expr tAs type ')'     { $$ = p(yylex).cast($<at>1, TryCast, $3, $5) }
 |	name tString
 	{ $$ = p(yylex).cast($<at>1, Literal, p(yylex).node($<at>2, String, $2), &TypeName{Position: $<at>1, Words: []string{$1}}) }
+|	tInterval sign tString units
+	{ $$ = p(yylex).node($<at>1, Interval, $2, p(yylex).node($<at>3, String, $3)); $$.Type = &TypeName{Position: $<at>4, Words: $4} }
+|	tExtract '(' name tFrom value ')'  { $$ = p(yylex).extract($<at>3, $3, $5) }
+|	tClock                             { $$ = p(yylex).call($<at>1, $1) }
 |	call
 |	call ignoreNulls tOver '(' window ')'  { $$.Over, $5.IgnoreNulls = $5, $2 }
+
+sign:
+	     { $$ = "" }
+|	'+'  { $$ = "" }
+|	'-'  { $$ = "-" }
+
+units:
+	name           { $$ = []string{$1} }
+|	name tTo name  { $$ = []string{$1, $3} }
 
 call:
 	name '(' ')' filter                { $$ = p(yylex).call($<at>1, $1); $$.Filter = $4 }
@@ -395,6 +412,7 @@ words:
 	name         { $$ = []string{$1} }
 |	words name   { $$ = append($1, $2) }
 |	words tWith  { $$ = append($1, "with") }
+|	words tTo    { $$ = append($1, "to") }
 
 parameters:
 	parameter                 { $$ = []*TypeName{$1} }

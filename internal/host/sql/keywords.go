@@ -24,16 +24,18 @@ var reserved = map[string]int{
 	"VALUES": tValues, "WHEN": tWhen, "WHERE": tWhere, "WITH": tWith,
 	"EXCEPT": tExcept, "EXISTS": tExists, "INTERSECT": tIntersect, "UNION": tUnion,
 	"FOLLOWING": tFollowing, "GROUPS": tGroups, "ONLY": tOnly, "PRECEDING": tPreceding, "RANGE": tRange, "ROW": tRow,
-	"ROWS": tRows,
+	"ROWS": tRows, "EXTRACT": tExtract,
+	"CURRENT_DATE": tClock, "CURRENT_TIMESTAMP": tClock, "LOCALTIME": tClock, "LOCALTIMESTAMP": tClock,
 
-	"CUBE": tUnsupported, "EXTRACT": tUnsupported,
+	"CUBE": tUnsupported, "CURRENT_TIME": tUnsupported,
 	"GROUPING": tUnsupported, "INTO": tUnsupported, "NATURAL": tUnsupported,
 	"RECURSIVE": tUnsupported, "ROLLUP": tUnsupported, "TABLESAMPLE": tUnsupported,
-	"CURRENT_DATE": tUnsupported, "CURRENT_TIME": tUnsupported, "CURRENT_TIMESTAMP": tUnsupported,
-	"LOCALTIME": tUnsupported, "LOCALTIMESTAMP": tUnsupported,
 }
 
-const groupingSetsWay = "write a GROUP BY for each set of keys, and put UNION ALL between them"
+const (
+	groupingSetsWay = "write a GROUP BY for each set of keys, and put UNION ALL between them"
+	looseInterval   = "this form of INTERVAL"
+)
 
 // waysAround says what to write in place of an unsupported construct, by the construct's name.
 var waysAround = map[string]string{
@@ -42,6 +44,8 @@ var waysAround = map[string]string{
 	"->> (a JSON operator)": suggest.WithoutJSON,
 	"EXCEPT ALL":            "use EXCEPT, or NOT EXISTS to keep repeated rows",
 	"INTERSECT ALL":         "use INTERSECT, or EXISTS to keep repeated rows",
+	"CURRENT_TIME":          "use localtime or current_timestamp, since a time of day has no zone here",
+	looseInterval:           "put the number in quotes and the unit after it, as in INTERVAL '90' MINUTE",
 	"LATERAL":               "use a join, with row_number() to keep the first few matches of each row",
 	"QUALIFY":               "select the window function in a subquery, and filter that",
 	"a named window":        "write the window out in each OVER (…)",
@@ -77,14 +81,21 @@ var phrases = map[string][]phrase{
 	"OVER":      {{then: []string{"("}, kind: tOver}, unsupported("a named window", "a")},
 	"PARTITION": {{then: []string{"BY"}, kind: tPartition}},
 	"WITH":      {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}},
+	"INTERVAL": {
+		{then: []string{"'", "a"}, kind: tInterval}, {then: []string{"-", "'"}, kind: tInterval}, {then: []string{"+", "'"}, kind: tInterval},
+		unsupported(looseInterval, "'"), unsupported(looseInterval, "0"),
+	},
+	"TO": {
+		{then: []string{"YEAR"}, kind: tTo}, {then: []string{"MONTH"}, kind: tTo}, {then: []string{"DAY"}, kind: tTo},
+		{then: []string{"HOUR"}, kind: tTo}, {then: []string{"MINUTE"}, kind: tTo}, {then: []string{"SECOND"}, kind: tTo},
+	},
 	"ANY":       {unsupported("ANY (subquery)", "(", "SELECT")},
-	"AT":        {unsupported("AT TIME ZONE", "TIME", "ZONE")},
+	"AT":        {{then: []string{"TIME", "ZONE"}, kind: tAtTimeZone, swallows: true}},
 	"EXPLAIN":   {unsupported("EXPLAIN ANALYZE", "ANALYZE"), unsupported("EXPLAIN with options", "(", "a")},
 	"EXCEPT":    {unsupported("EXCEPT ALL", "ALL")},
 	"GROUPING":  {unsupported("GROUPING SETS", "SETS")},
 	"INTERSECT": {unsupported("INTERSECT ALL", "ALL")},
 	"ILIKE":     {unsupported("ILIKE", "'")},
-	"INTERVAL":  {unsupported("INTERVAL", "'")},
 	"LATERAL":   {unsupported("LATERAL", "(")},
 	"QUALIFY":   {unsupported("QUALIFY", "a", "(")},
 	"U":         {unsupported("U&'…' (write the characters themselves)", "&", "'")},

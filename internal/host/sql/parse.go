@@ -162,6 +162,18 @@ func (p *parser) in(at Position, e *Expr, list []*Expr) *Expr {
 	return p.call(at, "in", slices.Insert(list, 0, e)...)
 }
 
+// extractable lists the fields of EXTRACT, each of which is also a function.
+var extractable = strings.Fields(`year quarter month week day day_of_month day_of_week dow day_of_year doy year_of_week yow
+	hour minute second timezone_hour timezone_minute`)
+
+func (p *parser) extract(at Position, field string, from *Expr) *Expr {
+	if !slices.Contains(extractable, strings.ToLower(field)) {
+		p.fail(at.Errorf("EXTRACT has no field %s; it has %s, and to_unixtime gives the seconds since 1970",
+			abbreviate(field), strings.Join(extractable, ", ")))
+	}
+	return p.call(at, field, from)
+}
+
 // ungrouped takes the parentheses off GROUP BY (a, b).
 func ungrouped(keys []*Expr) (plain []*Expr) {
 	for _, key := range keys {

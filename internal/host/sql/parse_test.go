@@ -25,10 +25,12 @@ func tree(e *Expr) string {
 }
 
 var trees = map[string]string{
-	"a OR b AND NOT c = d OR e":       "(OR a (AND b (not (= c d))) e)",
-	"a || b + c * -d % e":             "(|| a (+ b (% (* c (- d)) e)))",
-	"a - -1 - - - 2":                  "(- (- a -1) (- -2))",
-	"a NOT BETWEEN b AND c AND d":     "(AND (not (between a b c)) d)",
+	"a OR b AND NOT c = d OR e":                      "(OR a (AND b (not (= c d))) e)",
+	"a || b + c * -d % e":                            "(|| a (+ b (% (* c (- d)) e)))",
+	"a - -1 - - - 2":                                 "(- (- a -1) (- -2))",
+	"a NOT BETWEEN b AND c AND d":                    "(AND (not (between a b c)) d)",
+	"-a AT TIME ZONE b.c * extract(DOW FROM d)":      "(* (- (at_timezone a (c b))) (DOW d))",
+	"interval - to + at - INTERVAL -'1' DAY TO HOUR": "(- (+ (- interval to) at) (- 1))",
 	"a != b":                          "(<> a b)",
 	"-a.b[1].natural":                 "(- (natural (subscript (b a) 1)))",
 	"CASE a WHEN 1 THEN 2 END":        "(CASE (= a 1) 2 NULL)",
@@ -75,7 +77,7 @@ var mistakes = map[string]string{
 	"SELECT a FROM t NATURAL JOIN u":       "line 1:17: NATURAL is not supported",
 	"SELECT transform(a, x -> x)":          "line 1:23: -> (a lambda) is not supported; UNNEST the array or map, and gather the results with array_agg",
 	"SELECT a::double":                     "line 1:9: :: (write CAST(x AS type)) is not supported",
-	"SELECT a + INTERVAL '1' DAY":          "line 1:12: INTERVAL is not supported",
+	"SELECT a + INTERVAL '1 day'":          "line 1:12: this form of INTERVAL is not supported; " + waysAround[looseInterval],
 	"EXPLAIN ANALYZE SELECT 1":             "line 1:1: EXPLAIN ANALYZE is not supported",
 }
 

@@ -103,6 +103,8 @@ func (e *Encoder) usualType(t *types.Type) arrow.DataType {
 		return &arrow.Decimal128Type{Precision: int32(t.Precision()), Scale: int32(t.Scale())}
 	case t == types.DateType:
 		return arrow.FixedWidthTypes.Date32
+	case t == types.DayIntervalType:
+		return arrow.FixedWidthTypes.Duration_ms
 	case t == types.TimeType:
 		return arrow.FixedWidthTypes.Time32ms
 	case kind == types.TimeType:

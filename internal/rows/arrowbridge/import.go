@@ -103,7 +103,7 @@ func (im importer) leafType(field arrow.Field, storage arrow.DataType) (*types.T
 
 func (im importer) logicalType(name string) *types.Type {
 	for _, t := range []*types.Type{
-		types.BingTileType, types.KdbTreeType, types.ZonedTimestampType, types.IPAddressType,
+		types.BingTileType, types.KdbTreeType, types.ZonedTimestampType, types.IPAddressType, types.DayIntervalType, types.MonthIntervalType,
 	} {
 		if t.String() == name {
 			return t

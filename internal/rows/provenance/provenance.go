@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -31,6 +32,8 @@ type Facts struct {
 	Dictionaries []Dictionary
 	// Parquet is a logical type that Arrow cannot tell from the way that it is stored, such as INTERVAL, or nil.
 	Parquet schema.LogicalType
+	// Times has the parts of the dates or times that a text file's values spell. It is 0 unless they all spell one.
+	Times calendar.Form
 }
 
 // Dictionary passes the bytes of a source's entries to add, in order. pandas takes them for a column's categories,
