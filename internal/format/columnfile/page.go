@@ -14,6 +14,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -128,7 +129,7 @@ func (p *page) parse(memory *scratch, body []byte) error {
 		for i := range texts {
 			texts[i] = unsafetext.String(p.bytesAt(int32(i)))
 		}
-		p.texts = types.NewColumn(p.field.Type, texts, nil)
+		p.texts = tuning.WithMemo(types.NewColumn(p.field.Type, texts, nil))
 		return nil
 	}
 	body, present, err := p.parseNulls(memory, body)

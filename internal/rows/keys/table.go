@@ -23,6 +23,7 @@ type Table struct {
 	stored    []*types.Column
 	own       *Finder
 	fresh     []int32
+	known     groupsByPosition
 }
 
 const (
@@ -66,6 +67,7 @@ func (t *Table) Watch(ctx context.Context) { t.words.ctx = ctx }
 // Reset empties the table, and keeps its memory for new keys.
 func (t *Table) Reset() {
 	clear(t.words.slots)
+	t.known.forget()
 	t.words.groups, t.nullGroup = 0, Absent
 	for _, builder := range t.builders {
 		builder.Reset()
@@ -80,7 +82,7 @@ func (t *Table) Keys() []*types.Column { return t.stored }
 
 // Size returns roughly the bytes held.
 func (t *Table) Size() int64 {
-	size := t.words.size()
+	size := t.words.size() + reuse.Bytes(t.known.entries)
 	for _, builder := range t.builders {
 		size += builder.Size()
 	}
@@ -90,6 +92,16 @@ func (t *Table) Size() int64 {
 // Insert sets groups[row], for each of rows, to the group of its key, and copies the keys that are
 // new. It returns the rows that began a group, ascending if rows are, and valid until the next call.
 func (t *Table) Insert(columns []*types.Column, rows, groups []int32) (fresh []int32) {
+	if !t.known.adopt(columns) {
+		return t.insert(columns, rows, groups)
+	}
+	rows = t.known.recall(columns[0].Positions(), rows, groups)
+	fresh = t.insert(columns, rows, groups)
+	t.known.learn(columns[0].Positions(), rows, groups)
+	return fresh
+}
+
+func (t *Table) insert(columns []*types.Column, rows, groups []int32) (fresh []int32) {
 	t.fresh = t.fresh[:0]
 	f := t.own
 	if f.isExact() {
