@@ -52,18 +52,27 @@ func NewRow(fields []*Column, row int32) Row { return Row{fields, row} }
 // Fields returns the columns that hold the fields, and the value's row in them.
 func (r Row) Fields() (columns []*Column, row int32) { return r.fields, r.row }
 
-func cloneArray(b *Builder, a Array) Array {
+func cloneArrays(b *Builder, arrays []Array) {
 	elements := b.children[0]
-	start := elements.Len()
-	elements.Append(a.Elements())
-	return Array{elements.Column(), int32(start), int32(elements.Len())}
+	for i, a := range arrays {
+		if a.elements != nil {
+			start := elements.Len()
+			elements.Append(a.Elements())
+			arrays[i] = Array{elements.Column(), int32(start), int32(elements.Len())}
+		}
+	}
 }
 
-func cloneRow(b *Builder, r Row) Row {
-	row := 0
-	for i, field := range b.children {
-		row = field.Len()
-		field.Append(r.fields[i], AllRows(int(r.row) + 1)[r.row:])
+func cloneRows(b *Builder, rows []Row) {
+	for i, r := range rows {
+		if r.fields == nil {
+			continue
+		}
+		row := 0
+		for f, field := range b.children {
+			row = field.Len()
+			field.Append(r.fields[f], AllRows(int(r.row) + 1)[r.row:])
+		}
+		rows[i] = Row{b.childColumns, int32(row)}
 	}
-	return Row{b.childColumns, int32(row)}
 }

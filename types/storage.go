@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 )
 
 // storage is what can be done to a slice of values without knowing their Go type.
@@ -29,7 +30,8 @@ type storage interface {
 }
 
 type sliceStorage[T any] struct {
-	clone func(*Builder, T) T // nil when a value points to nothing
+	// clone replaces values, of which some may be zero, by copies in the builder's memory. It is nil if they point to nothing.
+	clone func(*Builder, []T)
 }
 
 func (sliceStorage[T]) holds(t reflect.Type) bool {
@@ -88,17 +90,52 @@ func (sliceStorage[T]) assign(target, source *Column, rows []int32) {
 }
 
 func (s sliceStorage[T]) keep(b *Builder, start int, source *Column, rows []int32) {
-	to, from, positions := b.column.values.([]T)[start:], source.values.([]T), source.Positions()
-	for i, row := range rows {
-		switch {
-		case source.IsNull(row):
-			to[i] = *new(T)
-			b.column.SetNull(int32(start + i))
-		case s.clone == nil:
+	to, from, positions := b.column.values.([]T)[start:start+len(rows)], source.values.([]T), source.Positions()
+	// Gathering and copying are separate loops, so that the cache misses of scattered rows overlap in each.
+	if source.Nulls() == nil {
+		for i, row := range rows {
 			to[i] = from[positions[row]]
-		default:
-			to[i] = s.clone(b, from[positions[row]])
 		}
+	} else {
+		for i, row := range rows {
+			if source.IsNull(row) {
+				to[i] = *new(T)
+				b.column.SetNull(int32(start + i))
+			} else {
+				to[i] = from[positions[row]]
+			}
+		}
+	}
+	if s.clone != nil {
+		s.clone(b, to)
+	}
+}
+
+func cloneTexts(b *Builder, texts []string) {
+	for i, text := range texts {
+		texts[i] = b.arena.Text(unsafetext.Bytes(text))
+	}
+}
+
+func cloneBinaries(b *Builder, binaries [][]byte) {
+	for i, bytes := range binaries {
+		binaries[i] = b.arena.CopyBytes(bytes)
+	}
+}
+
+func cloneGeometries(b *Builder, geometries []Geometry) {
+	points := 0
+	for points < len(geometries) && geometries[points].tag == uint8(Point) && geometries[points].floats == 2 {
+		points++
+	}
+	xy := b.arena.Floats(2 * points)
+	for i := range geometries[:points] {
+		g := &geometries[i]
+		*(*[2]float64)(xy[2*i:]) = *(*[2]float64)(unsafe.Pointer(g.xy))
+		g.xy = &xy[2*i]
+	}
+	for i := points; i < len(geometries); i++ {
+		geometries[i] = b.arena.Clone(geometries[i])
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-
-	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 )
 
 // Type is a SQL type: a name, the physical type that stores it, and its rules as a key.
@@ -33,12 +31,12 @@ var (
 	Bigint   = physical[int64]("bigint", nil, Orderable(), WithOrdinals[int64](nil))
 	Real     = physical[float32]("real", nil, Orderable(), withOrdinals(floatOrdinals[float32], hashReals))
 	Double   = physical[float64]("double", nil, Orderable(), withOrdinals(floatOrdinals[float64], hashDoubles))
-	Varchar  = physical("varchar", func(b *Builder, s string) string { return b.arena.Text(unsafetext.Bytes(s)) },
+	Varchar  = physical("varchar", cloneTexts,
 		Orderable(), WithHooks(compareStrings, hashStrings))
-	Varbinary = physical("varbinary", func(b *Builder, v []byte) []byte { return b.arena.CopyBytes(v) },
+	Varbinary = physical("varbinary", cloneBinaries,
 		Orderable(), WithHooks(compareBytes, hashBytes))
 	// GeometryType holds [Geometry] values.
-	GeometryType = physical("Geometry", func(b *Builder, g Geometry) Geometry { return b.arena.Clone(g) })
+	GeometryType = physical("Geometry", cloneGeometries)
 	// Unknown is the type of a bare NULL. It has no values, and coerces to every type.
 	Unknown = physical[struct{}]("unknown", nil, Orderable(), WithOrdinals(func(_ []struct{}, out []int64) { clear(out) }))
 )
@@ -46,7 +44,7 @@ var (
 // SphericalGeographyType holds [SphericalGeography] values.
 var SphericalGeographyType = Define[SphericalGeography]("SphericalGeography", GeometryType)
 
-func physical[T any](name string, clone func(*Builder, T) T, options ...Option) *Type {
+func physical[T any](name string, clone func(*Builder, []T), options ...Option) *Type {
 	t := &Type{name: name, storage: sliceStorage[T]{clone}, box: boxValue[T]}
 	t.physical = t
 	return t.with(options)
@@ -116,7 +114,7 @@ func TypeOf[T any]() *Type {
 
 // ArrayType returns array(element), whose values are [Array].
 func ArrayType(element *Type) *Type {
-	t := physical("array("+element.name+")", cloneArray)
+	t := physical("array("+element.name+")", cloneArrays)
 	t.element = element
 	t.keys = derivedKeys(func() keyKernel { return &arrayKernel{elements: NewKeys(element)} }, element)
 	return t
@@ -128,7 +126,7 @@ func RowType(fields ...Field) *Type {
 	for i, field := range fields {
 		names[i], parts[i] = strings.TrimSpace(field.Name+" "+field.Type.name), field.Type
 	}
-	t := physical("row("+strings.Join(names, ",")+")", cloneRow)
+	t := physical("row("+strings.Join(names, ",")+")", cloneRows)
 	t.fields = fields
 	t.keys = derivedKeys(func() keyKernel { return newRowKernel(parts) }, parts...)
 	return t

@@ -128,9 +128,10 @@ type rounder struct {
 	truncates bool
 }
 
+//nolint:gocritic // the compiler makes one instruction of a direct call, and not of math.Floor as a value
 var (
-	floor      = rounder{float: math.Floor, decimal: downward}
-	ceiling    = rounder{float: math.Ceil, decimal: upward}
+	floor      = rounder{float: func(x float64) float64 { return math.Floor(x) }, decimal: downward}
+	ceiling    = rounder{float: func(x float64) float64 { return math.Ceil(x) }, decimal: upward}
 	nearest    = rounder{float: math.Round, decimal: toNearest}
 	truncation = rounder{float: math.Trunc, decimal: towardZero, truncates: true}
 )
