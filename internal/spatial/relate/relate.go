@@ -100,8 +100,8 @@ func Distance(env *registry.Env, a, b types.Geometry) (float64, error) {
 	case a.Kind() != types.Point:
 	case b.Kind() == types.Point:
 		return planar.PointDistance(pointOf(a), pointOf(b)), nil
-	case len(b.XY()) <= 2*planar.FewVertices:
-		return planar.DistanceToFew(pointOf(a), b.XY(), b.PathEnds(), b.NumPolygons() > 0, b.Box()), nil
+	case hasFewVertices(&b):
+		return distanceToFew(pointOf(a), &b), nil
 	default:
 		return prepared.Of(env, b).DistanceTo(pointOf(a)), nil
 	}
