@@ -30,7 +30,7 @@ type nearestIndex struct {
 type site struct {
 	at      planar.Point
 	first   int32 // place
-	isPoint bool
+	isPoint bool  // or lies all in one place, which is as far
 }
 
 // nearestIndexer returns the [Method.NewIndex] of a join on the named function.
@@ -57,13 +57,12 @@ func (x *nearestIndex) build(ctx context.Context) {
 		order = order[:len(order)-1]
 	}
 	x.sites = make([]site, len(order))
-	shapes, at := types.Values[types.Geometry](x.shapes), x.shapes.Positions()
 	share.Stretches(ctx, len(order), func(start, end int) {
 		for i := start; i < end; i++ {
 			place := order[i]
 			box := &boxes[place]
 			x.sites[i] = site{at: planar.Point{X: box.XMin, Y: box.YMin}, first: place}
-			x.sites[i].isPoint = shapes[at[x.rows[place]]].Kind() == types.Point && box.XMin == box.XMax
+			x.sites[i].isPoint = box.XMin == box.XMax && box.YMin == box.YMax
 		}
 	})
 	if ctx.Err() == nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/internal/algo/rtree"
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/internal/spatial/relate"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -28,12 +29,13 @@ func (a neighbour) compare(b neighbour) int {
 }
 
 type nearestSearcher struct {
-	index *nearestIndex
-	env   registry.Env
-	ctx   context.Context
-	keys  []*types.Column
-	rows  []int32
-	boxes []types.Box
+	index   *nearestIndex
+	env     registry.Env
+	ctx     context.Context
+	keys    []*types.Column
+	rows    []int32
+	boxes   []types.Box
+	onPlane rtree.PlaneSearch
 
 	// The search under way.
 	probe  types.Geometry
@@ -62,7 +64,7 @@ func (s *nearestSearcher) Search(found []int32, i int) ([]int32, error) {
 		s.cosine = math.Cos(sphere.Radians(s.box.YMin))
 		s.index.tree.Nearest(s, s.haversineTo)
 	} else {
-		s.index.tree.NearestOnPlane(s.box, s)
+		s.onPlane.Nearest(s.index.tree, s.box, s)
 	}
 	slices.SortFunc(s.best, neighbour.compare)
 	for _, n := range s.best {

@@ -34,7 +34,7 @@ func TestNearestOnPlaneMissesNoBoxAtTheLimit(t *testing.T) {
 		}
 		visitor := &within{squaredGap(rapid.SampledFrom(boxes).Draw(t, "last")), map[int32]bool{}}
 		tree := New(t.Context(), boxes, types.AllRows(len(boxes)))
-		tree.NearestOnPlane(from, visitor)
+		new(PlaneSearch).Nearest(tree, from, visitor)
 		for i, b := range boxes {
 			require.True(t, visitor.visited[int32(i)] || squaredGap(b) > visitor.limit, "box %d", i)
 		}
