@@ -56,8 +56,8 @@ func (r Report) Passes(declared *registry.Function) (passed, total int) {
 	return passed, total
 }
 
-// isCallOf knows a generic function by its texts, since each call binds a copy with its own types.
+// isCallOf knows a function by its texts where each call binds a copy, with its own types or CRS.
 func isCallOf(declared, called *registry.Function) bool {
-	return called == declared || (declared.Impl.Returns() == nil && called.Name == declared.Name &&
+	return called == declared || ((declared.Impl.Returns() == nil || declared.BindCRS != nil) && called.Name == declared.Name &&
 		called.Description == declared.Description && called.Example == declared.Example)
 }

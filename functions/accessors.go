@@ -137,7 +137,7 @@ func areLinesClosed(_ *registry.Env, g types.Geometry) (bool, error) {
 
 func boxSide(name, meaning, result string, side func(types.Box) float64) registry.Function {
 	return registry.Function{
-		Name: name, Parameters: "geometry",
+		Name: name, Parameters: "geometry", Coordinates: registry.CarriesCRS,
 		Description: "The " + meaning + " of the bounding box, and NULL for an empty geometry.",
 		Example:     name + "(" + examplePoints + ")", Result: result,
 		Impl: registry.Unary(func(_ *registry.Env, g types.Geometry) (float64, error) {

@@ -10,12 +10,14 @@ func vertexAccessors() []registry.Function {
 	return []registry.Function{
 		{
 			Name: "ST_X", Parameters: "point",
+			Coordinates: registry.CarriesCRS,
 			Description: "The x (longitude) of a Point, and NULL for an empty one.",
 			Example:     "ST_X(ST_Point(1.5, 2))", Result: "1.5",
 			Impl: pointOrdinate(0),
 		},
 		{
 			Name: "ST_Y", Parameters: "point",
+			Coordinates: registry.CarriesCRS,
 			Description: "The y (latitude) of a Point, and NULL for an empty one.",
 			Example:     "ST_Y(ST_Point(1.5, 2))", Result: "2.0",
 			Impl: pointOrdinate(1),

@@ -33,6 +33,7 @@ func bingTileFunctions() []registry.Function {
 		},
 		{
 			Name: "bing_tile_at", Parameters: "latitude, longitude, zoom",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the tile that holds a point. Latitude comes first, and is within ±85.05112878.",
 			Example:     "bing_tile_quadkey(bing_tile_at(48.86, 2.35, 8))", Result: "12022001",
 			Impl: registry.Ternary(bingTileAt),
@@ -61,6 +62,7 @@ func bingTileFunctions() []registry.Function {
 		},
 		{
 			Name: "bing_tile_polygon", Parameters: "tile", KnownAs: []string{"ST_TileEnvelope"},
+			Coordinates: registry.GivesDegrees,
 			Description: "Returns the tile's extent as an envelope, with longitudes as x.",
 			Example:     "ST_XMin(bing_tile_polygon(bing_tile(3, 5, 3)))", Result: "-45.0",
 			Impl: registry.Unary(func(env *registry.Env, tile types.BingTile) (types.Geometry, error) {

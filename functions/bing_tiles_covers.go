@@ -12,12 +12,14 @@ func bingTileCovers() []registry.Function {
 	return []registry.Function{
 		{
 			Name: "bing_tiles_around", Parameters: "latitude, longitude, zoom",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the tile that holds a point and the up to eight that touch it. Latitude comes first.",
 			Example:     "cardinality(bing_tiles_around(48.86, 2.35, 8))", Result: "9",
 			Impl: registry.Ternary(bingTilesAround),
 		},
 		{
 			Name: "bing_tiles_around", Parameters: "latitude, longitude, zoom, radius_km",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the tiles, at most a million, within a radius of up to 1,000 km of a point. " +
 				"Latitude comes first.",
 			Example: "cardinality(bing_tiles_around(48.86, 2.35, 12, 10))", Result: "14",
@@ -25,6 +27,7 @@ func bingTileCovers() []registry.Function {
 		},
 		{
 			Name: "geometry_to_bing_tiles", Parameters: "geometry, zoom",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the tiles, at most a million, that a geometry of longitudes (x) and latitudes (y) meets.",
 			Example:     "cardinality(geometry_to_bing_tiles(ST_LineFromText('LINESTRING (1 1, 100 1)'), 3))", Result: "3",
 			Impl: registry.Binary(func(env *registry.Env, g types.Geometry, zoom int32) (tileList, error) {
@@ -33,6 +36,7 @@ func bingTileCovers() []registry.Function {
 		},
 		{
 			Name: "geometry_to_dissolved_bing_tiles", Parameters: "geometry, max_zoom",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the tiles that a geometry meets, with any four that make up a coarser tile " +
 				"replaced by it, as often as possible.",
 			Example: "bing_tile_quadkey(geometry_to_dissolved_bing_tiles(" +

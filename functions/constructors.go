@@ -12,6 +12,7 @@ func constructorsFamily() []registry.Function {
 	return registry.Family("constructors", registry.Presto,
 		registry.Function{
 			Name: "ST_Point", KnownAs: []string{"ST_MakePoint"}, Parameters: "x, y",
+			Coordinates: registry.CarriesCRS,
 			Description: "The point at x (longitude) and y (latitude). It is empty if either is NaN.",
 			Example:     "ST_Point(2.35, 48.86)", Result: "POINT (2.35 48.86)",
 			Impl: registry.Columnar([]*types.Type{types.Double, types.Double}, types.GeometryType,

@@ -13,6 +13,7 @@ func formatsFamily() []registry.Function {
 	return registry.Family("formats", registry.Presto,
 		registry.Function{
 			Name: "ST_GeometryFromText", KnownAs: []string{"ST_GeomFromText"}, Parameters: "wkt",
+			Coordinates: registry.CarriesCRS,
 			Description: "The geometry that well-known text describes, without Z and M.",
 			Example:     "ST_GeometryFromText('point z (1 2 3)')", Result: "POINT (1 2)",
 			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {
@@ -21,18 +22,21 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_LineFromText", Parameters: "wkt",
+			Coordinates: registry.CarriesCRS,
 			Description: "The LineString that well-known text describes. Another kind is an error.",
 			Example:     "ST_LineFromText('LINESTRING (0 0, 3 4)')", Result: "LINESTRING (0 0, 3 4)",
 			Impl: kindFromText(types.LineString),
 		},
 		registry.Function{
 			Name: "ST_Polygon", KnownAs: []string{"ST_PolygonFromText"}, Parameters: "wkt",
+			Coordinates: registry.CarriesCRS,
 			Description: "The Polygon that well-known text describes. Another kind is an error.",
 			Example:     "ST_Polygon('POLYGON ((0 0, 0 3, 4 0, 0 0))')", Result: "POLYGON ((0 0, 0 3, 4 0, 0 0))",
 			Impl: kindFromText(types.Polygon),
 		},
 		registry.Function{
 			Name: "ST_AsText", Parameters: "geometry",
+			Coordinates: registry.CarriesCRS,
 			Description: "The well-known text, with shells clockwise and at most 16 decimals.",
 			Example:     "ST_AsText(ST_Point(1.5, 1e-7))", Result: "POINT (1.5 0.0000001)",
 			Impl: registry.Unary(func(env *registry.Env, g types.Geometry) (string, error) {
@@ -42,6 +46,7 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_GeomFromBinary", KnownAs: []string{"ST_GeomFromWKB", "ST_GeomFromEWKB"}, Parameters: "wkb",
+			Coordinates: registry.CarriesCRS,
 			Description: "The geometry in ISO or extended well-known binary, without Z, M and SRID.",
 			Example:     "ST_GeomFromBinary(from_hex('0101000000000000000000F03F0000000000000040'))",
 			Result:      "POINT (1 2)",
@@ -51,6 +56,7 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_AsBinary", KnownAs: []string{"ST_AsWKB"}, Parameters: "geometry",
+			Coordinates: registry.CarriesCRS,
 			Description: "The little-endian well-known binary, with shells counter-clockwise.",
 			Example:     "to_hex(ST_AsBinary(ST_Point(1, 2)))", Result: "0101000000000000000000F03F0000000000000040",
 			Impl: registry.Unary(func(env *registry.Env, g types.Geometry) ([]byte, error) {
@@ -60,6 +66,7 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "geometry_as_geojson", KnownAs: []string{"ST_AsGeoJSON"}, Parameters: "geometry",
+			Coordinates: registry.CarriesCRS,
 			Description: "The GeoJSON, with shells clockwise and 8 decimals. " +
 				"It is NULL for an empty Point, LineString or Polygon.",
 			Example: "geometry_as_geojson(ST_Point(1.5, 2))",
@@ -68,6 +75,7 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "geometry_from_geojson", KnownAs: []string{"ST_GeomFromGeoJSON"}, Parameters: "geojson",
+			Coordinates: registry.CarriesCRS,
 			Description: "The geometry of a GeoJSON geometry or Feature, or the collection of a FeatureCollection's.",
 			Example:     `geometry_from_geojson('{"type":"Point","coordinates":[1.5,2]}')`, Result: "POINT (1.5 2)",
 			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {

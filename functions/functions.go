@@ -5,8 +5,12 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/functions/standard"
+	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/registry"
 )
+
+// Package extra borrows these declarations, to give them other engines' names.
+func init() { private.Lend("functions.formatsFamily", formatsFamily) }
 
 // Registry returns Presto's and Velox's geospatial functions, with the operators, casts and general
 // functions that statements need around them. It has none of rhumb's additions.

@@ -29,6 +29,7 @@ func polylinesFamily() []registry.Function {
 	return registry.Family("polylines", registry.Presto,
 		registry.Function{
 			Name: "google_polyline_decode", Parameters: "polyline", KnownAs: []string{"ST_LineFromEncodedPolyline"},
+			Coordinates: registry.GivesDegrees,
 			Description: decodes,
 			Example:     "google_polyline_decode('_p~iF~ps|U_ulLnnqC')", Result: "[POINT (38.5 -120.2), POINT (40.7 -120.95)]",
 			Impl: registry.Unary(func(env *registry.Env, polyline string) (types.List[types.Geometry], error) {
@@ -37,12 +38,14 @@ func polylinesFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "google_polyline_decode", Parameters: "polyline, precision_exponent",
+			Coordinates: registry.GivesDegrees,
 			Description: decodes + precision,
 			Example:     "google_polyline_decode('aWbjA', 1)", Result: "[POINT (38.5 -120.2)]",
 			Impl: registry.Binary(decodePolyline),
 		},
 		registry.Function{
 			Name: "google_polyline_encode", Parameters: "points", KnownAs: []string{"ST_AsEncodedPolyline"},
+			Coordinates: registry.TakesDegrees,
 			Description: encodes,
 			Example:     "google_polyline_encode(ARRAY[ST_Point(38.5, -120.2), ST_Point(40.7, -120.95)])",
 			Result:      "_p~iF~ps|U_ulLnnqC",
@@ -52,6 +55,7 @@ func polylinesFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "google_polyline_encode", Parameters: "points, precision_exponent",
+			Coordinates: registry.TakesDegrees,
 			Description: encodes + precision,
 			Example:     "google_polyline_encode(ARRAY[ST_Point(38.5, -120.2)], 1)", Result: "aWbjA",
 			Impl: registry.Binary(encodePolyline),

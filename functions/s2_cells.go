@@ -63,6 +63,7 @@ func s2CellsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "s2_cells", Parameters: "geometry, level",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the cells of one level that cover a geometry, with x as longitude and edges as " +
 				"great circles. Its parts are covered one by one, so a cell may repeat.",
 			Example: "s2_cell_to_token(s2_cells(ST_Point(2.35, 48.86), 7)[1])", Result: "47e64",
@@ -72,6 +73,7 @@ func s2CellsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "s2_cells", Parameters: "geometry, min_level, max_level, max_cells",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns cells of mixed levels that cover a geometry: for each part at most max_cells, " +
 				"unless min_level or the part's place needs more.",
 			Example: "cardinality(s2_cells(ST_Polygon('POLYGON ((2 48, 3 48, 3 49, 2 48))'), 4, 12, 8))", Result: "8",
@@ -112,7 +114,7 @@ func s2CellParent(_ *registry.Env, id int64, level int32) (int64, error) {
 }
 
 func s2Cells(env *registry.Env, g types.Geometry, minLevel, maxLevel, maxCells int32) (none types.List[int64], _ error) {
-	if err := cmp.Or(checkS2Level(minLevel), checkS2Level(maxLevel), checkOnSphere(g)); err != nil {
+	if err := cmp.Or(checkS2Level(minLevel), checkS2Level(maxLevel), sphere.CheckGeometry(g)); err != nil {
 		return none, err
 	}
 	if minLevel > maxLevel {

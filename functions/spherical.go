@@ -16,6 +16,7 @@ func sphericalFamily() []registry.Function {
 	return registry.Family("spherical", registry.Presto,
 		registry.Function{
 			Name: "to_spherical_geography", Parameters: "geometry", KnownAs: []string{"geography", "ST_GeogFromText"},
+			Coordinates: registry.TakesDegrees,
 			Description: "Reads a geometry's x as longitude and its y as latitude, in degrees, on a sphere of radius " +
 				"6371.01 km. A coordinate out of range is an error.",
 			Example: "to_spherical_geography(ST_Point(2.35, 48.86))", Result: "POINT (2.35 48.86)",
@@ -23,6 +24,7 @@ func sphericalFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "to_geometry", Parameters: "geography",
+			Coordinates: registry.GivesDegrees,
 			Description: "Returns the planar geometry with the same coordinates.",
 			Example:     "to_geometry(to_spherical_geography(ST_Point(2.35, 48.86)))", Result: "POINT (2.35 48.86)",
 			Impl: registry.Unary(func(_ *registry.Env, g types.SphericalGeography) (types.Geometry, error) {
@@ -31,6 +33,7 @@ func sphericalFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "great_circle_distance", Parameters: "latitude1, longitude1, latitude2, longitude2",
+			Coordinates: registry.TakesDegrees,
 			KnownAs:     []string{"ST_DistanceSphere"},
 			Description: "Returns the distance in kilometres between two points on the sphere. Latitude comes first.",
 			Example:     "round(great_circle_distance(48.86, 2.35, 51.51, -0.13), 1)", Result: "343.5",
@@ -39,6 +42,7 @@ func sphericalFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_AsText", Parameters: "geography",
+			Coordinates: registry.CarriesCRS,
 			Description: "Returns the geography as WKT, longitude first.",
 			Example:     "ST_AsText(to_spherical_geography(ST_Point(2.35, 48.86)))", Result: "POINT (2.35 48.86)",
 			Impl: registry.Unary(func(env *registry.Env, g types.SphericalGeography) (string, error) {
@@ -81,20 +85,7 @@ func sphericalFamily() []registry.Function {
 }
 
 func toSphericalGeography(_ *registry.Env, g types.Geometry) (types.SphericalGeography, error) {
-	return types.SphericalGeography(g), checkOnSphere(g)
-}
-
-// checkOnSphere reads every vertex, since the box leaves out holes and NaN.
-func checkOnSphere(g types.Geometry) error {
-	if err := sphere.CheckAll(g.XY()); err != nil {
-		return err
-	}
-	for _, member := range g.Members() {
-		if err := checkOnSphere(member); err != nil {
-			return err
-		}
-	}
-	return nil
+	return types.SphericalGeography(g), sphere.CheckGeometry(g)
 }
 
 func greatCircleDistance(_ *registry.Env, latitude1, longitude1, latitude2, longitude2 float64) (float64, error) {

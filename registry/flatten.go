@@ -10,7 +10,7 @@ import (
 // Those compute in two dimensions, so Z and M must not show in just the rows that they leave as they are.
 func (f *Function) mayReturnZM() bool {
 	isGeospatial := f.Origin == Presto || f.Origin == Velox || f.Origin == Rhumb
-	return isGeospatial && f.Impl.result.Physical() == types.GeometryType && slices.ContainsFunc(f.Impl.parameters, holdsGeometry)
+	return isGeospatial && !f.Passes && f.Impl.result.Physical() == types.GeometryType && slices.ContainsFunc(f.Impl.parameters, holdsGeometry)
 }
 
 func holdsGeometry(t *types.Type) bool {

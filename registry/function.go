@@ -30,9 +30,13 @@ type Function struct {
 	Origin Origin
 	// Spatial is what a join or a scan may assume about the function.
 	Spatial Spatial
-	Impl    Implementation
+	// Coordinates is what a planner may assume about CRSs. BindCRS, if set, decides them instead.
+	Coordinates Coordinates
+	BindCRS     CRSBinder
+	Impl        Implementation
 	// Passes promises that a [Generic] only hands on values of its arguments, in the places that the type variables
 	// of its signature show, as "array(T), bigint -> T" does. They then keep the Arrow types that they came in.
+	// Any function with Passes keeps Z and M.
 	Passes bool
 	// Replaces lets the function take the place of an earlier one with the same name and argument
 	// types, as one that accepts more values does. Without it, that is a function declared twice.
@@ -102,7 +106,7 @@ type Implementation struct {
 	generic        *Signature // of the [Generic] that this was specialized from, or nil
 }
 
-// Packages internal/spatial/shortcut and internal/host/plan borrow these.
+// Packages functions/extra, internal/spatial/shortcut and internal/host/plan borrow these.
 func init() {
 	private.Lend("registry.newKernel", func(i Implementation) Kernel { return i.newKernel() })
 	private.Lend("registry.genericSignature", func(i Implementation) *Signature { return i.generic })

@@ -2,6 +2,7 @@ package extra
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/measure"
@@ -12,7 +13,23 @@ import (
 
 func buildersFamily() []registry.Function {
 	const shell = "ST_LineFromText('LINESTRING (0 0, 0 9, 9 0, 0 0)')"
+	envelope := registry.Function{
+		Name: "ST_MakeEnvelope", Parameters: "xmin, ymin, xmax, ymax", Coordinates: registry.CarriesCRS,
+		Description: "The rectangle with these sides, as a Polygon. They must be finite.",
+		Example:     "ST_MakeEnvelope(0, 1, 2, 3)", Result: "POLYGON ((0 1, 0 3, 2 3, 2 1, 0 1))",
+		Impl: registry.Quaternary(makeEnvelope),
+	}
 	return registry.Family("constructors", registry.Rhumb,
+		envelope,
+		withSRID(envelope),
+		registry.Function{
+			Name: "ST_MakeLine", Parameters: "first, second",
+			Description: "Short for ST_MakeLine(ARRAY[first, second]), except that it is NULL if either is.",
+			Example:     "ST_MakeLine(ST_Point(0, 0), ST_Point(3, 4))", Result: "LINESTRING (0 0, 3 4)",
+			Impl: registry.Binary(func(env *registry.Env, first, second types.Geometry) (types.Geometry, error) {
+				return lineThrough(env, []types.Geometry{first, second})
+			}),
+		},
 		registry.Function{
 			Name: "ST_MakeLine", Parameters: "geometries",
 			Description: "The line through the vertices of the Points, MultiPoints and LineStrings. Points may repeat. " +
@@ -44,8 +61,20 @@ func buildersFamily() []registry.Function {
 	)
 }
 
+func makeEnvelope(env *registry.Env, xMin, yMin, xMax, yMax float64) (types.Geometry, error) {
+	if !(max(math.Abs(xMin), math.Abs(yMin), math.Abs(xMax), math.Abs(yMax)) <= math.MaxFloat64) {
+		return types.Geometry{}, fmt.Errorf("the sides must be finite, not %v, %v, %v and %v", xMin, yMin, xMax, yMax)
+	}
+	xy := append(env.Arena().Floats(10)[:0], xMin, yMin, xMin, yMax, xMax, yMax, xMax, yMin, xMin, yMin)
+	return env.Arena().Polygon(xy, append(env.Arena().Ints(1)[:0], 5)), nil
+}
+
 func makeLine(env *registry.Env, array types.List[types.Geometry]) (types.Geometry, error) {
-	parts := slices.DeleteFunc(presentElements(env.Arena(), array), func(g types.Geometry) bool {
+	return lineThrough(env, presentElements(env.Arena(), array))
+}
+
+func lineThrough(env *registry.Env, parts []types.Geometry) (types.Geometry, error) {
+	parts = slices.DeleteFunc(parts, func(g types.Geometry) bool {
 		return g.Kind() != types.Point && g.Kind() != types.MultiPoint && g.Kind() != types.LineString
 	})
 	if len(parts) == 0 {

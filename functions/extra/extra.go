@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/functions/h3"
+	"github.com/rhumb-geo/rhumb/functions/projection"
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
 // Functions returns the additions.
 func Functions() []registry.Function {
+	projections := projection.Functions()
 	return slices.Concat(
 		buildersFamily(),
 		collectionsFamily(),
@@ -25,5 +27,7 @@ func Functions() []registry.Function {
 		formatsFamily(),
 		nearestFamily(),
 		geographyFamily(),
+		projections,
+		aliases(projections),
 	)
 }

@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -21,12 +23,15 @@ func formatsFamily() []registry.Function {
 	return registry.Family("formats", registry.Rhumb,
 		registry.Function{
 			Name: "ST_GeomFromEWKT", Parameters: "ewkt",
-			Description: "The geometry that extended well-known text describes, without Z, M and SRID.",
+			Description: "The geometry that extended well-known text describes, without Z and M. The SRID of a constant is the result's CRS.",
 			Example:     "ST_GeomFromEWKT('SRID=4326;POINT (1 2)')", Result: "POINT (1 2)",
-			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {
-				g, err := new(serde.Decoder).ReadWKT(env.Arena(), text)
-				return g.Flat(), err
-			}),
+			Impl: registry.Unary(fromEWKT), BindCRS: bindEWKT,
+		},
+		registry.Function{
+			Name: "from_geojson_geometry", Parameters: "geojson", Coordinates: registry.GivesDegrees,
+			Description: "The geography that geometry_from_geojson and then to_spherical_geography give, as in Trino.",
+			Example:     "from_geojson_geometry('" + point + "')", Result: "POINT (1.5 2)",
+			Impl: registry.Unary(geographyFromGeoJSON),
 		},
 		registry.Function{
 			Name: "ST_AsEWKT", Parameters: "geometry, srid",
@@ -42,12 +47,14 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "to_geojson_geometry", Parameters: "geometry", Description: rfc7946,
-			Example: "to_geojson_geometry(ST_Point(1.5, 2))", Result: point,
+			Coordinates: registry.CarriesCRS,
+			Example:     "to_geojson_geometry(ST_Point(1.5, 2))", Result: point,
 			Impl: registry.Unary(toGeoJSON[types.Geometry]),
 		},
 		registry.Function{
 			Name: "to_geojson_geometry", Parameters: "geography", Description: rfc7946,
-			Example: "to_geojson_geometry(to_spherical_geography(ST_Point(1.5, 2)))", Result: point,
+			Coordinates: registry.CarriesCRS,
+			Example:     "to_geojson_geometry(to_spherical_geography(ST_Point(1.5, 2)))", Result: point,
 			Impl: registry.Unary(toGeoJSON[types.SphericalGeography]),
 		},
 		registry.Function{
@@ -58,6 +65,29 @@ func formatsFamily() []registry.Function {
 			Impl:        registry.Unary(fromHadoopShape),
 		},
 	)
+}
+
+func fromEWKT(env *registry.Env, text string) (types.Geometry, error) {
+	g, err := new(serde.Decoder).ReadWKT(env.Arena(), text)
+	return g.Flat(), err
+}
+
+func bindEWKT(_ string, constants []*types.Column) (_ registry.Implementation, crs string, _ error) {
+	if text := constants[0]; text != nil && !text.IsNull(0) {
+		var srid int32
+		if _, err := fmt.Sscanf(strings.ToUpper(strings.TrimSpace(types.At[string](text, 0))), "SRID=%d;", &srid); err == nil && srid > 0 {
+			crs = fmt.Sprint("EPSG:", srid)
+		}
+	}
+	return registry.Unary(fromEWKT), crs, nil
+}
+
+func geographyFromGeoJSON(env *registry.Env, text string) (types.SphericalGeography, error) {
+	g, err := serde.ReadGeoJSON(env.Arena(), text)
+	if err != nil {
+		return types.SphericalGeography{}, err
+	}
+	return types.SphericalGeography(g), sphere.CheckGeometry(g)
 }
 
 // scratch holds an encoding until it is copied to the arena.

@@ -20,6 +20,7 @@ func geohashFamily() []registry.Function {
 	return registry.Family("formats", registry.Rhumb,
 		registry.Function{
 			Name: "ST_GeoHash", Parameters: "geometry",
+			Coordinates: registry.TakesDegrees,
 			Description: "The longest geohash whose cell holds the geometry, and 20 characters for a point. " +
 				"Coordinates are degrees. NULL if it is empty.",
 			Example: "ST_GeoHash(ST_LineFromText('LINESTRING (1 1, 1.001 1.001)'))", Result: "s00twy0",
@@ -27,6 +28,7 @@ func geohashFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_GeoHash", Parameters: "geometry, length",
+			Coordinates: registry.TakesDegrees,
 			Description: "The geohash of that length, up to 100, of the centre of the bounding box. " +
 				"A length below 1 is the same as none.",
 			Example: "ST_GeoHash(ST_Point(2.35, 48.86), 5)", Result: "u09tv",

@@ -17,24 +17,28 @@ func Functions() []registry.Function {
 	return registry.Family("h3_cells", registry.Rhumb,
 		registry.Function{
 			Name: "h3_latlng_to_cell", Parameters: "latitude, longitude, resolution",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the H3 cell that holds a place, at a resolution from 0 to 15. Latitude comes first.",
 			Example:     "h3_latlng_to_cell(48.86, 2.35, 7)", Result: "608543704398954495",
 			Impl: batched(h3.PlaceToCell, place, number),
 		},
 		registry.Function{
 			Name: "h3_latlng_to_cell", Parameters: "point, resolution",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the H3 cell that holds a point whose x is its longitude. NULL if it is empty.",
 			Example:     "h3_h3_to_string(h3_latlng_to_cell(ST_Point(2.35, 48.86), 7))", Result: "871fb4662ffffff",
 			Impl: batched(h3.PlaceToCell, point, number),
 		},
 		registry.Function{
 			Name: "h3_cell_to_latlng", Parameters: "cell",
+			Coordinates: registry.GivesDegrees,
 			Description: "Returns the cell's centre, as a point whose x is its longitude.",
 			Example:     "round(ST_Y(h3_cell_to_latlng(" + paris + ")), 2)", Result: "48.86",
 			Impl: batched(h3.Centre, cell, func(_ *registry.Env, r h3.Result) types.Geometry { return types.PointAt(r.XY()) }),
 		},
 		registry.Function{
 			Name: "h3_cell_to_boundary", Parameters: "cell",
+			Coordinates: registry.GivesDegrees,
 			Description: "Returns the polygon of the cell's corners. It is not cut at the antimeridian, so " +
 				"measure or test one that lies there, or on a pole, as a SphericalGeography.",
 			Example: "ST_NumPoints(h3_cell_to_boundary(" + paris + "))", Result: "6",
@@ -42,6 +46,7 @@ func Functions() []registry.Function {
 		},
 		registry.Function{
 			Name: "h3_polygon_to_cells", Parameters: "geometry, resolution",
+			Coordinates: registry.TakesDegrees,
 			Description: "Returns the cells, at most a million and in ascending order, whose centres are in a geometry's " +
 				"polygons. An edge that spans between 180 and 360 degrees of longitude crosses the antimeridian.",
 			Example: "cardinality(h3_polygon_to_cells(ST_Polygon('POLYGON ((2 48, 3 48, 3 49, 2 48))'), 5))", Result: "19",

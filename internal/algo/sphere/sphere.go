@@ -5,6 +5,8 @@ package sphere
 import (
 	"fmt"
 	"math"
+
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // The sphere's radius.
@@ -34,6 +36,19 @@ func Check(latitude, longitude float64) error {
 func CheckAll(xy []float64) error {
 	for ; len(xy) >= 2; xy = xy[2:] {
 		if err := Check(xy[1], xy[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckGeometry is [Check] for each vertex of g. It reads them all, since the box leaves out holes and NaN.
+func CheckGeometry(g types.Geometry) error {
+	if err := CheckAll(g.XY()); err != nil {
+		return err
+	}
+	for _, member := range g.Members() {
+		if err := CheckGeometry(member); err != nil {
 			return err
 		}
 	}

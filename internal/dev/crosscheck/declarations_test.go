@@ -40,8 +40,8 @@ func TestEveryExampleCallsItsOverload(t *testing.T) {
 		statement, err := host.Prepare(t.Context(), e.Statement(), host.Config{Registry: everything})
 		require.NoError(t, err, e.Example)
 		assert.True(t, slices.ContainsFunc(statement.Functions(), func(f *registry.Function) bool {
-			// A generic function is called as a copy with fixed types.
-			return f == e.Function || (e.Function.Impl.Returns() == nil && f.Name == e.Spelling && f.Example == e.Example)
+			// A generic function is called as a copy with fixed types, and one that needs a CRS as a copy that has it.
+			return f == e.Function || ((e.Function.Impl.Returns() == nil || f.BindCRS != nil) && f.Name == e.Spelling && f.Example == e.Example)
 		}), "%s does not call %s", e.Example, e.Function)
 	}
 }
@@ -52,7 +52,7 @@ func TestAnUnknownNameLeadsToTheOneMeant(t *testing.T) {
 		"ST_AsGeoJSON": "geometry_as_geojson", "ST_GeomFromGeoJSON": "geometry_from_geojson", "ST_Bufer": "ST_Buffer",
 		"bing_tiles_arround": "bing_tiles_around", "cuont": "count", "rownumber": "row_number", "STContains": "ST_Contains", "mxa": "max",
 	} {
-		_, err := everything.Resolve(written)
+		_, err := prestoOnly.Resolve(written)
 		assert.ErrorContains(t, err, "did you mean "+meant+"?")
 	}
 }

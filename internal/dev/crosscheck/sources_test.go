@@ -159,7 +159,7 @@ func TestFunctionsNeitherSeeNorReturnZAndM(t *testing.T) {
 	for _, f := range overloads(t) {
 		var args types.Batch
 		switch parameters := f.Impl.Parameters(); {
-		case f.Origin == registry.Standard || !holdsShapes(f.Impl.Returns()):
+		case f.Origin == registry.Standard || f.Passes || !holdsShapes(f.Impl.Returns()):
 			continue
 		case slices.Equal(parameters, []*types.Type{types.Varchar}):
 			args = types.Batch{Columns: []*types.Column{texts}, Rows: texts.Len()}

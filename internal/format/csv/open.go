@@ -9,6 +9,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -88,9 +89,6 @@ func (t *source) chooseFields(tallies []columnTally) error {
 	return nil
 }
 
-// The names of columns of coordinates, by preference.
-var longitudeNames, latitudeNames = []string{"longitude", "lon", "lng", "long"}, []string{"latitude", "lat"}
-
 // usesDecimalCommas reports whether some column can only be numbers with decimal commas. "1,234" may
 // be thousands, and where commas separate cells a quoted "1,5" may be a list; a pair of coordinates is neither.
 func (t *source) usesDecimalCommas(tallies []columnTally) bool {
@@ -101,9 +99,9 @@ func (t *source) usesDecimalCommas(tallies []columnTally) bool {
 			continue
 		}
 		switch name := strings.ToLower(t.header[i]); {
-		case slices.Contains(longitudeNames, name):
+		case slices.Contains(crs.LongitudeNames, name):
 			longitude = column
-		case slices.Contains(latitudeNames, name):
+		case slices.Contains(crs.LatitudeNames, name):
 			latitude = column
 		}
 		if proof == nil && t.separator != ',' && column.Counts[infer.Comma] > 0 {
@@ -125,7 +123,7 @@ func (t *source) addPoint(taken textfile.Names) {
 	if hasGeometry || taken.Has("geometry") {
 		return
 	}
-	t.longitude, t.latitude = t.numberCell(longitudeNames), t.numberCell(latitudeNames)
+	t.longitude, t.latitude = t.numberCell(crs.LongitudeNames), t.numberCell(crs.LatitudeNames)
 	if t.longitude >= 0 && t.latitude >= 0 {
 		t.Columns = append(t.Columns, types.Field{Name: "geometry", Type: types.GeometryType, CRS: types.CRS84})
 	}

@@ -22,6 +22,10 @@ type binder struct {
 	// written says where a reference to a column was made, for an error that is found later.
 	written          map[*registry.Expr]mention
 	relations, terms int
+	// origins has, by ID, the columns whose field does not say all about their CRS.
+	origins map[int]origin
+	// givenCRS has the CRS of the result of each function that was bound to one.
+	givenCRS map[*registry.Function]string
 	// standalone is set for an expression outside any statement, where no subquery can run.
 	standalone bool
 	// began is the one time that all the statement's calls of now() tell.
@@ -45,6 +49,7 @@ func newBinder(functions *registry.Registry, open Opener) *binder {
 	return &binder{
 		plan: &Plan{functions: functions}, functions: functions, open: open, began: time.Now(),
 		sources: map[sourceName]table.Source{}, written: map[*registry.Expr]mention{},
+		origins: map[int]origin{}, givenCRS: map[*registry.Function]string{},
 	}
 }
 
@@ -77,8 +82,7 @@ func (b *binder) project(input *Node, exprs []*registry.Expr) (*Node, []int) {
 	for i, e := range exprs {
 		ids[i] = e.Column
 		if e.Op != registry.OpColumn {
-			crs, _ := b.crsOf(e) // a clash was reported when e was bound
-			ids[i] = b.addComputed(e, crs)
+			ids[i] = b.addComputed(e)
 			added.IDs, added.Exprs = append(added.IDs, ids[i]), append(added.Exprs, e)
 		}
 	}

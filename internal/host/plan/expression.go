@@ -37,7 +37,7 @@ func (b *binder) conditions(e *sql.Expr, n *names) ([]*registry.Expr, error) {
 	if e == nil {
 		return nil, nil
 	}
-	bound, _, err := b.withCRS(e, n)
+	bound, err := b.checked(e, n)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return b.window(e, n)
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
-	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeometryFromText", "ST_GeomFromEWKT"):
+	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeomFromWKB", "ST_GeometryFromText", "ST_GeomFromText", "ST_GeomFromEWKT"):
 		return b.parse(e, n)
 	}
 	args, err := b.expressions(e.Args, n)
@@ -156,7 +156,11 @@ func (b *binder) call(e *sql.Expr, args []*registry.Expr) (*registry.Expr, error
 	case name == "row":
 		return b.functions.Call("row_constructor", args...)
 	}
-	return b.functions.Call(e.Text, args...)
+	bound, err := b.functions.Call(e.Text, args...)
+	if err != nil {
+		return nil, err
+	}
+	return b.bindCRS(bound)
 }
 
 // name binds a column or an alias, and the fields of it that follow.

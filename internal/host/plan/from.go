@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -87,6 +86,7 @@ func (b *binder) table(r *sql.Relation, outer *names) (relation, error) {
 	}
 	scan := &Scan{Name: r.Name, Source: source, First: len(b.plan.columns)}
 	ids := b.addColumns(source.Fields())
+	b.placeDegrees(ids)
 	bound := relation{&Node{Operator: scan, Columns: ids}, newScope(ids, source.Fields())}
 	if name.isPath {
 		return bound, nil
@@ -111,6 +111,7 @@ func (b *binder) values(r *sql.Relation, outer *names) (relation, error) {
 		}
 	}
 	fields, cells := make([]types.Field, len(rows[0])), make([]*registry.Expr, len(rows))
+	origins := make([]origin, len(fields))
 	for column := range fields {
 		for i, row := range rows {
 			cells[i] = row[column]
@@ -123,8 +124,11 @@ func (b *binder) values(r *sql.Relation, outer *names) (relation, error) {
 			row[column] = unified[i]
 		}
 		fields[column].Type = unified[0].Type
+		if origins[column], err = b.sharedOrigin(unified); err != nil {
+			return relation{}, r.Locate(err)
+		}
 	}
-	ids := b.addColumns(fields)
+	ids := b.addPlaced(fields, origins)
 	return relation{&Node{Operator: &Values{ids, rows}, Columns: ids}, newScope(ids, fields)}, nil
 }
 
@@ -132,11 +136,13 @@ func (b *binder) values(r *sql.Relation, outer *names) (relation, error) {
 func (b *binder) unnest(r *sql.Relation, input relation, outer *names) (relation, error) {
 	unnest := &Unnest{Ordinality: r.Ordinality}
 	var fields []types.Field
+	var origins []origin
 	for _, e := range r.Exprs {
-		array, crs, err := b.withCRS(e, &names{input: input.scope, outer: outer, clause: "UNNEST"})
+		array, err := b.checked(e, &names{input: input.scope, outer: outer, clause: "UNNEST"})
 		if err != nil {
 			return relation{}, err
 		}
+		whole, _ := b.originOf(array)
 		element := array.Type.Physical().Element() // a map is stored as an array of rows
 		if element == nil {
 			return relation{}, types.Errorf(types.InvalidFunctionArgument, "%w",
@@ -149,9 +155,11 @@ func (b *binder) unnest(r *sql.Relation, input relation, outer *names) (relation
 			facts = facts.Part(0)
 		}
 		for i, part := range parts {
-			if holdsGeometry(part) {
-				part.CRS = cmp.Or(part.CRS, crs)
+			own := origin{name: part.Name, crs: part.CRS}
+			if own.crs == "" && holdsGeometry(part.Type) == holdsGeometry(array.Type) {
+				own = whole
 			}
+			origins = append(origins, own)
 			fields = append(fields, provenance.With(part, facts.Part(i).Optional()))
 		}
 		unnest.Arrays = append(unnest.Arrays, array)
@@ -159,6 +167,6 @@ func (b *binder) unnest(r *sql.Relation, input relation, outer *names) (relation
 	if r.Ordinality {
 		fields = append(fields, types.Field{Type: types.Bigint})
 	}
-	unnest.IDs = b.addColumns(fields)
+	unnest.IDs = b.addPlaced(fields, origins)
 	return relation{above(input.node, unnest, unnest.IDs...), newScope(unnest.IDs, fields)}, nil
 }

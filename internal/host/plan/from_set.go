@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
-	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -28,7 +27,16 @@ func (b *binder) setOperation(r *sql.Relation, outer *names) (relation, error) {
 			return relation{}, err
 		}
 	}
-	ids := b.addColumns(fields)
+	origins, items := make([]origin, len(fields)), make([]*registry.Expr, len(operands))
+	for place := range fields {
+		for i, o := range operands {
+			items[i] = o.items[place]
+		}
+		if origins[place], err = b.sharedOrigin(items); err != nil {
+			return relation{}, r.Locate(err)
+		}
+	}
+	ids := b.addPlaced(fields, origins)
 	bound := relation{scope: newScope(ids, fields)}
 	switch r.Set {
 	case sql.UnionAll:
@@ -54,7 +62,10 @@ func (b *binder) operands(r *sql.Relation, outer *names) (operands []operand, fi
 	}
 	exact := exactColumns(queries)
 	for i, q := range queries {
-		o := operand{q.Root, b.plan.columnsWith(q.Output)}
+		o := operand{node: q.Root}
+		for place, id := range q.Output {
+			o.items = append(o.items, b.reference(r.Operands[i].Position, q.Fields[place].Name, id))
+		}
 		o.meet(exact, q.Fields)
 		operands = append(operands, o)
 		if i == 0 {
@@ -113,21 +124,15 @@ func commonFields(kind sql.SetKind, left, right []types.Field) ([]types.Field, e
 	common := make([]types.Field, len(left))
 	for i, a := range left {
 		b := right[i]
-		common[i] = types.Field{Name: a.Name, Type: registry.CommonType(a.Type, b.Type), CRS: a.CRS}
+		common[i] = types.Field{Name: a.Name, Type: registry.CommonType(a.Type, b.Type)}
 		if common[i].Type == nil {
 			return nil, types.Errorf(types.SyntaxError, "column %d of %s must be of one type, not %s and %s", i+1, kind, a.Type, b.Type)
-		}
-		if err := crs.Check(a, b); err != nil {
-			return nil, err
 		}
 		facts, err := provenance.Stack(provenance.Of(a), provenance.Of(b), common[i].Type)
 		if err != nil {
 			return nil, types.Errorf(types.SyntaxError, "the sides of %s differ in column %d: %w", kind, i+1, err)
 		}
 		common[i] = provenance.With(common[i], facts)
-		if a.CRS == "" {
-			common[i].CRS = b.CRS
-		}
 		if a.Kinds != 0 && b.Kinds != 0 {
 			common[i].Kinds = a.Kinds.Union(b.Kinds)
 		}

@@ -25,8 +25,7 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 		return nil, err
 	}
 	result := &registry.Expr{Op: registry.OpCall, Type: call.Function.Impl.Returns(), Function: call.Function, Args: call.Args}
-	crs, err := b.crsOf(result)
-	if err != nil {
+	if _, err := b.originOf(result); err != nil {
 		return nil, e.Locate(err)
 	}
 	if i := slices.IndexFunc(*n.calls, call.same); i >= 0 {
@@ -35,7 +34,7 @@ func (b *binder) aggregate(e *sql.Expr, n *names) (_ *registry.Expr, err error) 
 	if len(*n.calls) == limit.Keys {
 		return nil, e.Errorf("SELECT is beyond the limit of %d aggregate calls", limit.Keys)
 	}
-	call.ID = b.addComputed(result, crs)
+	call.ID = b.addComputed(result)
 	*n.calls = append(*n.calls, call)
 	return b.reference(e.Position, e.Text, call.ID), nil
 }
@@ -63,7 +62,7 @@ func (b *binder) aggregateClauses(call *Call, e *sql.Expr, n *names) error {
 		call.Filter = registry.And(filter...)
 	}
 	call.OrderBy, err = b.sortKeys(e.OrderBy, func(key *sql.Expr) (*registry.Expr, error) {
-		bound, _, err := b.withCRS(key, n)
+		bound, err := b.checked(key, n)
 		if err == nil && call.Distinct && !slices.ContainsFunc(call.Args, sameAs(bound)) {
 			err = key.Errorf("with DISTINCT, an aggregate function can only be ordered by its arguments")
 		}

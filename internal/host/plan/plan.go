@@ -64,8 +64,7 @@ func New(query *sql.Query, functions *registry.Registry, open Opener) (*Plan, er
 func Expression(e *sql.Expr, functions *registry.Registry, fields []types.Field) (*registry.Expr, error) {
 	b := newBinder(functions, nil)
 	b.standalone = true
-	bound, _, err := b.withCRS(e, &names{input: newScope(b.addColumns(fields), fields), clause: "an expression"})
-	return bound, err
+	return b.checked(e, &names{input: newScope(b.addColumns(fields), fields), clause: "an expression"})
 }
 
 func (q *Query) optimize() { q.Root = q.Root.pushDown(nil).prune(setOf(q.Output)) }

@@ -12,12 +12,15 @@ import (
 )
 
 // addComputed adds the column that holds an expression's result.
-func (b *binder) addComputed(e *registry.Expr, crs string) int {
-	field := types.Field{Type: e.Type, CRS: crs}
+func (b *binder) addComputed(e *registry.Expr) int {
+	field := types.Field{Type: e.Type}
 	if facts := b.factsOf(e); facts.SQL != nil && facts.SQL.Equal(e.Type) {
 		field = provenance.With(field, facts)
 	}
-	return b.addColumn(field)
+	id := b.addColumn(field)
+	o, _ := b.originOf(e) // a clash was reported when e was bound
+	b.place(id, o)
+	return id
 }
 
 // factsOf returns the provenance of e's values, which they have if e only passes them along.

@@ -115,7 +115,7 @@ func (b *binder) selectItem(s *selection, item sql.Item, n *names) error {
 	if item.Expr.Kind == sql.Star {
 		return b.selectAll(s, item.Expr, n.input)
 	}
-	e, _, err := b.withCRS(item.Expr, n)
+	e, err := b.checked(item.Expr, n)
 	name := item.Alias
 	if name == "" && (item.Expr.Kind == sql.Name || item.Expr.Kind == sql.Field) {
 		name = item.Expr.Text
@@ -150,8 +150,7 @@ func (b *binder) selectAll(s *selection, star *sql.Expr, input *scope) error {
 func (b *binder) ordinalOr(s *selection, e *sql.Expr, n *names) (*registry.Expr, error) {
 	ordinal, err := strconv.Atoi(e.Text)
 	if e.Kind != sql.Number || err != nil {
-		bound, _, err := b.withCRS(e, n)
-		return bound, err
+		return b.checked(e, n)
 	}
 	if ordinal < 1 || ordinal > len(s.items) {
 		return nil, e.Errorf("position %d is not in the SELECT list, which has %d items", ordinal, len(s.items))

@@ -13,7 +13,7 @@ import (
 // text, so its users' statements convert it; here it is geometry already, and the call is that column.
 func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
 	steps := []*sql.Expr{e}
-	if isUnaryCall(e, "ST_GeomFromBinary") && isUnaryCall(e.Args[0], "from_hex") {
+	if isUnaryCall(e, "ST_GeomFromBinary", "ST_GeomFromWKB") && isUnaryCall(e.Args[0], "from_hex") {
 		steps = []*sql.Expr{e.Args[0], e}
 	}
 	bound, err := b.expression(steps[0].Args[0], n)
@@ -31,7 +31,8 @@ func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
 			return nil, step.Locate(err)
 		}
 	}
-	return bound, nil
+	bound, err = b.bindCRS(bound)
+	return bound, e.Locate(err)
 }
 
 // isUnaryCall reports whether e calls one of the functions with one argument and nothing more.

@@ -75,19 +75,17 @@ func (b *binder) window(e *sql.Expr, n *names) (*registry.Expr, error) {
 	if len(s.windowResults()) == limit.Keys {
 		return nil, e.Errorf("SELECT is beyond the limit of %d window calls", limit.Keys)
 	}
-	crs, err := b.crsOf(&registry.Expr{Op: registry.OpCoalesce, Type: result, Args: call.Args})
-	if err != nil {
+	if _, _, err := b.originsOf(call.Args); err != nil {
 		return nil, e.Locate(err)
 	}
-	call.ID = b.addComputed(call.values(result), crs)
+	call.ID = b.addComputed(call.values(result))
 	w.Calls = append(w.Calls, call)
 	return b.reference(e.Position, e.Text, call.ID), nil
 }
 
 func (b *binder) windowKeys(over *sql.Window, n *names) (_ *Window, err error) {
 	bind := func(e *sql.Expr) (*registry.Expr, error) {
-		bound, _, err := b.withCRS(e, n)
-		return bound, err
+		return b.checked(e, n)
 	}
 	w := &Window{}
 	for _, e := range over.PartitionBy {
@@ -195,7 +193,7 @@ func (b *binder) frameBound(written sql.Bound, n *names) (Bound, error) {
 	if written.Offset == nil {
 		return Bound{Kind: written.Kind}, nil
 	}
-	offset, _, err := b.withCRS(written.Offset, n)
+	offset, err := b.checked(written.Offset, n)
 	if err != nil {
 		return Bound{}, err
 	}

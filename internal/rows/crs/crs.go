@@ -13,20 +13,55 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// Check returns an error that names both columns and their CRSs if these are known and differ.
+// The names of columns of coordinates, in lower case and by preference.
+var LongitudeNames, LatitudeNames = []string{"longitude", "lon", "lng", "long"}, []string{"latitude", "lat"}
+
+const mismatch = "have different coordinate reference systems"
+
+// Check returns an error if the CRSs of two columns are known and differ. It names both, and shows the call that mends it.
 func Check(a, b types.Field) error {
 	if a.CRS == "" || b.CRS == "" || Same(a.CRS, b.CRS) {
 		return nil
 	}
+	// Distances mean more in a projection than in degrees.
+	moved, target := b, ID(a.CRS)
+	if other := ID(b.CRS); other != "" && (target == "" || IsDegrees(a.CRS) && !IsDegrees(b.CRS)) {
+		moved, target = a, other
+	}
+	mend := "reproject one of them first, as in " + transformCall(moved.Name, target)
+	if target == "" {
+		mend = "reproject them first, as in " + transformCall(a.Name, types.CRS84) + " and " + transformCall(b.Name, types.CRS84)
+	}
+	return types.Errorf(types.InvalidFunctionArgument, "columns %s and %s %s, %s and %s: %s",
+		a.Name, b.Name, mismatch, Name(a.CRS), Name(b.CRS), mend)
+}
+
+// CheckDegrees is [Check] for a column that is given to a function of longitude and latitude.
+func CheckDegrees(function string, column types.Field) error {
+	if column.CRS == "" || IsDegrees(column.CRS) {
+		return nil
+	}
 	return types.Errorf(types.InvalidFunctionArgument,
-		"columns %s and %s have different coordinate reference systems, %s and %s: reproject one of them first",
-		a.Name, b.Name, Name(a.CRS), Name(b.CRS))
+		"column %s and the longitude and latitude that %s takes %s, %s and %s: reproject it first, as in %s",
+		column.Name, function, mismatch, Name(column.CRS), types.CRS84, transformCall(column.Name, types.CRS84))
+}
+
+func transformCall(geometry, id string) string {
+	if id == types.CRS84 {
+		id = "EPSG:4326"
+	}
+	if code, ok := strings.CutPrefix(id, "EPSG:"); ok {
+		return fmt.Sprintf("ST_Transform(%s, %s)", geometry, code)
+	}
+	return fmt.Sprintf("ST_Transform(%s, '%s')", geometry, id)
 }
 
 // Same reports whether two values of [types.Field.CRS] have the same identifier, or without one the same
 // definition. EPSG:4326 equals OGC:CRS84, since files hold longitude first in both, and so does any
-// definition of longitude and latitude in degrees on the WGS 84 datum.
-func Same(a, b string) bool { return a == b || parse(a).key() == parse(b).key() }
+// definition of longitude and latitude in degrees on the WGS 84 datum. The [Authority] judges what these rules leave apart.
+func Same(a, b string) bool {
+	return a == b || parse(a).key() == parse(b).key() || a != "" && b != "" && areEquivalent(a, b)
+}
 
 // Name returns a short name for a value of [types.Field.CRS], such as "EPSG:32618".
 func Name(crs string) string {
@@ -36,6 +71,8 @@ func Name(crs string) string {
 		return "unknown"
 	case parsed.id != "":
 		return parsed.id
+	case ID(crs) != "":
+		return ID(crs)
 	default:
 		return fmt.Sprintf("custom %.60q", cmp.Or(parsed.name, crs))
 	}

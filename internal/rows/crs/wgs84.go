@@ -28,7 +28,6 @@ var datumNames = []string{"worldgeodeticsystem1984", "worldgeodeticsystem1984ens
 
 func (g geographic) isWGS84() bool {
 	// Files round the degree to as few as 9 digits. GRS 80's flattening differs by 5 parts in 10^9.
-	near := func(value, want, tolerance float64) bool { return math.Abs(value/want-1) <= tolerance }
 	name := strings.Join(patterns().word.FindAllString(strings.ToLower(g.datum), -1), "")
 	slices.Sort(g.directions)
 	return slices.Contains(datumNames, name) && g.semiMajor == 6378137 && near(g.inverseFlattening, 298.257223563, 1e-9) &&
@@ -36,12 +35,15 @@ func (g geographic) isWGS84() bool {
 		!slices.ContainsFunc(g.radiansInUnits, func(radians float64) bool { return !near(radians, math.Pi/180, 1e-8) })
 }
 
+func near(value, want, tolerance float64) bool { return math.Abs(value/want-1) <= tolerance }
+
 type projJSON struct {
-	Type     string
-	Source   *projJSON  `json:"source_crs"`
-	Datum    *projDatum `json:"datum"`
-	Ensemble *projDatum `json:"datum_ensemble"`
-	System   struct {
+	Components []projJSON
+	Type       string
+	Source     *projJSON  `json:"source_crs"`
+	Datum      *projDatum `json:"datum"`
+	Ensemble   *projDatum `json:"datum_ensemble"`
+	System     struct {
 		Axis []struct {
 			Direction string
 			Unit      any
@@ -63,12 +65,17 @@ func isWGS84PROJJSON(text string) bool {
 	if json.Unmarshal([]byte(text), &crs) != nil {
 		return false
 	}
+	g, ok := crs.geographic()
+	return ok && g.isWGS84()
+}
+
+func (crs projJSON) geographic() (_ geographic, ok bool) {
 	if crs.Type == "BoundCRS" && crs.Source != nil { // as a TOWGS84 clause gives
 		crs = *crs.Source
 	}
 	datum := cmp.Or(crs.Datum, crs.Ensemble)
 	if datum == nil || crs.Type != "GeographicCRS" && crs.Type != "GeodeticCRS" {
-		return false
+		return geographic{}, false
 	}
 	g := geographic{
 		datum: datum.Name, semiMajor: datum.Ellipsoid.SemiMajor, inverseFlattening: datum.Ellipsoid.InverseFlattening,
@@ -82,7 +89,7 @@ func isWGS84PROJJSON(text string) bool {
 		}
 		g.directions, g.radiansInUnits = append(g.directions, axis.Direction), append(g.radiansInUnits, radians)
 	}
-	return g.isWGS84()
+	return g, true
 }
 
 var patterns = sync.OnceValue(func() (p struct{ word, root, clause *regexp.Regexp }) {
