@@ -24,10 +24,10 @@ type Table struct {
 	open func(context.Context, *catalog) (table.Source, error)
 }
 
-// File returns the table in a GeoParquet, Arrow, CSV, TSV or GeoJSON file, a folder of them, or a glob.
+// File returns the table in a GeoParquet, Arrow, CSV, TSV, GeoJSON or GIS file, a folder of them, or a glob.
 func File(path string) Table {
 	return Table{func(ctx context.Context, c *catalog) (table.Source, error) {
-		return files.Opener{Threads: c.Threads, Warn: c.Warn}.Open(ctx, path)
+		return files.Opener{Threads: c.Threads, Warn: c.Warn, Inputs: &c.inputs}.Open(ctx, path)
 	}}
 }
 
@@ -71,6 +71,7 @@ type catalog struct {
 	functions *registry.Registry
 	opened    map[string]table.Source
 	retained  []arrow.RecordBatch
+	inputs    files.Inputs
 }
 
 func (c *catalog) open(ctx context.Context, written string, isPath bool) (table.Source, error) {
@@ -121,5 +122,6 @@ func (c *catalog) release() {
 	for _, record := range c.retained {
 		record.Release()
 	}
+	c.inputs.Close()
 	c.opened, c.retained = nil, nil
 }

@@ -104,7 +104,7 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 }
 
 func TestMistakesInArgumentsAreNamed(t *testing.T) {
-	workIn(t, "a.csv", "x\n1\n", "a.shp", "")
+	workIn(t, "a.csv", "x\n1\n", "a.kml", "")
 	for args, message := range map[string]string{
 		"query":                                  "give a statement",
 		"query|SELECT|1":                         "arrived as 2 arguments",
@@ -125,7 +125,7 @@ func TestMistakesInArgumentsAreNamed(t *testing.T) {
 		"convert|a.csv|b.parquet|--encoding=wkt": "it must be wkb or native",
 		"convert|a.csv|b.parquet|--geoparquet=3": "must be 1.0, 1.1 or 2.0",
 		"info":                                   "give one file",
-		"info|a.shp":                             "ogr2ogr converts it",
+		"info|a.kml":                             "ogr2ogr converts it",
 	} {
 		assert.Contains(t, refusalOf(t, strings.Split(args, "|")...), message)
 	}

@@ -17,8 +17,8 @@ import (
 const queryHelp = `Run one SELECT statement of Presto's SQL on files.
 
 FROM takes a path in single quotes, or a name given with --table. A path is a GeoParquet, Arrow, CSV,
-TSV or GeoJSON file, a folder of them, or a glob, and '-' is standard input.
-"rhumb functions" lists what can be called.`
+TSV, GeoJSON, Shapefile, GeoPackage or FlatGeobuf file, a folder of them, or a glob, and '-' is
+standard input. "rhumb functions" lists what can be called.`
 
 const queryExamples = `  rhumb query "SELECT ST_Area(ST_Buffer(ST_Point(0, 0), 1))"
 
@@ -82,7 +82,7 @@ func (q *query) runOne(ctx context.Context, sql string, in io.Reader) error {
 	if q.output == "" {
 		out := standardOutput{q.out, func() {}}
 		if options.TerminalWidth = terminalWidth(q.out); options.TerminalWidth > 0 {
-			if options.Format.IsColumnar() {
+			if options.Format.IsBinary() {
 				return fmt.Errorf("%s is not for a terminal; name a file with --output", options.Format)
 			}
 			out.beforeWrite = stopProgress

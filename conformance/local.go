@@ -23,7 +23,9 @@ type Options struct {
 // Local returns rhumb, with the given functions, as an engine.
 func Local(functions *registry.Registry, options Options) Engine {
 	return func(ctx context.Context, sql string) (answer Answer, err error) {
-		config := host.Config{Registry: functions, Partitions: options.Partitions, Open: files.Opener{}.Tables(ctx, options.Tables)}
+		opener := files.Opener{Inputs: &files.Inputs{}}
+		defer opener.Inputs.Close()
+		config := host.Config{Registry: functions, Partitions: options.Partitions, Open: opener.Tables(ctx, options.Tables)}
 		var text bytes.Buffer
 		statement, err := host.Prepare(ctx, trimStatement(sql), config)
 		if err == nil {

@@ -24,6 +24,9 @@ func (f Format) entry() formatEntry {
 // IsColumnar reports whether the format is Parquet or Arrow.
 func (f Format) IsColumnar() bool { return f.entry().isColumnar }
 
+// IsBinary reports whether the format is other than text.
+func (f Format) IsBinary() bool { return f.entry().isBinary() }
+
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // withoutPacking returns a name without the extension of gzip or zstd, and whether it had one.
@@ -44,7 +47,6 @@ func formatByName(name string) formatEntry {
 	})
 }
 
-// isBinary reports whether the format is other than text.
 func (e formatEntry) isBinary() bool { return e.magic != "" }
 
 const longestMagic = 16
@@ -100,12 +102,14 @@ func ParseFormat(name string) (Format, error) {
 
 // WrittenExtensions lists the usual extension of each format that is written, for a message.
 func WrittenExtensions() string {
-	return listFormats(func(e formatEntry) (string, bool) { return e.extensions[0], e.newSink != nil })
+	return listFormats(func(e formatEntry) (string, bool) { return e.usualExtension(), e.newSink != nil })
 }
 
 func readExtensions() string {
-	return listFormats(func(e formatEntry) (string, bool) { return e.extensions[0], e.open != nil })
+	return listFormats(func(e formatEntry) (string, bool) { return e.usualExtension(), e.open != nil })
 }
+
+func (e formatEntry) usualExtension() string { return slices.Concat(e.extensions, e.alsoReads)[0] }
 
 // listFormats returns `a, b or c`.
 func listFormats(show func(formatEntry) (text string, isListed bool)) string {

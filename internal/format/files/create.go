@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"io"
+	"path/filepath"
 
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -23,6 +24,8 @@ type WriteOptions struct {
 	TerminalWidth int
 	// Columnar is for Parquet and Arrow. Its Format and Warn are taken from above.
 	Columnar columnfile.WriterOptions
+
+	layer string // the name of a GIS file's table
 }
 
 // NewSink returns a writer of the options' format, which is [Table] if they have none.
@@ -48,6 +51,7 @@ func Create(path string, fields []types.Field, options WriteOptions) (_ *Output,
 	if err != nil {
 		return nil, err
 	}
+	options.layer = stem(filepath.Base(path))
 	sink, err := NewSink(file, fields, options)
 	if err != nil {
 		file.Discard()

@@ -7,6 +7,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/csv"
 	"github.com/rhumb-geo/rhumb/internal/format/geojson"
+	"github.com/rhumb-geo/rhumb/internal/format/gisfile"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/format/svg"
@@ -39,6 +40,8 @@ type formatEntry struct {
 	magic string
 	// isColumnar says that it is Parquet or Arrow.
 	isColumnar bool
+	// hasLayers says that a path may end in # and the name of one.
+	hasLayers bool
 	// declaresGeometry says that a file states its kinds and extent, so that `rhumb info` reads no row.
 	declaresGeometry bool
 	// open is nil for a format that is only written, and newSink for one that is only read.
@@ -76,6 +79,16 @@ var formats = []formatEntry{
 		name: GeoJSONLines, title: "line-delimited GeoJSON",
 		extensions: []string{".geojsonl", ".geojsons", ".geojsonseq", ".ndjson", ".jsonl"},
 		open:       openGeoJSON, newSink: geoJSONSink(true),
+	},
+	{name: "shp", extensions: []string{".shp"}, magic: "\x00\x00\x27\x0a", open: openGIS(gisfile.Shapefile)},
+	{name: "zip", alsoReads: []string{".zip"}, magic: "PK\x03\x04", hasLayers: true, open: openZip},
+	{
+		name: "gpkg", extensions: []string{".gpkg"}, magic: "SQLite format 3", hasLayers: true,
+		open: openGIS(gisfile.GeoPackage), newSink: gisSink(gisfile.GeoPackage),
+	},
+	{
+		name: "fgb", extensions: []string{".fgb"}, magic: "fgb\x03",
+		open: openGIS(gisfile.FlatGeobuf), newSink: gisSink(gisfile.FlatGeobuf),
 	},
 	{name: JSON, extensions: []string{".json"}, newSink: func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
 		return render.NewJSON(w, fields, o.Stats), nil

@@ -82,7 +82,7 @@ func (l *listing) addFolder(ctx context.Context, folder string) error {
 func (l *listing) add(ctx context.Context, path string, isAskedFor bool) {
 	if isAskedFor || isDataFile(path) || extensionOf(path) == "" && l.isParquet(ctx, path) {
 		l.paths = append(l.paths, path)
-	} else {
+	} else if !isSidecar(path) {
 		l.others = append(l.others, path)
 	}
 }

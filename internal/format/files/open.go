@@ -23,10 +23,12 @@ type Opener struct {
 	Threads int
 	// Warn may be nil.
 	Warn table.Warn
-	// Inputs may be nil, which allows only local files.
+	// Inputs may be nil if no file is a zip archive, whose unpacked copy would never be removed.
 	Inputs *Inputs
 	// Output, if set, is a file about to be written, which no table may take in.
 	Output string
+
+	layer string // chosen by the path that is being opened
 }
 
 // opened is a table, and if it is one file, that file and its format.
@@ -61,6 +63,7 @@ func (o Opener) open(ctx context.Context, path string) (opened, error) {
 	if readsPipes && isStandardInput(path) {
 		return o.openPipe(ctx, standardInput)
 	}
+	path, o.layer = cutLayer(path)
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && strings.ContainsAny(path, "*?[{"):
@@ -158,9 +161,11 @@ func hintForExtension(path string) string {
 	switch extensionOf(path) {
 	case ".gz", ".zst":
 		return "; only text can be compressed, with a name such as a.csv" + extensionOf(path)
-	case ".zip", ".bz2", ".xz":
+	case ".7z", ".bz2", ".xz":
 		return "; unpack it first"
-	case ".shp", ".gpkg", ".fgb", ".kml", ".gml", ".gpx":
+	case ".dbf", ".shx", ".prj":
+		return "; name the Shapefile's .shp"
+	case ".kml", ".gml", ".gpx":
 		return "; GDAL's ogr2ogr converts it to GeoJSON or Parquet"
 	case ".xlsx", ".xls", ".ods":
 		return "; save the sheet as CSV"

@@ -26,6 +26,7 @@ func (o Opener) CheckInput(path string) error {
 	if o.Output == "" {
 		return nil
 	}
+	path, _ = cutLayer(path)
 	input, err := os.Stat(path)
 	switch {
 	case err == nil && input.Mode().IsRegular() && isFile(o.Output, input):

@@ -36,7 +36,7 @@ func isStandardInput(path string) bool {
 func (o Opener) openPipe(ctx context.Context, path string) (opened, error) {
 	in := o.Inputs
 	if in.pipes[path] == nil {
-		copied, err := in.copyPipe(path)
+		copied, err := in.copyPipe(ctx, path)
 		if err != nil {
 			return opened{}, fileError(path, err)
 		}
@@ -48,16 +48,16 @@ func (o Opener) openPipe(ctx context.Context, path string) (opened, error) {
 	return o.openByContent(ctx, in.pipes[path])
 }
 
-func (in *Inputs) copyPipe(path string) (*storage.Local, error) {
+func (in *Inputs) copyPipe(ctx context.Context, path string) (*storage.Local, error) {
 	if path == standardInput {
-		return in.copies.Keep(path, in.Standard)
+		return in.copies.Keep(ctx, path, in.Standard)
 	}
 	pipe, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer pipe.Close()
-	return in.copies.Keep(path, pipe)
+	return in.copies.Keep(ctx, path, pipe)
 }
 
 // openByContent opens a file whose name need not tell its format. It is then binary as its first bytes say,

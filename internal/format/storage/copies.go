@@ -27,12 +27,16 @@ var inUse = struct {
 }{folders: map[string]bool{}}
 
 // Keep copies content to its end, as the file that messages call name.
-func (c *Copies) Keep(name string, content io.Reader) (*Local, error) {
-	file, err := c.create()
+func (c *Copies) Keep(ctx context.Context, name string, content io.Reader) (*Local, error) {
+	path, err := c.Reserve()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Create(path)
 	if err != nil {
 		return nil, copyError(err)
 	}
-	_, err = io.Copy(copyWriter{file}, content)
+	_, err = io.Copy(copyWriter{ctx, file}, content)
 	if closing := file.Close(); err == nil && closing != nil {
 		err = copyError(closing)
 	}
@@ -57,23 +61,37 @@ func (c *Copies) Local(ctx context.Context, file File) (*Local, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return c.Keep(file.Name(), content)
+	return c.Keep(ctx, file.Name(), content)
 }
 
-func (c *Copies) create() (_ *os.File, err error) {
+// Gather gives copies, which are listed by extension, names that differ only in those. It returns the common part.
+func (c *Copies) Gather(copies map[string]*Local) (stem string, err error) {
+	if stem, err = c.Reserve(); err != nil {
+		return "", err
+	}
+	for extension, copied := range copies {
+		if err := os.Symlink(copied.path, stem+extension); err != nil {
+			return "", copyError(err)
+		}
+	}
+	return stem, nil
+}
+
+// Reserve returns an absolute path that is free, with any extension, for a file that Close is to remove.
+func (c *Copies) Reserve() (_ string, err error) {
 	inUse.Lock()
 	defer inUse.Unlock()
 	if inUse.refused {
-		return nil, errors.New("the process is ending")
+		return "", errors.New("the process is ending")
 	}
 	if c.folder == "" {
 		if c.folder, err = os.MkdirTemp("", "rhumb-input-"); err != nil {
-			return nil, err
+			return "", copyError(err)
 		}
 		inUse.folders[c.folder] = true
 	}
 	c.count++
-	return os.Create(filepath.Join(c.folder, strconv.Itoa(c.count)))
+	return filepath.Abs(filepath.Join(c.folder, strconv.Itoa(c.count)))
 }
 
 // Close removes the copies.
@@ -99,9 +117,15 @@ func RemoveAllCopies() {
 }
 
 // copyWriter tells a failure to write from a failure to read.
-type copyWriter struct{ file *os.File }
+type copyWriter struct {
+	ctx  context.Context
+	file *os.File
+}
 
 func (w copyWriter) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n, err := w.file.Write(p)
 	if err != nil {
 		err = copyError(err)
@@ -110,5 +134,5 @@ func (w copyWriter) Write(p []byte) (int, error) {
 }
 
 func copyError(err error) error {
-	return fmt.Errorf("cannot keep a copy in %s, which TMPDIR can change: %v", os.TempDir(), Cause(err)) //nolint:errorlint // a missing folder is not a missing input
+	return fmt.Errorf("cannot write a temporary file in %s, which TMPDIR can change: %v", os.TempDir(), Cause(err)) //nolint:errorlint // a missing folder is not a missing input
 }

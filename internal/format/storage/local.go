@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 // ErrNotRegular is the error of [Find] for a folder, a pipe or a device.
@@ -47,6 +49,11 @@ func (l *Local) compare(stat fs.FileInfo, err error) error {
 		return ErrChanged
 	}
 	return Cause(err)
+}
+
+// Sibling implements [File].
+func (l *Local) Sibling(_ context.Context, extension string) (File, error) {
+	return Find(strings.TrimSuffix(l.path, filepath.Ext(l.path)) + extension)
 }
 
 // Open implements [File].

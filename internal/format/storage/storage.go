@@ -23,6 +23,8 @@ type File interface {
 	Open(ctx context.Context) (Reader, error)
 	// Stream is for reading from the first byte to the last, until ctx ends.
 	Stream(ctx context.Context) (io.ReadCloser, error)
+	// Sibling finds the file of the same name with another extension, or fails with [fs.ErrNotExist].
+	Sibling(ctx context.Context, extension string) (File, error)
 }
 
 // Reader reads a [File] for any number of goroutines. Close may be the first to report [ErrChanged].

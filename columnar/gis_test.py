@@ -1,0 +1,309 @@
+"""GeoPandas reads the GIS files that rhumb writes, and rhumb reads GeoPandas's. Run by `make interop-test`."""
+
+import datetime
+import decimal
+import json
+import sqlite3
+import subprocess
+import zipfile
+from pathlib import Path
+
+import geopandas
+import numpy
+import pandas
+import pyarrow
+import pyarrow.parquet
+import pyogrio
+import pyproj
+import pytest
+import shapely
+
+ROOT = Path(__file__).parent.parent
+FORMATS = ["shp", "gpkg", "fgb"]
+WRITTEN = ["gpkg", "fgb"]
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def sound_flatgeobuf_stream():
+    """To read NULL geometry, pyogrio's GDAL needs the setting that rhumb's has."""
+    pyogrio.set_gdal_config_options({"OGR_FLATGEOBUF_STREAM_BASE_IMPL": True})
+
+
+def run(*args):
+    return subprocess.run([ROOT / "bin/rhumb", *args], capture_output=True, text=True, check=False)
+
+
+def rhumb(*args):
+    end = run(*args)
+    assert (end.returncode, end.stderr) == (0, "")
+    return end.stdout
+
+
+def refusal(*args):
+    end = run(*args)
+    assert end.returncode == 1
+    return end.stderr
+
+
+def answer(sql):
+    return json.loads(rhumb("query", "--format=json", "--stats", sql))
+
+
+def read(path):
+    """Returns a file as rhumb reads it."""
+    Path("read.parquet").unlink(missing_ok=True)
+    rhumb("convert", path, "read.parquet", "--no-sort", "--geoparquet=1.0")
+    return pyarrow.parquet.read_table("read.parquet")
+
+
+def texts(shapes):
+    return list(shapely.to_wkt(shapely.from_wkb(shapes), output_dimension=4))
+
+
+def towns(names=("Oslo", "Lima"), crs=27700):
+    return geopandas.GeoDataFrame({"name": names}, geometry=shapely.points(range(len(names)), 2), crs=crs)
+
+
+def attributes(**more):
+    return {
+        "flag": pyarrow.array([True, None, False]),
+        "small": pyarrow.array([-32768, None, 7], pyarrow.int16()),
+        "int": pyarrow.array([-(2**31), None, 7], pyarrow.int32()),
+        "big": pyarrow.array([2**63 - 1, None, -(2**53) - 1]),
+        "real": pyarrow.array([0.1, None, float("inf")], pyarrow.float32()),
+        "double": pyarrow.array([0.1 + 0.2, None, 1e300]),
+        'odd "name" é': pyarrow.array(["Tromsø 東京", None, ""]),
+        "bytes": pyarrow.array([b"\0\xff", None, b"a"]),
+        "naive": pyarrow.array([None, -1001, 1709251199999], pyarrow.timestamp("ms")),
+        "zoned": pyarrow.array([None, -1001, 1709251199999], pyarrow.timestamp("ms", "UTC")),
+        **more,
+    }
+
+
+def with_geometry(columns, shapes, crs=27700):
+    frame = geopandas.GeoDataFrame(geometry=shapely.from_wkt(shapes), crs=crs)
+    wkb = pyarrow.array(shapely.to_wkb(frame.geometry.array, flavor="iso", output_dimension=4))
+    field = pyarrow.table(frame.iloc[:0].to_arrow()).schema.field("geometry")
+    return pyarrow.table({**columns, "row": range(len(shapes))}).append_column(field, wkb)
+
+
+def store(table, path="in.arrow"):
+    with pyarrow.ipc.new_file(path, table.schema) as file:
+        file.write(table)
+    return path
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_countries_are_read_as_geopandas_reads_them(extension):
+    path = f"countries.{extension}"
+    geopandas.read_file(ROOT / "examples/countries_small.geojson").cx[:, 0:80].to_crs(3035).to_file(path)
+    read(path)
+    ours, theirs = geopandas.read_parquet("read.parquet"), geopandas.read_file(path)
+    assert list(ours.columns) == list(theirs.columns)
+    assert ours.drop(columns="geometry").to_dict() == theirs.drop(columns="geometry").to_dict()
+    assert shapely.equals_identical(ours.geometry.array, theirs.geometry.array).all()
+    assert ours.crs.to_epsg() == 3035
+
+
+@pytest.mark.parametrize("extension", WRITTEN)
+def test_every_type_is_kept(extension):
+    days = {"day": [datetime.date(1, 1, 1), None, datetime.date(2024, 2, 29)]} if extension == "gpkg" else {}
+    given = with_geometry(attributes(**days, fid=[5, 5, None], OGC_FID=[9, 8, 8]), ["POINT (3 4)", None, "POINT (1 2)"])
+    rhumb("convert", store(given), f"out.{extension}")
+    assert read(f"out.{extension}").equals(given)
+    facts, theirs = pyogrio.read_arrow(f"out.{extension}", datetime_as_string=True)
+    assert (facts["crs"], facts["geometry_type"]) == ("EPSG:27700", "Point")
+    assert theirs["naive"].to_pylist() == [None, "1969-12-31T23:59:58.999", "2024-02-29T23:59:59.999"]
+    assert theirs["zoned"].to_pylist() == [None, "1969-12-31T23:59:58.999Z", "2024-02-29T23:59:59.999Z"]
+    for name in set(given.column_names) - {"naive", "zoned", "geometry"}:
+        assert theirs[name].equals(given[name]), name
+
+
+@pytest.mark.parametrize("extension", WRITTEN)
+def test_every_type_is_read(extension):
+    given = with_geometry(attributes(), ["POINT (3 4)", None, "POINT (1 2)"])
+    pyogrio.write_arrow(given, f"in.{extension}", geometry_type="Point", crs="EPSG:27700", spatial_index=False)
+    assert read(f"in.{extension}").equals(given)
+
+
+@pytest.mark.parametrize("extension", WRITTEN)
+def test_offsets_of_times_are_applied(extension):
+    frame = towns()
+    frame["at"] = pandas.to_datetime(["2024-01-01 12:00", "2024-07-01 12:00"]).tz_localize("Europe/Oslo")
+    frame.to_file(f"in.{extension}", spatial_index=False)
+    assert read(f"in.{extension}")["at"].to_pylist() == list(frame["at"])
+
+
+SHAPES = {
+    "kinds": ["MULTIPOINT (1 2)", "POLYGON ((0 0, 0 1, 1 1, 0 0))", None, "GEOMETRYCOLLECTION (POINT (1 2))"],
+    "single and multi": ["POLYGON ((0 0, 1 1, 0 1, 0 0))", "MULTIPOLYGON (((0 0, 0 1, 1 1, 0 0)))"],
+    "z": ["LINESTRING Z (0 0 1, 1 1 2)", "LINESTRING Z (0 0 3, 1 1 4)"],
+    "m": ["LINESTRING M (0 0 1, 1 1 2)"],
+    "zm": ["POINT ZM (1 2 3 4)", None],
+    "no rows": [],
+    "some z": ["LINESTRING Z (0 0 1, 1 1 2)", "POINT (1 2)", "POINT Z (1 2 3)", "POINT M (1 2 3)"],
+    "empty": ["POINT EMPTY", "POLYGON EMPTY", None, "GEOMETRYCOLLECTION EMPTY"],
+    "empty part": ["MULTILINESTRING (EMPTY, (0 0, 1 1))"],
+    "empty member": ["GEOMETRYCOLLECTION (POINT EMPTY, POINT (1 2))"],
+}
+NOT_IN_FLATGEOBUF = {
+    "some z": "Z and M must be in all rows",
+    "empty": "row 1",
+    "empty part": "empty",
+    "empty member": "empty",
+}
+
+
+@pytest.mark.parametrize("extension", WRITTEN)
+@pytest.mark.parametrize("case", SHAPES)
+def test_geometry_is_kept_or_refused(extension, case):
+    Path("in.csv").write_text(
+        "row,geometry\n"
+        + "".join(f'{i},"{s}"\n' if s else f"{i},\n" for i, s in enumerate(SHAPES[case] or ["POINT (1 2)"]))
+    )
+    command = ["query", "-o", f"out.{extension}", f"SELECT * FROM 'in.csv' LIMIT {len(SHAPES[case])}"]
+    if extension == "fgb" and case in NOT_IN_FLATGEOBUF:
+        assert NOT_IN_FLATGEOBUF[case] in refusal(*command)
+        assert [path.name for path in Path().iterdir()] == ["in.csv"]
+        return
+    rhumb(*command)
+    wanted = texts(shapely.to_wkb(shapely.from_wkt(SHAPES[case]), output_dimension=4))
+    assert texts(read(f"out.{extension}")["geometry"]) == wanted
+    facts, theirs = pyogrio.read_arrow(f"out.{extension}")
+    assert (texts(theirs.columns[-1]), facts["crs"]) == (wanted, None)
+
+
+@pytest.mark.parametrize("extension", WRITTEN)
+@pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:31467", "+proj=laea +lat_0=10 +lon_0=20 +ellps=GRS80"])
+def test_the_crs_is_kept_with_x_first(extension, crs):
+    towns(crs=crs).to_parquet("in.parquet")
+    rhumb("convert", "in.parquet", f"out.{extension}")
+    read(f"out.{extension}")
+    for frame in geopandas.read_file(f"out.{extension}"), geopandas.read_parquet("read.parquet"):
+        assert frame.crs.equals(pyproj.CRS(crs), ignore_axis_order=True)
+        assert list(frame.geometry) == list(towns().geometry)
+
+
+def test_values_that_fit_another_type_are_converted():
+    exact = [decimal.Decimal("1234567.10"), decimal.Decimal("0.00")]
+    columns = {
+        "price": exact,
+        "at": pyarrow.array([1000, 2000], pyarrow.timestamp("us")),
+        "tiny": pyarrow.array([1, 2], "int8"),
+    }
+    end = run("convert", store(with_geometry(columns, ["POINT (1 2)"] * 2)), "out.gpkg")
+    assert "column price is written as double" in end.stderr
+    assert answer("SELECT price, at, tiny FROM 'out.gpkg'")["rows"] == [
+        [1234567.1, "1970-01-01 00:00:00.001", 1],
+        [0, "1970-01-01 00:00:00.002", 2],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("nan()", "row 1, column v: NaN would become NULL"),
+        ("ARRAY[1]", "no type for column v, which is array(integer)"),
+        ("DECIMAL '0.12345678901234567890'", "too many digits"),
+        ("DECIMAL '12345678901234567890'", "too large"),
+        ("CAST('2020-01-01 00:00:00.000001' AS timestamp(6))", "finer than milliseconds"),
+        ("(SELECT t FROM '../zero.geojson')", "zero character"),
+        ("ST_Point(1, 2)", "one geometry column, not both v and geometry"),
+        ("1 AS V, 2", "two columns are named"),
+    ],
+)
+def test_what_would_be_lost_is_refused(value, message):
+    Path("../zero.geojson").write_text('{"type": "Feature", "properties": {"t": "a\\u0000b"}, "geometry": null}')
+    assert message in refusal("query", "-o", "out.gpkg", f"SELECT {value} AS v, ST_Point(1, 2) AS geometry")
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Москва"), ("cp932", "東京"), ("cp1252", "Tromsø €"), ("utf-8", "Łódź")]
+)
+def test_a_zipped_shapefile_is_read_in_its_code_page(encoding, name):
+    towns([name]).to_file("a.shp", encoding=encoding)
+    with zipfile.ZipFile("all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for part in Path().glob("a.*"):
+            archive.write(part, f"data/{part.name.upper()}")
+        archive.writestr("__MACOSX/data/._A.SHP", "")
+    assert answer("SELECT name FROM 'all.zip'")["rows"] == answer("SELECT name FROM 'a.shp'")["rows"] == [[name]]
+    assert "EPSG:27700" in rhumb("info", "all.zip")
+
+
+def test_text_in_no_declared_code_page_is_utf8_or_western():
+    for encoding in "utf-8", "cp1252":
+        towns(["Tromsø"]).to_file(f"{encoding}.shp", encoding=encoding)
+        Path(f"{encoding}.cpg").unlink()
+        end = run("query", "-f", "csv", f"SELECT name FROM '{encoding}.shp'")
+        assert (end.stdout, "Windows-1252" in end.stderr) == ("name\nTromsø\n", encoding == "cp1252")
+    Path("cp1252.cpg").write_text("Klingon")
+    assert '"Klingon" in its .cpg is unknown' in refusal("info", "cp1252.shp")
+
+
+def test_layers_are_chosen():
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for layer, name in ("north", "Oslo"), ("far south", "Lima"):
+            towns([name]).to_file("a.gpkg", layer=layer)
+            towns([name]).to_file(f"{layer}.shp")
+            for part in Path().glob(f"{layer}.*"):
+                archive.write(part)
+    for path in "a.gpkg", "a.zip":
+        assert f"2 layers (north, far south); choose one, as in '{path}#north'" in refusal("info", path)
+        assert answer(f"SELECT name FROM '{path}#Far South'")["rows"] == [["Lima"]]
+        assert 'no layer "west"' in refusal("info", f"{path}#west")
+
+
+def test_a_key_is_a_column_unless_it_only_numbers_the_rows():
+    towns().to_file("plain.gpkg")
+    towns().assign(fid=[10, 20]).to_file("own.gpkg")
+    assert read("plain.gpkg").column_names == ["name", "geometry"]
+    assert read("own.gpkg")["fid"].to_pylist() == [10, 20]
+    assert answer("SELECT fid FROM 'own.gpkg' WHERE ST_Intersects(geometry, ST_Point(1, 2))")["rows"] == [[20]]
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_box_reads_few_rows_and_keeps_their_order(extension):
+    x, y = numpy.random.default_rng(1).uniform(0, 100, (2, 20000))
+    lines = shapely.linestrings(numpy.stack([x, y, x + 1, y + 1], axis=1).reshape(-1, 2, 2))
+    geopandas.GeoDataFrame({"n": range(len(x))}, geometry=lines, crs=27700).to_file(f"a.{extension}")
+    frame = geopandas.read_file(f"a.{extension}")
+    assert answer(f"SELECT count(*) FROM 'a.{extension}'")["rows"] == [[len(frame)]]
+    assert read(f"a.{extension}")["n"].to_pylist() == list(frame["n"])
+    for region in shapely.box(10, 10, 20, 20), shapely.Point(x[7], y[7]):
+        found = answer(
+            f"SELECT n FROM 'a.{extension}' WHERE ST_Intersects(geometry, ST_GeometryFromText('{region.wkt}'))"
+        )
+        assert [n for (n,) in found["rows"]] == list(frame["n"][frame.intersects(region)]) != []
+        assert found["stats"]["rows_read"] < len(frame) / 50
+
+
+@pytest.mark.parametrize("part", ["a.shp", "a.shx", "a.dbf", "a.gpkg", "a.fgb"])
+@pytest.mark.parametrize("share", [0, 0.7, 0.999])
+def test_a_file_that_is_cut_short_is_an_error(part, share):
+    path = part if part in ("a.gpkg", "a.fgb") else "a.shp"
+    towns([f"town {i}" for i in range(3000)]).to_file(path)
+    content = Path(part).read_bytes()
+    Path(part).write_bytes(content[: int(len(content) * share)])
+    end = run("query", "-f", "csv", f"SELECT count(name) AS names, count(geometry) AS shapes FROM '{path}'")
+    # A GeoPackage ends with its index, which this statement does not read.
+    assert end.stderr.startswith(f"rhumb: {path}: ") or (part, end.stdout) == ("a.gpkg", "names,shapes\n3000,3000\n")
+
+
+def test_other_drivers_are_not_tried():
+    towns().to_file("a.geojson")
+    Path("a.geojson").rename("a.gpkg")
+    assert "a.gpkg: it is not a GeoPackage" in refusal("info", "a.gpkg")
+
+
+def test_a_geopackage_passes_sqlites_checks_and_has_an_index():
+    rhumb("convert", ROOT / "examples/cities_small.csv", "cities.gpkg")
+    with sqlite3.connect("cities.gpkg") as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        counts = [database.execute(f"SELECT count(*) FROM {t}").fetchone() for t in ("cities", "rtree_cities_geometry")]
+        assert counts[0] == counts[1] > (100,)

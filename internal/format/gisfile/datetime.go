@@ -1,0 +1,83 @@
+package gisfile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/rhumb-geo/rhumb/internal/native/gdal"
+)
+
+// These formats say of each time whether it has an offset, and SQL says it of a column.
+
+// typeDateTimes gives each column of times a zone if its first value has an offset.
+func (s *source) typeDateTimes(ctx context.Context, layer gdal.Layer, fields []arrow.Field) error {
+	var wanted []int
+	for i, c := range s.columns {
+		if c.isDateTime {
+			wanted, fields[i].Type = append(wanted, i), &arrow.TimestampType{Unit: arrow.Millisecond}
+		}
+	}
+	if wanted == nil {
+		return nil
+	}
+	isDecided := make([]bool, len(wanted))
+	return eachRecord(ctx, layer, s.selection(wanted), func(record arrow.RecordBatch) (bool, error) {
+		for i, field := range wanted {
+			texts := record.Column(i).(*array.String)
+			for row := 0; row < texts.Len() && !isDecided[i]; row++ {
+				if _, hasOffset, err := parseDateTime(texts.Value(row)); err == nil {
+					isDecided[i] = true
+					if hasOffset {
+						fields[field].Type = &arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: "UTC"}
+					}
+				}
+			}
+		}
+		return slices.Contains(isDecided, false), nil
+	})
+}
+
+// parseDateTime takes a time without an offset as UTC. Each layout also takes a fraction of a second.
+func parseDateTime(text string) (t time.Time, hasOffset bool, err error) {
+	if t, err = time.Parse(time.RFC3339, text); err == nil {
+		return t, true, nil
+	}
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", time.DateOnly} {
+		if t, err = time.Parse(layout, text); err == nil {
+			return t, false, nil
+		}
+	}
+	t, err = time.Parse("2006-01-02 15:04:05Z07:00", text)
+	return t, true, err
+}
+
+func (s *source) readDateTimes(field arrow.Field, texts *array.String) (arrow.Array, error) {
+	kind := field.Type.(*arrow.TimestampType)
+	times := array.NewTimestampBuilder(memory.NewGoAllocator(), kind)
+	isMixed, isFiner := false, false
+	for row := range texts.Len() {
+		if texts.IsNull(row) {
+			times.AppendNull()
+			continue
+		}
+		t, hasOffset, err := parseDateTime(texts.Value(row))
+		if err != nil {
+			return nil, fmt.Errorf("column %s has %.60q, which is no date and time", field.Name, texts.Value(row))
+		}
+		isMixed, isFiner = isMixed || hasOffset != (kind.TimeZone != ""), isFiner || t.Nanosecond()%1e6 != 0
+		times.Append(arrow.Timestamp(t.UnixMilli()))
+	}
+	if isMixed {
+		s.warn("column " + field.Name + " has times with and without an offset, and those without are taken as UTC")
+	}
+	if isFiner {
+		s.warn("column " + field.Name + " has times finer than the format's milliseconds, which are cut to those")
+	}
+	return times.NewArray(), nil
+}

@@ -1,0 +1,284 @@
+// Package gisfile reads Shapefile, GeoPackage and FlatGeobuf and writes the last two, through GDAL's Arrow stream.
+package gisfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
+	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/native/gdal"
+	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/serde"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// Format is a kind of file.
+type Format struct {
+	// Title is its name for people.
+	Title, Extension string
+	driver           gdal.Driver
+}
+
+// The formats.
+var (
+	Shapefile  = Format{"Shapefile", ".shp", gdal.Shapefile}
+	GeoPackage = Format{"GeoPackage", ".gpkg", gdal.GeoPackage}
+	FlatGeobuf = Format{"FlatGeobuf", ".fgb", gdal.FlatGeobuf}
+)
+
+// Sidecars are the extensions of the files that are read with a Shapefile's .shp.
+var Sidecars = []string{".shx", ".dbf", ".prj", ".cpg"}
+
+// File is what [Open] reads.
+type File struct {
+	Format
+	// Name is for messages.
+	Name string
+	// Path has the format's extension, and any other parts lie beside it.
+	Path string
+	// Parts has, by extension, the file at Path and its [Sidecars].
+	Parts map[string]*storage.Local
+	// Layer may be empty if there is no choice.
+	Layer string
+	// Warn must not be nil.
+	Warn table.Warn
+}
+
+// source is a layer. It holds nothing open between scans.
+type source struct {
+	File
+	openOptions []string
+	layer       int
+	rows        int64
+	// columns, schema and fields are in one order.
+	columns []column
+	schema  *arrow.Schema
+	fields  []types.Field
+	warned  sync.Map
+}
+
+// column is a column as GDAL has it.
+type column struct {
+	// name is the one by which it is ignored.
+	name                          string
+	isKey, isGeometry, isDateTime bool
+}
+
+// Open returns the table in a layer.
+func Open(ctx context.Context, file File) (_ table.Source, err error) {
+	s := &source{File: file}
+	if err := gdal.Load(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	defer s.explain(&err)
+	if s.Path, err = filepath.Abs(s.Path); err != nil {
+		return nil, err
+	}
+	if s.Format == Shapefile {
+		if err := s.checkShapefile(ctx); err != nil {
+			return nil, err
+		}
+	}
+	dataset, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	defer dataset.Close()
+	layers := dataset.Layers()
+	if s.layer, err = s.chooseLayer(layers); err != nil {
+		return nil, err
+	}
+	if s.rows, err = layers[s.layer].Rows(); err != nil {
+		return nil, err
+	}
+	return s, s.findColumns(ctx, dataset, layers[s.layer])
+}
+
+func (s *source) open() (*gdal.Dataset, error) {
+	if err := s.checkParts(); err != nil {
+		return nil, err
+	}
+	dataset, err := gdal.Open(s.driver, s.Path, s.warn, s.openOptions...)
+	switch {
+	case errors.Is(err, gdal.ErrUnexplained):
+		return nil, fmt.Errorf("it is not a %s with a table, or is damaged", s.Title)
+	case err != nil:
+		return nil, damaged(err)
+	}
+	return dataset, nil
+}
+
+func damaged(cause error) error { return fmt.Errorf("the file is damaged or cut short: %w", cause) }
+
+func (s *source) checkParts() error {
+	for _, part := range s.Parts {
+		if err := part.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warn passes on each message once, and only a few, since GDAL may have one for each row.
+func (s *source) warn(message string) {
+	const most = 8
+	count := 0
+	for range s.warned.Range {
+		count++
+	}
+	if count >= most {
+		return
+	}
+	if _, repeated := s.warned.LoadOrStore(message, true); !repeated {
+		s.Warn(s.Name + ": " + s.withOwnName(message))
+	}
+}
+
+// withOwnName takes a path, which may be a temporary one, out of GDAL's message.
+func (s *source) withOwnName(message string) string {
+	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+	return strings.ReplaceAll(message, stem(s.Path), stem(filepath.Base(s.Name)))
+}
+
+// explain, when deferred, gives an error the file's name and a code.
+func (s *source) explain(err *error) {
+	if *err != nil && !errors.Is(*err, context.Canceled) && !errors.Is(*err, context.DeadlineExceeded) {
+		*err = types.Errorf(types.GenericUserError, "%s: %s", s.Name, s.withOwnName((*err).Error()))
+	}
+}
+
+func (s *source) chooseLayer(layers []gdal.Layer) (int, error) {
+	names := make([]string, len(layers))
+	for i, layer := range layers {
+		names[i] = layer.Name()
+	}
+	// QGIS saves a layer's style in a table beside it.
+	if styles := slices.Index(names, "layer_styles"); s.Layer == "" && len(names) == 2 && styles >= 0 {
+		return 1 - styles, nil
+	}
+	return ChooseLayer(s.Name, names, s.Layer)
+}
+
+// ChooseLayer returns the place of the wanted name, in any letter case, or of the only one if none is wanted.
+func ChooseLayer(file string, names []string, wanted string) (int, error) {
+	exact := slices.Index(names, wanted)
+	alike := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+	switch list := strings.Join(names, ", "); {
+	case len(names) == 0:
+		return 0, errors.New("it has no layer")
+	case wanted == "" && len(names) == 1:
+		return 0, nil
+	case wanted == "":
+		return 0, fmt.Errorf("it has %d layers (%s); choose one, as in '%s#%s'", len(names), list, file, names[0])
+	case exact >= 0:
+		return exact, nil
+	case alike >= 0:
+		return alike, nil
+	default:
+		return 0, fmt.Errorf("it has no layer %q (the layers are %s)", wanted, list)
+	}
+}
+
+func (s *source) findColumns(ctx context.Context, dataset *gdal.Dataset, layer gdal.Layer) error {
+	hasKey, err := s.hasKey(dataset, layer)
+	if err != nil {
+		return err
+	}
+	crs, err := layer.CRS()
+	if err != nil {
+		return fmt.Errorf("its CRS: %w", err)
+	}
+	stream, err := layer.Stream(gdal.Selection{Key: hasKey})
+	if err != nil {
+		return err
+	}
+	stream.Close()
+	stored, taken := stream.Schema.Fields(), textfile.Names{}
+	if slices.ContainsFunc(stored, gdal.IsGeometry) {
+		taken.Claim("geometry")
+	}
+	fields := make([]arrow.Field, len(stored))
+	for i, field := range stored {
+		c := column{field.Name, hasKey && i == 0, gdal.IsGeometry(field), gdal.IsDateTime(field)}
+		fields[i] = arrow.Field{Name: "geometry", Type: field.Type, Nullable: true}
+		if c.isGeometry {
+			c.name = gdal.GeometryField
+			fields[i].Metadata = arrow.NewMetadata([]string{arrowbridge.ExtensionNameKey}, []string{"geoarrow.wkb"})
+		} else {
+			fields[i].Name = textfile.File{Path: s.Name, Warn: s.Warn}.Claim(taken, field.Name)
+		}
+		s.columns = append(s.columns, c)
+	}
+	if err := s.typeDateTimes(ctx, layer, fields); err != nil {
+		return err
+	}
+	s.schema = arrow.NewSchema(fields, nil)
+	s.fields, err = serde.FieldsFromArrow(s.schema, nil)
+	for i := range s.fields {
+		if s.columns[i].isGeometry {
+			s.fields[i].CRS = crs
+		}
+	}
+	return err
+}
+
+// usualKey matches the names that GDAL and rhumb make up for a GeoPackage's key.
+var usualKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^fid(_\d+)?$`) })
+
+// hasKey reports whether a GeoPackage's primary key is data, by its name or by doing more than number the rows.
+func (s *source) hasKey(dataset *gdal.Dataset, layer gdal.Layer) (bool, error) {
+	key := layer.KeyColumn()
+	if s.Format != GeoPackage || key == "" || !usualKey().MatchString(key) {
+		return s.Format == GeoPackage && key != "", nil
+	}
+	differs, err := dataset.Integer(fmt.Sprintf("SELECT coalesce((SELECT min(%s) FROM %s) <> 1 OR (SELECT max(%[1]s) FROM %[2]s) <> %d, 0)",
+		key, quoteName(layer.Name()), s.rows))
+	return differs != 0, err
+}
+
+func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func (s *source) Fields() []types.Field { return s.fields }
+
+func (s *source) Estimate() (rows, bytes int64) {
+	for part := range maps.Values(s.Parts) {
+		bytes += part.Size()
+	}
+	return s.rows, bytes
+}
+
+// Describe implements [table.Describer].
+func (s *source) Describe() (_ table.Description, err error) {
+	defer s.explain(&err)
+	d := table.Description{Format: s.Title}
+	d.Rows, d.Bytes = s.Estimate()
+	dataset, err := s.open()
+	if err != nil {
+		return d, err
+	}
+	defer dataset.Close()
+	for _, field := range s.fields {
+		column := table.ColumnDescription{Field: field}
+		if field.IsSpatial() {
+			column.Pruning = "rows, by their boxes"
+		}
+		if field.IsSpatial() && dataset.Layers()[s.layer].Can(hasIndex) {
+			column.Pruning = "rows, by the spatial index"
+		}
+		d.Columns = append(d.Columns, column)
+	}
+	return d, nil
+}
+
+const hasIndex = "FastSpatialFilter"
