@@ -1,8 +1,8 @@
 """Times one workload on one engine, in a process of its own: engines.py ENGINE WORKLOAD TABLE_FOLDER
 
 It prints {"seconds", "megabytes", "rows"}, or null if the engine cannot express the workload.
-rhumb is timed as a whole process. The others are timed from the statement to the last row, after they
-have started and opened the tables.
+Each is timed from the statement to the last row, after it has started. Outside wide.toml, rhumb is timed as a
+whole process instead.
 """
 
 import datetime
@@ -37,16 +37,36 @@ class Job:
     name: str
     sql: str
     files: dict[str, Path]
+    started: bool
+    """Whether rhumb too is started before it is timed."""
+    flags: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, workload: Workload, engine: str, tables: Path) -> "Job":
+        return cls(workload.name, workload.statement(engine, tables), workload.files(tables), workload.wide)
 
 
-def rhumb_command(job: Job) -> list[str]:
+def rhumb_command(job: Job, *last: str) -> list[str]:
     tables = [f"--table={name}={path}" for name, path in job.files.items()]
-    return [str(RHUMB), "query", "--format=json", *tables, job.sql]
+    return [str(RHUMB), "query", *job.flags, *tables, *(last or ("--format=json", job.sql))]
 
 
 def rhumb(job: Job) -> Run:
-    command = rhumb_command(job)
-    return lambda: list(json.loads(subprocess.check_output(command))["rows"])
+    if not job.started:
+        return lambda: list(json.loads(subprocess.check_output(rhumb_command(job)))["rows"])
+    # It ends when this process does, and closes its input.
+    process = subprocess.Popen(rhumb_command(job, "--batch"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def ask(sql: str) -> Rows:
+        assert process.stdin and process.stdout
+        print(json.dumps({"sql": sql}), file=process.stdin, flush=True)
+        answer = json.loads(process.stdout.readline())
+        if "error" in answer:
+            raise RuntimeError(answer["error"]["message"])
+        return list(answer["rows"])
+
+    ask("SELECT 1")
+    return lambda: ask(job.sql)
 
 
 def ask_presto(sql: str) -> Rows:
@@ -144,7 +164,7 @@ def fastest(run: Run) -> tuple[float, Rows]:
 
 
 def measure(engine: str, workload: Workload, folder: Path) -> dict[str, Any] | None:
-    job = Job(workload.name, workload.statement(engine, folder), workload.files(folder))
+    job = Job.of(workload, engine, folder)
     run = ENGINES[engine](job) if job.sql else None
     if run is None:
         return None

@@ -93,7 +93,7 @@ def make_table(folder: Path, name: str, write: Callable[[Path], object]) -> Path
 
 
 def make(source: Path, folder: Path, copies: int, counter_clockwise: bool) -> None:
-    if not (source / "cities.csv").exists() and not (folder / "cities").exists():
+    if not (source / "cities.csv").exists() and ((folder / GENERATED).exists() or not (folder / "cities").exists()):
         print(f"{source} has no cities.csv, so the benchmark's data is generated.", file=sys.stderr)
         source = folder / GENERATED
         make_once(source, generate.write)
