@@ -4,6 +4,9 @@ import (
 	"fmt"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/reuse"
+	"github.com/rhumb-geo/rhumb/internal/base/wkbpoint"
+	"github.com/rhumb-geo/rhumb/internal/spatial/shortcut"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -50,9 +53,9 @@ func formatsFamily() []registry.Function {
 			Description: "The geometry in ISO or extended well-known binary, without Z, M and SRID.",
 			Example:     "ST_GeomFromBinary(from_hex('0101000000000000000000F03F0000000000000040'))",
 			Result:      "POINT (1 2)",
-			Impl: registry.Unary(func(env *registry.Env, wkb []byte) (types.Geometry, error) {
+			Impl: shortcut.Before(registry.Unary(func(env *registry.Env, wkb []byte) (types.Geometry, error) {
 				return serde.ReadWKB(env.Arena(), wkb)
-			}),
+			}), func() shortcut.Kernel { return new(pointReader).read }),
 		},
 		registry.Function{
 			Name: "ST_AsBinary", KnownAs: []string{"ST_AsWKB"}, Parameters: "geometry",
@@ -114,4 +117,25 @@ func encodeGeometry(env *registry.Env, g types.Geometry, encode func([]byte, typ
 	}
 	*buffer = encoded
 	return encoded, nil
+}
+
+// pointReader is a shortcut for the commonest WKB, a plain point. Its results last until its next batch.
+type pointReader struct {
+	xy     []float64
+	others []int32
+}
+
+func (r *pointReader) read(args []*types.Column, rows []int32, out *types.Column) []int32 {
+	binaries, at := types.Values[[]byte](args[0]), args[0].Positions()
+	points, xy := types.Values[types.Geometry](out), reuse.Sized(&r.xy, 2*len(rows))
+	r.others = r.others[:0]
+	for i, row := range rows {
+		if wkb, own := binaries[at[row]], xy[2*i:2*i+2]; wkbpoint.Is(wkb) {
+			own[0], own[1] = wkbpoint.XY(wkb)
+			points[row] = types.PointAt(own)
+		} else {
+			r.others = append(r.others, row)
+		}
+	}
+	return r.others
 }

@@ -1,6 +1,7 @@
 package standard
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -24,7 +25,7 @@ func texts() []registry.Function {
 	}, {
 		Name: "length", Parameters: "text", Description: "Counts the characters.",
 		Example: "length('Zürich')", Result: "6",
-		Impl: mapping(func(text string) int64 { return int64(utf8.RuneCountInString(text)) }),
+		Impl: mapping(countCharacters),
 	}, {
 		Name: "length", Parameters: "binary", Description: "Counts the bytes.",
 		Example: "length(from_hex('00FF'))", Result: "2", Impl: mapping(func(b []byte) int64 { return int64(len(b)) }),
@@ -176,4 +177,15 @@ func concatBytes[T string | []byte](arity int, view func([]byte) T) implementati
 			results[row] = view(joined)
 		}
 	}, t, repeated(t, arity)...)
+}
+
+// countCharacters passes over ASCII, which all of WKT and GeoJSON is, a word at a time.
+func countCharacters(text string) int64 {
+	const highBits = 0x8080808080808080
+	rest := unsafetext.Bytes(text)
+	for len(rest) >= 8 && binary.LittleEndian.Uint64(rest)&highBits == 0 {
+		rest = rest[8:]
+	}
+	ascii := len(text) - len(rest)
+	return int64(ascii + utf8.RuneCountInString(text[ascii:]))
 }

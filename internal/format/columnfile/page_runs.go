@@ -43,12 +43,24 @@ func decodeRuns(out []int32, data []byte, width int) (greatest uint32, err error
 
 func unpack(out []int32, data []byte, width int) (greatest uint32) {
 	mask := uint64(1)<<width - 1
+	// Eight values take width bytes. Up to 14 bits each, four fit a word that starts at most half a byte early.
+	const widestInFours = 14
+	for shift := uint(width) & 15; width <= widestInFours && len(out) >= 8 && len(data) >= width+8; out, data = out[8:], data[width:] {
+		first, second := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[width/2:])>>(4*(shift&1))
+		greatest = max(greatest, unpackFour((*[4]int32)(out), first, shift, mask), unpackFour((*[4]int32)(out[4:]), second, shift, mask))
+	}
 	for i := range out {
 		bit := uint(i * width)
 		value := uint32(littleEndianPrefix(data[bit/8:]) >> (bit % 8) & mask)
 		out[i], greatest = int32(value), max(greatest, value)
 	}
 	return greatest
+}
+
+func unpackFour(out *[4]int32, word uint64, width uint, mask uint64) (greatest uint32) {
+	a, b, c, d := word&mask, word>>width&mask, word>>width>>width&mask, word>>width>>width>>width&mask
+	*out = [4]int32{int32(a), int32(b), int32(c), int32(d)}
+	return uint32(max(a, b, c, d))
 }
 
 // littleEndianPrefix reads up to eight bytes.
