@@ -121,7 +121,8 @@ func TestALargeJoinKeepsTheOrderOfProbeRows(t *testing.T) {
 
 	want := [][]any{{0, nil}, {2, nil}, {4, nil}}
 	for m := range 3000 {
-		if want = append(want, []any{1, m}); m < 300 {
+		want = append(want, []any{1, m})
+		if m < 300 {
 			want = append(want, []any{3, m})
 		}
 	}

@@ -37,7 +37,7 @@ func TestAQueryPastItsMemoryLimitFails(t *testing.T) {
 		assert.Equal(t, "MEM_CAP_EXCEEDED", failed.Error.Code, "%s: %s", operator, failed.Error.Message)
 	}
 
-	// Left to finish, this batch would take 500 times 8 MB. try() must not hide the limit.
+	// Left to finish, one batch would take some 7 MB for each of its 500 rows. try() must not hide the limit.
 	runaway := table("grid").project("try(cardinality(geometry_to_bing_tiles(expand_envelope(st_point(0, cast(n % 2 as double)), 10), 14)))")
 	assert.Regexp(t, "^EXCEEDED_LOCAL_MEMORY_LIMIT", v.attempt(query{Plan: runaway, MemoryBytes: limit}).Error.Message)
 }
