@@ -100,11 +100,11 @@ func namesThePlugin(text string) bool {
 	return slices.ContainsFunc(words.FindAllString(strings.ToLower(text), -1), func(word string) bool { return pluginsNames()[word] })
 }
 
-// selectListOf returns the expressions of a statement that reads no table, and that is not Velox's alone to answer.
-func selectListOf(c conformance.Case) (list string, ok bool) {
+// isScalar reports whether a statement reads no table, and is not Velox's alone to answer.
+func isScalar(c conformance.Case) bool {
 	list, isSelect := strings.CutPrefix(c.SQL, "SELECT ")
 	_, err := sql.ParseExpression("ARRAY[" + list + "]")
-	return list, isSelect && err == nil && !strings.Contains(list, "SELECT ") && namesThePlugin(list)
+	return isSelect && err == nil && !strings.Contains(list, "SELECT ") && namesThePlugin(list)
 }
 
 // leftOut says why a case cannot be run in this Velox, given its reply. It is empty for any other case,
@@ -129,26 +129,59 @@ func leftOut(c conformance.Case, r reply) string {
 func TestRecordedScalarCases(t *testing.T) {
 	recorded, err := conformance.Recorded()
 	require.NoError(t, err)
+	cases := slices.DeleteFunc(slices.Clone(recorded), func(c conformance.Case) bool { return !isScalar(c) })
+	require.Greater(t, len(cases), 8000)
 	for _, setting := range []string{rewriteFromRoot, noRewrite} {
 		for _, encoding := range []string{"literal", "constant", "flat", "dictionary"} {
 			t.Run(setting+"/"+encoding, func(t *testing.T) {
 				t.Parallel()
-				runScalarCases(t, startVelox(t, setting), recorded, encoding)
+				runScalarCases(t, startVelox(t, setting), cases, encoding)
 			})
 		}
 	}
 }
 
-func runScalarCases(t *testing.T, v *velox, recorded []conformance.Case, encoding string) {
-	var planned []conformance.Case
-	answers, reasons, scalar := map[string]conformance.Answer{}, map[string]int{}, 0
-	for _, c := range recorded {
-		list, ok := selectListOf(c)
-		if !ok {
+// repliesTo runs the cases. Starting a task costs more than most cases do, so those that should succeed share one,
+// and run alone only if that fails.
+func (v *velox) repliesTo(cases []conformance.Case, encoding string) map[string]reply {
+	const casesInATask = 20
+	attempt := func(cases ...conformance.Case) reply {
+		lists := make([]string, len(cases))
+		for i, c := range cases {
+			lists[i] = strings.TrimPrefix(c.SQL, "SELECT ")
+		}
+		return v.attempt(query{Plan: selectList(strings.Join(lists, ", "), encoding)})
+	}
+	replies := map[string]reply{}
+	succeeding := slices.DeleteFunc(slices.Clone(cases), func(c conformance.Case) bool { return c.Error != nil || len(c.Types) == 0 })
+	for group := range slices.Chunk(succeeding, casesInATask) {
+		shared, first := attempt(group...), 0
+		if shared.Error != nil {
 			continue
 		}
-		scalar++
-		r := v.attempt(query{Plan: selectList(list, encoding)})
+		for _, c := range group {
+			end := first + len(c.Types)
+			own := reply{Planned: true, Types: shared.Types[first:end]}
+			for _, row := range shared.Rows {
+				own.Rows = append(own.Rows, row[first:end])
+			}
+			replies[c.SQL], first = own, end
+		}
+		require.Len(v.tb, shared.Types, first)
+	}
+	for _, c := range cases {
+		if _, ok := replies[c.SQL]; !ok {
+			replies[c.SQL] = attempt(c)
+		}
+	}
+	return replies
+}
+
+func runScalarCases(t *testing.T, v *velox, cases []conformance.Case, encoding string) {
+	var planned []conformance.Case
+	replies, answers, reasons := v.repliesTo(cases, encoding), map[string]conformance.Answer{}, map[string]int{}
+	for _, c := range cases {
+		r := replies[c.SQL]
 		if reason := leftOut(c, r); reason != "" {
 			reasons[reason]++
 			continue
@@ -167,9 +200,8 @@ func runScalarCases(t *testing.T, v *velox, recorded []conformance.Case, encodin
 	})
 	require.NoError(t, err)
 	assert.Zero(t, report.Failed(), report.Text(10))
-	assert.Greater(t, scalar, 8000)
-	assert.Greater(t, len(planned), scalar*95/100)
-	t.Logf("%d of %d scalar cases ran. Left out: %v", len(planned), scalar, reasons)
+	assert.Greater(t, len(planned), len(cases)*95/100)
+	t.Logf("%d of %d scalar cases ran. Left out: %v", len(planned), len(cases), reasons)
 }
 
 const (
