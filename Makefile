@@ -6,7 +6,7 @@ TOOLS := .cache/tools
 .PHONY: build native demo test fuzz race-test lint docs dist clean
 
 build:
-	$(GO) build -trimpath -o bin/rhumb ./cmd/rhumb
+	$(GO) build -trimpath $(COMMAND_FLAGS) -o bin/rhumb ./cmd/rhumb
 
 # PROJ, GDAL and H3, which are loaded on first use.
 native:

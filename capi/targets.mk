@@ -3,6 +3,8 @@
 PREFIX ?= /usr/local
 # The main package of the library. One of your own serves your own functions.
 LIB_MAIN ?= ./cmd/librhumb
+# The library is compiled with the command's profile, unless GOFLAGS has a -pgo of its own.
+LIB_PROFILE = $(if $(findstring -pgo,$(GOFLAGS)),,-pgo='$(abspath cmd/rhumb/default.pgo)')
 
 header_version = $(shell awk '$$2 == "RHUMB_VERSION_$(1)" { print $$3 }' capi/rhumb.h)
 SONAME = librhumb.so.$(call header_version,MAJOR)
@@ -16,7 +18,7 @@ lib: bin/librhumb.so bin/rhumb.h bin/rhumb_arrow.h bin/rhumb.pc
 
 # Go knows best whether the archive is out of date.
 bin/librhumb.a: FORCE
-	$(GO) build -trimpath -buildmode=c-archive -o $@ $(LIB_MAIN)
+	$(GO) build -trimpath $(LIB_PROFILE) -buildmode=c-archive -o $@ $(LIB_MAIN)
 
 # Linking the archive, rather than building with -buildmode=c-shared, hides Go's and arrow-go's symbols.
 # Go's runtime cannot be unloaded, hence nodelete.

@@ -8,6 +8,6 @@ example:
 	$(call example_go,build) -o ../../bin/acme ./cmd/acme
 
 example-test: example
-	$(call example_go,build) -trimpath -buildmode=c-archive -o ../../bin/libacme.a ./cmd/libacme
+	$(call example_go,build) -trimpath $(LIB_PROFILE) -buildmode=c-archive -o ../../bin/libacme.a ./cmd/libacme
 	$(CC) -Icapi -o bin/acme-catalogue examples/extension/testdata/catalogue.c bin/libacme.a $(LIB_DEPENDENCIES)
 	$(call example_go,test) -count=1 .

@@ -63,24 +63,25 @@ $(VELOX_TOOLS)/linters: $(VELOX_TOOLS)/ready
 	$(VELOX_TOOLS)/bin/pip install -q --disable-pip-version-check clang-format==22.1.8 clang-tidy==22.1.8
 	touch $@
 
-run_in_velox = RHUMB_VELOX_HOST='$(VELOX_HOST)' $(GO) test -pgo=off -count=1 ./velox/tests
+run_in_velox = RHUMB_VELOX_HOST='$(VELOX_HOST)' $(GO) test -count=1 ./velox/tests
 # Each compilation takes one core for most of a minute.
 velox_test_parts = $(MAKE) -j2 VELOX_BUILD= velox $(VELOX_HOST)
 
-velox-test: $(HOST_GEOS)/lib/libgeos.a
+velox-test: native $(HOST_GEOS)/lib/libgeos.a
 	$(velox_test_parts)
-	RHUMB_HOST_GEOS='$(HOST_GEOS)' $(run_in_velox) -v
+	RHUMB_HOST_GEOS='$(HOST_GEOS)' $(run_in_velox) -pgo=off -v
 
+# rhumb alone is compiled with the library's profile too.
 velox-bench: bench-tables
 	$(velox_test_parts)
-	RHUMB_BENCH_TABLES='$(abspath $(BENCH_TABLES))' $(run_in_velox) -run '^$$' -bench . -benchtime 15x
+	RHUMB_BENCH_TABLES='$(abspath $(BENCH_TABLES))' $(run_in_velox) $(LIB_PROFILE) -run '^$$' -bench . -benchtime 15x
 
 VELOX_CPP := $(wildcard velox/*.h velox/*.cpp velox/tests/host/*)
 
-velox-lint: $(VELOX_TOOLS)/linters $(PYVELOX)/ready $(VELOX_CACHE)/plugin.cpp $(VELOX_HOST).cpp
+# clang-tidy takes half a minute over Velox's headers, so the tests' host has only the compiler's warnings.
+velox-lint: $(VELOX_TOOLS)/linters $(PYVELOX)/ready $(VELOX_CACHE)/plugin.cpp
 	$(VELOX_TOOLS)/bin/clang-format --dry-run --Werror $(VELOX_CPP)
-	printf '%s\n' $(VELOX_CACHE)/plugin.cpp $(VELOX_HOST).cpp | xargs -P2 -I{} \
-	  $(VELOX_TOOLS)/bin/clang-tidy --quiet --config-file=velox/.clang-tidy {} -- $(PYVELOX_FLAGS) $(VELOX_WARNINGS) -isystem capi
+	$(VELOX_TOOLS)/bin/clang-tidy --quiet --config-file=velox/.clang-tidy $(VELOX_CACHE)/plugin.cpp -- $(PYVELOX_FLAGS) $(VELOX_WARNINGS) -isystem capi
 
 velox-format: $(VELOX_TOOLS)/linters
 	$(VELOX_TOOLS)/bin/clang-format -i $(VELOX_CPP)

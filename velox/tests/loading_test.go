@@ -50,6 +50,19 @@ func TestEverySignatureIsRegisteredOnce(t *testing.T) {
 	assert.Empty(t, plain.signatures("st_area"))
 }
 
+func TestAdditionsLoadTheirLibraries(t *testing.T) {
+	t.Parallel()
+	const disk = "cardinality(h3_grid_disk(h3_latlng_to_cell(st_point(2.35e0, 48.86e0), 7), 1))"
+	found := startVelox(t, "RHUMB_VELOX_ADDITIONS=true")
+	const easting = "round(st_x(st_transform(st_point(1e0, 0e0), 4326, 3857)))"
+	assert.Equal(t, "[7 111319]", fmt.Sprint(found.rows(selectList(disk+", "+easting, "flat"))[0]))
+
+	missing := startVelox(t, "RHUMB_VELOX_ADDITIONS=true", "RHUMB_NATIVE_PREFIX="+t.TempDir())
+	failed := missing.attempt(query{Plan: selectList("try("+disk+")", "flat")})
+	require.NotNil(t, failed.Error)
+	assert.Regexp(t, "^NOT_SUPPORTED: .*install-native.sh", failed.Error.Message)
+}
+
 func TestThePrefixCanBeSet(t *testing.T) {
 	t.Parallel()
 	v := startVelox(t, "RHUMB_VELOX_PREFIX=Geo.Default.")

@@ -113,6 +113,8 @@ func leftOut(c conformance.Case, r reply) string {
 	switch {
 	case c.Error != nil && c.Error.Code == string(types.SyntaxError):
 		return "a coordinator refuses it"
+	case strings.Contains(fmt.Sprint(c.Types), "with time zone"):
+		return "Velox's parser drops a literal's zone"
 	case r.Planned:
 		return ""
 	case strings.HasPrefix(r.Error.Message, "Cannot parse"):
