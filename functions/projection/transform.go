@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rhumb-geo/rhumb/internal/native/proj"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
@@ -54,7 +55,8 @@ var errUnknownSource = errors.New("the geometry's CRS is unknown: name it, as in
 // bindTransform checks the CRSs that are constant. The last is the result's; if it varies by row, that is unknown.
 func bindTransform(impl registry.Implementation, constants []*types.Column) (_ registry.Implementation, definition string, err error) {
 	for i := 1; err == nil && i < len(constants); i++ {
-		if definition = ""; constants[i] != nil && !constants[i].IsNull(0) {
+		definition = ""
+		if constants[i] != nil && !constants[i].IsNull(0) {
 			definition, err = crs.PROJJSON(crsAt(constants[i], 0))
 		}
 	}
@@ -108,27 +110,39 @@ const floatsPerCall = 1 << 18
 // transform copies the rows' vertices into one run, which PROJ changes in place and the results then point into.
 func (r route) transform(env *registry.Env, column, out *types.Column) {
 	shapes, at, results := types.Values[types.Geometry](column), column.Positions(), types.Values[types.Geometry](out)
-	vertices := 0
+	floats := 0
 	for _, row := range r.rows {
-		vertices += shapes[at[row]].NumVertices()
+		if g := &shapes[at[row]]; g.Kind() != types.GeometryCollection {
+			floats += len(g.XY())
+		} else {
+			floats += 2 * g.NumVertices()
+		}
 	}
-	xy := env.Arena().Floats(2 * vertices)[:0]
+	xy := env.Arena().Floats(floats)[:0]
 	for _, row := range r.rows {
-		xy = appendVertices(xy, shapes[at[row]])
+		if x, y, ok := shapes[at[row]].PointXY(); ok {
+			xy = append(xy, x, y)
+		} else {
+			xy = appendVertices(xy, shapes[at[row]])
+		}
 	}
-	names, err := "", r.apply(env, xy)
-	for _, row := range r.rows {
-		if err != nil {
+	if err := r.apply(env, xy); err != nil {
+		for _, row := range r.rows {
 			env.Fail(out, row, err)
+		}
+		return
+	}
+	names := sync.OnceValue(func() string { return crs.Name(r.from) + " to " + crs.Name(r.to) })
+	for _, row := range r.rows {
+		if _, _, ok := shapes[at[row]].PointXY(); ok && !isNotFinite(xy[0]+xy[1]) {
+			results[row], xy = types.PointAt(xy), xy[2:]
 			continue
 		}
 		g := shapes[at[row]]
 		own := xy[:2*g.NumVertices()]
-		if xy = xy[len(own):]; slices.ContainsFunc(own, isNotFinite) {
-			if names == "" {
-				names = crs.Name(r.from) + " to " + crs.Name(r.to)
-			}
-			env.Fail(out, row, r.explain(env, names, g, slices.IndexFunc(own, isNotFinite)/2))
+		xy = xy[len(own):]
+		if failed := slices.IndexFunc(own, isNotFinite); failed >= 0 {
+			env.Fail(out, row, r.explain(env, names(), g, failed/2))
 		} else {
 			results[row] = withVertices(env.Arena(), g, own)
 		}
@@ -144,7 +158,7 @@ func (r route) apply(env *registry.Env, xy []float64) error {
 			return err
 		}
 		part := xy[:min(len(xy), floatsPerCall)]
-		if _, err := registry.Local[proj.Context](env).Transform(r.from, r.to, part); err != nil || len(part) == len(xy) {
+		if _, err := registry.Local[proj.Lease](env).Transform(r.from, r.to, part); err != nil || len(part) == len(xy) {
 			return err
 		}
 		xy = xy[len(part):]
@@ -157,7 +171,7 @@ func isNotFinite(ordinate float64) bool { return !(math.Abs(ordinate) <= math.Ma
 func (r route) explain(env *registry.Env, names string, g types.Geometry, vertex int) error {
 	xy := appendVertices(nil, g)[2*vertex:][:2]
 	x, y := xy[0], xy[1]
-	why, _ := registry.Local[proj.Context](env).Transform(r.from, r.to, xy)
+	why, _ := registry.Local[proj.Lease](env).Transform(r.from, r.to, xy)
 	if why == "" {
 		why = "the result is not finite"
 	}
@@ -167,9 +181,6 @@ func (r route) explain(env *registry.Env, names string, g types.Geometry, vertex
 func ordinateText(ordinate float64) string { return strconv.FormatFloat(ordinate, 'g', 12, 64) }
 
 func appendVertices(xy []float64, g types.Geometry) []float64 {
-	if x, y, ok := g.PointXY(); ok {
-		return append(xy, x, y)
-	}
 	for _, member := range g.Members() {
 		xy = appendVertices(xy, member)
 	}

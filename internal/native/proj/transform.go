@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"strings"
 	"unsafe"
 )
@@ -48,9 +49,38 @@ func (c *Context) dropOperations() {
 	c.operations = nil
 }
 
+// idle holds contexts between leases, since finding an operation takes as long as transforming 100,000 points.
+var idle = make(chan *Context, runtime.NumCPU())
+
+// Lease is the use of a context by one goroutine. The zero value is ready; Close it.
+type Lease struct{ context *Context }
+
+// Close gives the context back, or frees it if enough are idle.
+func (l *Lease) Close() error {
+	if l.context == nil {
+		return nil
+	}
+	context := l.context
+	l.context = nil
+	select {
+	case idle <- context:
+		return nil
+	default:
+		return context.Close()
+	}
+}
+
 // Transform changes interleaved coordinates in place, in one call of C. A vertex that cannot be transformed
 // is left infinite or NaN, and why is then PROJ's reason for one of them, if it gives any.
-func (c *Context) Transform(from, to string, xy []float64) (why string, _ error) {
+func (l *Lease) Transform(from, to string, xy []float64) (why string, _ error) {
+	if l.context == nil {
+		select {
+		case l.context = <-idle:
+		default:
+			l.context = new(Context)
+		}
+	}
+	c := l.context
 	found := c.operation(from, to)
 	if found.err != nil || len(xy) == 0 {
 		return "", found.err
