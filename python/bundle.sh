@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gathers what the wheel holds besides Python: bin/librhumb.so, the GEOS that it loads, and the licences.
+# Gathers what the wheel holds besides Python: bin/librhumb.so, the GEOS that it loads, PROJ, H3 and the licences.
 # `make python-bundle` runs it from the top of the clone, as: bundle.sh FOLDER
 set -euo pipefail
 
@@ -23,6 +23,9 @@ for library in "$out"/lib/*; do
   # Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH.
   patchelf --force-rpath --set-rpath "\$ORIGIN" "$library"
 done
+
+# GDAL stays out, since it brings libraries under the GPL. It is found in the user's cache.
+scripts/install-native.sh "$out/lib/rhumb-native" proj h3 >/dev/null
 
 scripts/collect-licences.sh "$out/licenses"
 cp python/GEOS-NOTICE.txt "$out/licenses/geos/NOTICE"

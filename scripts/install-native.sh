@@ -75,6 +75,8 @@ isolate() {
     esac
   done | awk '$2 != "A" { sub(/@.*/, "", $3); print $3, "rhumb_native_" $3 }' | sort -u >"$work/symbols"
   for file in "$out"/lib/*; do
+    # The versions of the private libstdc++ too, or auditwheel takes them for demands on the system's. The lengths stay.
+    LC_ALL=C sed -i 's/GLIBCXX_3/RHUMBXX_3/g; s/CXXABI_1/RHUMBI_1/g' "$file"
     "$conda/bin/patchelf" --rename-dynamic-symbols "$work/symbols" "$file"
     "$conda/bin/patchelf" --set-soname "${file##*/}" "${renames[@]}" "$file"
     # Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH.
