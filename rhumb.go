@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -34,7 +36,12 @@ type Options struct {
 	// Warn, if set, receives one-line notices, such as that a file lacks a column. Several goroutines
 	// may call it at once.
 	Warn func(message string)
+	// Network, if it is remote.Network(), lets paths be URLs.
+	Network Network
 }
+
+// Network is a way to open URLs, which package remote gives. The zero value opens none.
+type Network = storage.Network
 
 // Query plans one SELECT or EXPLAIN statement, and returns its result, which the caller must release.
 // Mistakes in the statement are reported here, and those in the data by [Result.Err].
@@ -49,11 +56,13 @@ func Query(ctx context.Context, functions *registry.Registry, sql string, option
 		return nil, types.Errorf(types.GenericUserError, "threads (%d), memory limit (%d) and partitions (%d) cannot be negative",
 			options.Threads, options.MemoryLimit, options.Partitions)
 	}
-	tables, stats := &catalog{Options: options, functions: functions}, &table.Stats{}
+	tables, stats := &catalog{Options: options, functions: functions, inputs: files.Inputs{Network: options.Network}}, &table.Stats{}
 	statement, err := host.Prepare(ctx, sql, host.Config{
 		Registry: functions, Threads: options.Threads, MemoryLimit: options.MemoryLimit, Partitions: options.Partitions,
 		Warn: options.Warn, Stats: stats,
-		Open: func(name string, isPath bool) (table.Source, error) { return tables.open(ctx, name, isPath) },
+		Open: func(name string, isPath bool, choose table.Choose) (table.Source, error) {
+			return tables.open(ctx, name, isPath, choose)
+		},
 	})
 	if err != nil {
 		tables.release()

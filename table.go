@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -21,20 +22,21 @@ import (
 // Table is rows that a statement can name. Make one with [File], [Records] or [Stream]. Nothing is
 // read from it unless a statement names it.
 type Table struct {
-	open func(context.Context, *catalog) (table.Source, error)
+	open func(context.Context, *catalog, table.Choose) (table.Source, error)
 }
 
 // File returns the table in a GeoParquet, Arrow, CSV, TSV, GeoJSON or GIS file, a folder of them, or a glob.
+// The path may be a URL if [Options.Network] is set.
 func File(path string) Table {
-	return Table{func(ctx context.Context, c *catalog) (table.Source, error) {
-		return files.Opener{Threads: c.Threads, Warn: c.Warn, Inputs: &c.inputs}.Open(ctx, path)
+	return Table{func(ctx context.Context, c *catalog, choose table.Choose) (table.Source, error) {
+		return files.Opener{Threads: c.Threads, Warn: c.Warn, Inputs: &c.inputs, Choose: choose}.Open(ctx, path)
 	}}
 }
 
 // Records returns the table made of record batches, which are read in place. Geometry is in columns
 // with a GeoArrow extension. A query retains the batches until its result is released.
 func Records(schema *arrow.Schema, records ...arrow.RecordBatch) Table {
-	return Table{func(_ context.Context, c *catalog) (table.Source, error) {
+	return Table{func(_ context.Context, c *catalog, _ table.Choose) (table.Source, error) {
 		for _, record := range records {
 			c.retain(record)
 		}
@@ -47,7 +49,7 @@ func Records(schema *arrow.Schema, records ...arrow.RecordBatch) Table {
 // is released. The reader stays the caller's, who may release it when Query returns.
 func Stream(reader array.RecordReader) Table {
 	var taken atomic.Bool
-	return Table{func(ctx context.Context, c *catalog) (table.Source, error) {
+	return Table{func(ctx context.Context, c *catalog, _ table.Choose) (table.Source, error) {
 		if taken.Swap(true) {
 			return nil, types.Errorf(types.GenericUserError, "the stream has already been read")
 		}
@@ -74,18 +76,25 @@ type catalog struct {
 	inputs    files.Inputs
 }
 
-func (c *catalog) open(ctx context.Context, written string, isPath bool) (table.Source, error) {
+func (c *catalog) open(ctx context.Context, written string, isPath bool, choose table.Choose) (table.Source, error) {
 	if isPath {
-		return File(written).open(ctx, c)
+		return File(written).open(ctx, c, choose)
 	}
-	name, err := c.find(written)
+	name, err := c.find(secrets.Path(written))
 	if err != nil {
 		return nil, err
 	}
 	if c.opened[name] == nil {
-		source, err := c.Tables[name].open(ctx, c)
+		isFolder := false
+		source, err := c.Tables[name].open(ctx, c, func(keys []types.Field, values types.Batch) []int32 {
+			isFolder = true
+			return choose(keys, values)
+		})
 		if err != nil {
 			return nil, fmt.Errorf("table %s: %w", name, err)
+		}
+		if isFolder { // whose next use may need other files
+			return source, nil
 		}
 		if c.opened == nil {
 			c.opened = map[string]table.Source{}

@@ -26,6 +26,7 @@ import (
 type sqlQuery struct {
 	sql      string
 	settings *settings
+	network  rhumb.Network
 	streams  map[string]array.RecordReader // nil once the statement has been planned
 
 	// The statement's goroutines warn outside of any call on the handle.
@@ -105,7 +106,7 @@ func rhumb_query_run(query C.rhumb_handle, result *C.struct_ArrowArrayStream) *C
 		}
 		defer q.releaseStreams()
 		options := rhumb.Options{
-			Tables: map[string]rhumb.Table{}, Threads: q.settings.threads, Warn: q.warn,
+			Tables: map[string]rhumb.Table{}, Threads: q.settings.threads, Warn: q.warn, Network: q.network,
 			MemoryLimit: cmp.Or(h.budget.Load(), q.settings.memoryLimit), Allocator: allocator,
 		}
 		for name, stream := range q.streams {

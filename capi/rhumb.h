@@ -269,6 +269,10 @@ rhumb_error *rhumb_open_query(const char *sql, rhumb_handle *query);
  * error, release it if it is not so marked. */
 rhumb_error *rhumb_query_add_table(rhumb_handle query, const char *name, struct ArrowArrayStream *table);
 
+/* Lets the statement read https://, http:// and s3:// URLs, which it otherwise cannot. Whoever writes it
+ * can then reach any server that the process can, with the process's AWS credentials. Since 1.1. */
+rhumb_error *rhumb_query_allow_urls(rhumb_handle query);
+
 /* Plans the statement, once, and gives its result as a stream whose geometry is geoarrow.wkb. The call
  * reads each table that the statement names to its end, on the calling thread, and the result keeps
  * those batches until it is released. The statement runs as the result is read.

@@ -16,16 +16,19 @@ write_pc = sed -e 's|@TO_PREFIX@|$(1)|; s|@LIB@|$(2)|; s|@INCLUDE@|$(3)|; s|@DEP
 
 lib: bin/librhumb.so bin/rhumb.h bin/rhumb_arrow.h bin/rhumb.pc
 
+# A worker reads its own files, so its library has no clients for URLs.
+bin/for-worker/librhumb.a: LIB_TAGS = -tags=nourls
+
 # Go knows best whether the archive is out of date.
-bin/librhumb.a: FORCE
-	$(GO) build -trimpath $(LIB_PROFILE) -buildmode=c-archive -o $@ $(LIB_MAIN)
+bin/librhumb.a bin/for-worker/librhumb.a: FORCE
+	$(GO) build -trimpath $(LIB_TAGS) $(LIB_PROFILE) -buildmode=c-archive -o $@ $(LIB_MAIN)
 
 # Linking the archive, rather than building with -buildmode=c-shared, hides Go's and arrow-go's symbols.
 # Go's runtime cannot be unloaded, hence nodelete.
-bin/librhumb.so: bin/librhumb.a capi/exports.map
+bin/librhumb.so bin/for-worker/librhumb.so: %.so: %.a capi/exports.map
 	$(CC) -shared -o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive -Wl,--version-script=capi/exports.map \
 	  -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic $(LDFLAGS) $(LIB_DEPENDENCIES)
-	ln -sf librhumb.so bin/$(SONAME)
+	ln -sf librhumb.so $(@D)/$(SONAME)
 
 bin/%.h: capi/%.h
 	mkdir -p bin && cp $< $@

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 	"github.com/rhumb-geo/rhumb/internal/format/files"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -91,8 +92,8 @@ func run(ctx context.Context, functions *registry.Registry, args []string, in io
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
 		}
-		// A message may quote a file's content.
-		_, _ = fmt.Fprintln(errOut, "rhumb:", render.HarmlessLines(err.Error()))
+		// A message may quote a file's content, or an argument.
+		_, _ = fmt.Fprintln(errOut, "rhumb:", render.HarmlessLines(secrets.Text(err.Error())))
 		return 1
 	}
 	return 0

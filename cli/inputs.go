@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rhumb-geo/rhumb/internal/format/files"
+	"github.com/rhumb-geo/rhumb/remote"
 )
 
 // newInputs returns all that the command line may read, which the caller must close.
@@ -15,7 +16,7 @@ func newInputs(standard io.Reader) *files.Inputs {
 	if file, ok := standard.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		standard = unreadable{errors.New("it is a terminal; pipe a table into the command")}
 	}
-	return &files.Inputs{Standard: standard}
+	return &files.Inputs{Standard: standard, Network: remote.Network()}
 }
 
 type unreadable struct{ reason error }

@@ -35,7 +35,7 @@ func inLondon(t *testing.T) {
 	outputOf(t, "query", "-o", "places.parquet", "SELECT CAST(lon AS decimal(9,6)) AS lng, CAST(lat AS varchar) AS Latitude FROM 'places.csv'")
 }
 
-func rowsOf(t *testing.T, sql string) string {
+func csvRowsOf(t *testing.T, sql string) string {
 	t.Helper()
 	rows, err := json.Marshal(replyTo(t, sql).Rows)
 	require.NoError(t, err)
@@ -49,7 +49,7 @@ func TestTheMismatchErrorShowsATransformThatWorks(t *testing.T) {
 		advice := regexp.MustCompile(`as in (ST_Transform\(.*\))`).FindStringSubmatch(refusalOf(t, "query", sql))
 		require.NotNil(t, advice)
 		assert.Equal(t, "ST_Transform("+point+", 27700)", advice[1])
-		assert.Equal(t, "[[1]]", rowsOf(t, strings.Replace(sql, point, advice[1], 1)))
+		assert.Equal(t, "[[1]]", csvRowsOf(t, strings.Replace(sql, point, advice[1], 1)))
 	}
 }
 
@@ -93,7 +93,7 @@ func TestFunctionsOfDegreesRefuseAProjection(t *testing.T) {
 	} {
 		message := refusalOf(t, "query", "SELECT try("+call+") FROM 'near.csv'")
 		assert.Contains(t, message, "EPSG:3857 and OGC:CRS84: reproject it first, as in ST_Transform(g, 4326)", call)
-		assert.Equal(t, "[[true]]", rowsOf(t, "SELECT "+call+" IS NOT NULL FROM 'nad83.csv'"), call)
+		assert.Equal(t, "[[true]]", csvRowsOf(t, "SELECT "+call+" IS NOT NULL FROM 'nad83.csv'"), call)
 	}
 }
 
@@ -109,7 +109,7 @@ func TestCoordinatesThatFitAreLeftAlone(t *testing.T) {
 		"ST_Contains(ST_Transform(z.g, 'ESRI:102100'), ST_Transform(p.geometry, 3857))",
 		"ST_Contains(ST_Transform(z.g, '+proj=utm +zone=30 +datum=WGS84'), ST_Transform(p.geometry, 'WGS 84 / UTM zone 30N'))",
 	} {
-		assert.Equal(t, "[[1]]", rowsOf(t, "SELECT count(*) FROM 'places.csv' p JOIN 'zones.csv' z ON "+condition), condition)
+		assert.Equal(t, "[[1]]", csvRowsOf(t, "SELECT count(*) FROM 'places.csv' p JOIN 'zones.csv' z ON "+condition), condition)
 	}
 	shifted := strings.Replace(esriGrid, "400000.0", "400001.0", 1)
 	assert.Contains(t, refusalOf(t, "query", "SELECT ST_Distance(g, ST_SetSRID(g, '"+shifted+"')) FROM 'zones.csv'"), "different coordinate")
@@ -117,7 +117,7 @@ func TestCoordinatesThatFitAreLeftAlone(t *testing.T) {
 
 func TestSRIDs(t *testing.T) {
 	inLondon(t)
-	assert.Equal(t, "[[27700,4326,0,27700,0,null,2154]]", rowsOf(t, `SELECT ST_SRID(g), ST_SRID(geometry), ST_SRID(ST_Point(x, y)),
+	assert.Equal(t, "[[27700,4326,0,27700,0,null,2154]]", csvRowsOf(t, `SELECT ST_SRID(g), ST_SRID(geometry), ST_SRID(ST_Point(x, y)),
 		ST_SRID(ST_SetSRID(g, '`+esriGrid+`')), ST_SRID(ST_Transform(g, '+proj=moll')), ST_SRID(if(x < 0, g)), ST_SRID(ST_GeomFromText(g, 2154))
 		FROM 'zones.csv', 'places.csv' LIMIT 1`))
 	outputOf(t, "query", "-o", "moved.parquet", "SELECT ST_Transform(geometry, 27700) AS g FROM 'places.csv'")
@@ -135,7 +135,7 @@ func TestSetSRIDChangesNoOrdinate(t *testing.T) {
 func TestTransformFailsByRow(t *testing.T) {
 	workWithAdditionsIn(t)
 	const rows = " FROM (VALUES (3, 0, 'EPSG:32631'), (3, 95, 'EPSG:32631'), (9, 0, '32632'), (3, 0, 'nowhere'), (3, 0, NULL)) t(x, y, zone)"
-	assert.Equal(t, "[[500000],[null],[500000],[null],[null]]", rowsOf(t, "SELECT round(ST_X(try(ST_Transform(ST_Point(x, y), 4326, zone))))"+rows))
+	assert.Equal(t, "[[500000],[null],[500000],[null],[null]]", csvRowsOf(t, "SELECT round(ST_X(try(ST_Transform(ST_Point(x, y), 4326, zone))))"+rows))
 	for call, want := range map[string]string{
 		"ST_Transform(ST_Point(x, y), 4326, 32631)":            "(3 95) cannot be taken from EPSG:4326 to EPSG:32631: invalid coordinate",
 		"try(ST_Transform(ST_Point(x, y), 3857))":              "the geometry's CRS is unknown",

@@ -17,8 +17,9 @@ import (
 const queryHelp = `Run one SELECT statement of Presto's SQL on files.
 
 FROM takes a path in single quotes, or a name given with --table. A path is a GeoParquet, Arrow, CSV,
-TSV, GeoJSON, Shapefile, GeoPackage or FlatGeobuf file, a folder of them, or a glob, and '-' is
-standard input. "rhumb functions" lists what can be called.`
+TSV, GeoJSON, Shapefile, GeoPackage or FlatGeobuf file, a folder of them, or a glob. It
+may be an https://, http:// or s3:// URL, and '-' is standard input.
+"rhumb functions" lists what can be called.`
 
 const queryExamples = `  rhumb query "SELECT ST_Area(ST_Buffer(ST_Point(0, 0), 1))"
 

@@ -188,6 +188,9 @@ def test_the_crs_is_kept_with_x_first(extension, crs):
         assert frame.crs.equals(pyproj.CRS(crs), ignore_axis_order=True)
         assert list(frame.geometry) == list(towns().geometry)
 
+    same = f"SELECT count(*) FROM 'in.parquet' a JOIN 'out.{extension}' b ON ST_Equals(a.geometry, b.geometry)"
+    assert answer(same)["rows"] == [[2]]
+
 
 def test_values_that_fit_another_type_are_converted():
     exact = [decimal.Decimal("1234567.10"), decimal.Decimal("0.00")]

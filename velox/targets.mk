@@ -26,7 +26,7 @@ bin/librhumb_velox.so: $(VELOX_CACHE)/plugin.o bin/librhumb_velox.libs
 	$(firstword $(velox_compiler)) -shared -o $@ $< bin/librhumb_velox.libs/$(SONAME) -Wl,-rpath,'$$ORIGIN/librhumb_velox.libs' \
 	  $(if $(VELOX_BUILD),,$(PYVELOX_LIBRARIES)) $(LDFLAGS)
 
-bin/librhumb_velox.libs: bin/librhumb.so velox/bundle.sh | $(VELOX_TOOLS)/ready
+bin/librhumb_velox.libs: bin/for-worker/librhumb.so velox/bundle.sh | $(VELOX_TOOLS)/ready
 	PATH="$(VELOX_TOOLS)/bin:$$PATH" velox/bundle.sh $< $@
 
 # Velox's headers take most of a compilation, so all the sources make one.

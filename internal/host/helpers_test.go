@@ -79,7 +79,7 @@ func (r *memoryReader) Next() (types.Batch, table.Place, error) {
 type tables map[string]*memory
 
 func (all tables) config(threads int) host.Config {
-	return host.Config{Registry: allFunctions, Threads: threads, Open: func(name string, _ bool) (table.Source, error) {
+	return host.Config{Registry: allFunctions, Threads: threads, Open: func(name string, _ bool, _ table.Choose) (table.Source, error) {
 		if m, ok := all[name]; ok {
 			return m, nil
 		}

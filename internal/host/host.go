@@ -21,7 +21,8 @@ type Config struct {
 	Registry *registry.Registry
 	// Open finds a table that FROM names, as written, or the file at a quoted path. It is called once
 	// for each name. A SYNTAX_ERROR, which is right for an unknown name, gets the position put before it.
-	Open func(name string, isPath bool) (table.Source, error)
+	// Open may ignore choose, and is called again for a name if it does not.
+	Open func(name string, isPath bool, choose table.Choose) (table.Source, error)
 	// Threads is the number of goroutines that share the work, and by default GOMAXPROCS.
 	Threads int
 	// MemoryLimit bounds the bytes that joins, sorts, windows and aggregations hold before they spill, and that

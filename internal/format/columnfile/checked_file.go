@@ -56,12 +56,20 @@ func (f *checkedFile) find(offset int64) (place int, startsThere bool) {
 }
 
 func (f *checkedFile) ReadAt(p []byte, offset int64) (int, error) {
-	if chunk := f.chunkAt(offset); chunk != nil {
-		if err := chunk.verify(f, offset, offset+int64(len(p))); err != nil {
-			return 0, err
-		}
+	chunk := f.chunkAt(offset)
+	if chunk == nil {
+		return f.Reader.ReadAt(p, offset)
 	}
-	return f.Reader.ReadAt(p, offset)
+	if err := chunk.verify(f, offset, offset+int64(len(p))); err != nil {
+		return 0, err
+	}
+	n, err := f.Reader.ReadAt(p, offset)
+	if storage.FailureIn(err) != nil {
+		chunk.mutex.Lock()
+		defer chunk.mutex.Unlock()
+		chunk.err = err
+	}
+	return n, err
 }
 
 func (f *checkedFile) chunkAt(offset int64) *checkedChunk {

@@ -119,9 +119,17 @@ func (c *columnCursor) seekableRow(row int64) int64 {
 
 // pageStarts returns the first row of each of a leaf's pages, or nil if it has no sound index of them.
 func (s *parquetScan) pageStarts(group, leaf int) (starts []int64) {
+	for _, page := range s.pagePlaces(group, leaf) {
+		starts = append(starts, page.row)
+	}
+	return starts
+}
+
+// pagePlaces is pageStarts with each page's offset.
+func (s *parquetScan) pagePlaces(group, leaf int) (pages []pagePlace) {
 	defer func() {
 		if recover() != nil { // arrow-go panics on an index that it cannot parse
-			starts = nil
+			pages = nil
 		}
 	}()
 	indexes, err := s.library.ParquetReader().GetPageIndexReader().RowGroup(group)
@@ -133,10 +141,10 @@ func (s *parquetScan) pageStarts(group, leaf int) (starts []int64) {
 		return nil
 	}
 	for i, location := range offsets.GetPageLocations() {
-		if i == 0 && location.FirstRowIndex != 0 || i > 0 && location.FirstRowIndex <= starts[i-1] {
+		if i == 0 && location.FirstRowIndex != 0 || i > 0 && (location.FirstRowIndex <= pages[i-1].row || location.Offset <= pages[i-1].offset) {
 			return nil
 		}
-		starts = append(starts, location.FirstRowIndex)
+		pages = append(pages, pagePlace{location.Offset, location.FirstRowIndex})
 	}
-	return starts
+	return pages
 }

@@ -44,6 +44,8 @@ func (w *parquetWriter) chooseProperties() (*parquet.WriterProperties, error) {
 			options = append(options, parquet.WithCompressionLevelPath(path, level))
 		case len(path) == 1 && isMostlyDistinct(w.chunks[field]):
 			encoding = parquet.Encodings.DeltaBinaryPacked
+		case len(path) == 1 && hardlyRepeats(w.chunks[field]):
+			encoding = parquet.Encodings.Plain
 		}
 		if encoding != parquet.Encodings.RLEDict {
 			options = append(options, parquet.WithDictionaryPath(path, false), parquet.WithEncodingPath(path, encoding))
@@ -98,6 +100,25 @@ func bestFloatEncoding(pages [][]byte, width, level int) parquet.Encoding {
 		return parquet.Encodings.ByteStreamSplit
 	}
 	return parquet.Encodings.Plain
+}
+
+// hardlyRepeats reports whether a column has floats or text of which nearly all of a sample are distinct. Their
+// dictionary would hold a megabyte of the column, and a reader of any one page would need all that.
+func hardlyRepeats(chunks []arrow.Array) bool {
+	seen, count := map[any]bool{}, 0
+	for _, chunk := range chunks {
+		for row := 0; row < chunk.Len() && count < sampleValues; row, count = row+1, count+1 {
+			switch chunk := chunk.(type) {
+			case *array.Float32:
+				seen[chunk.Value(row)] = true
+			case *array.Float64:
+				seen[chunk.Value(row)] = true
+			case array.StringLike:
+				seen[chunk.Value(row)] = true
+			}
+		}
+	}
+	return count == sampleValues && 20*len(seen) > 19*count
 }
 
 // isMostlyDistinct reports whether a column has integers, such as ids, that a dictionary would not shorten,

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -22,6 +23,9 @@ func readFooter(file io.ReaderAt, size int64) (*metadata.FileMetaData, error) {
 	}
 	end := size - int64(binary.Size(tail))
 	err := binary.Read(io.NewSectionReader(file, end, size), binary.LittleEndian, &tail)
+	if storage.FailureIn(err) != nil {
+		return nil, err
+	}
 	if err != nil || string(tail.Magic[:]) != parquetMagic || int64(tail.Length) > end {
 		return nil, damaged("it does not end with a Parquet footer")
 	}

@@ -38,6 +38,7 @@ func OpenStored(ctx context.Context, stored storage.File, warn table.Warn) (_ ta
 		return nil, err
 	}
 	defer file.Close()
+	prefetchEnds(file, stored.Size())
 	var magic [6]byte
 	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -89,7 +90,13 @@ func explain(name string, err *error) {
 	*err = types.Errorf(types.CodeOf(*err, types.GenericUserError), "%s: %w", name, *err)
 }
 
+// damaged blames the file, unless one of the arguments is a failure to get at it.
 func damaged(format string, args ...any) error {
+	for _, arg := range args {
+		if cause, ok := arg.(error); ok && storage.FailureIn(cause) != nil {
+			return storage.FailureIn(cause)
+		}
+	}
 	// The cause is not wrapped: an EOF within a file must not pass for the end of a scan.
 	return errors.New("the file is damaged or cut short: " + fmt.Sprintf(format, args...))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -25,6 +26,7 @@ type parquetScan struct {
 	library *pqarrow.FileReader
 	wanted  []*parquetColumn
 	groups  []groupRows
+	fetcher *prefetcher     // nil for a local file
 	wrapped map[[2]int]bool // what hasWrappedBox has found, by row group and column
 }
 
@@ -49,6 +51,9 @@ func (f *parquetFile) Scan(ctx context.Context, request table.Request) (_ table.
 	if len(s.groups) > 0 {
 		if err := s.open(); err != nil {
 			return nil, err
+		}
+		if s.fetcher != nil && len(request.BoxFilters)+len(request.ValueFilters) > 0 {
+			s.prefetchIndexes()
 		}
 		for _, filter := range request.ValueFilters {
 			s.prunePagesByValue(filter)
@@ -102,6 +107,9 @@ func (s *parquetScan) open() error {
 	allocator := boundedAllocator{s.stored.Size()}
 	properties := parquet.NewReaderProperties(allocator)
 	properties.BufferedStreamEnabled, properties.BufferSize = true, 64<<10 // or each column chunk is read whole
+	if fetcher, ok := opened.(storage.Prefetcher); ok {
+		s.fetcher, properties.BufferSize = &prefetcher{Prefetcher: fetcher}, headerSlack // or it reads past the wanted pages
+	}
 	reader, err := file.NewParquetReader(checked, file.WithMetadata(s.footer), file.WithReadProps(properties))
 	if err == nil {
 		s.library, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, allocator)
@@ -138,8 +146,11 @@ func (s *parquetScan) nextPart() (*part, error) {
 		return nil, io.EOF
 	}
 	next := s.groups[0]
-	s.groups = s.groups[1:]
 	p := &part{firstRow: next.firstRow, rows: next.rows}
+	if s.fetcher != nil {
+		p.release = s.prefetchGroups()
+	}
+	s.groups = s.groups[1:]
 	for _, c := range s.wanted {
 		if err := s.checkSupport(c, next.group); err != nil {
 			return nil, err
@@ -220,11 +231,16 @@ func (s *parquetScan) directSegments(c *parquetColumn, g groupRows) ([]*segment,
 	}
 	var segments []*segment
 	var dictionary *segment
-	offset, wanted := chunkStart(stored), g.rows
+	offset, wanted, pages := chunkStart(stored), g.rows, s.pagesToSkipBy(g, c.leaves[0])
 	// With checksums, all pages are counted, as in [checkedChunk.walk].
 	for row, countAll := int64(0), false; len(wanted) > 0 || countAll && row < group.NumRows(); {
+		if pages != nil && offset >= pages[0].offset {
+			if next := pages[pageOf(pages, wanted[0].start)]; next.offset > offset {
+				offset, row = next.offset, next.row
+			}
+		}
 		h, err := readPageHeader(s.file.Reader, offset, s.stored.Size())
-		offset, countAll = h.end(), h.hasChecksum
+		offset, countAll = h.end(), h.hasChecksum && pages == nil
 		switch rows := (rowRange{row, row + int64(h.values)}); {
 		case err != nil:
 			return nil, damaged("column %s: %v", c.field.Name, err)

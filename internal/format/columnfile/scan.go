@@ -200,6 +200,10 @@ func (s *scan) takeRows(r *reader) rowRange {
 	}
 	if len(part.rows) == 0 {
 		s.parts = s.parts[1:]
+		if part.release != nil {
+			part.release()
+			part.release = nil
+		}
 	}
 	return taken
 }

@@ -14,6 +14,7 @@ type part struct {
 	firstRow int64        // in the whole table, for errors
 	rows     []rowRange   // ascending, apart and not empty
 	columns  [][]*segment // for each column, in order, the segments that hold these rows
+	release  func()       // if not nil, is called once they are all loaded
 }
 
 // segment is some rows of one column, such as a page. One thread loads it, and then all read it.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -33,6 +34,9 @@ var unfinished = struct {
 // CreateAtomic starts a file. The caller must end it with Commit or Discard.
 // An existing file keeps its permissions, and a symbolic link stays one.
 func CreateAtomic(path string) (*AtomicFile, error) {
+	if secrets.IsURL(path) {
+		return nil, WriteError(secrets.Path(path), errors.New("outputs are local files"))
+	}
 	a := &AtomicFile{name: path, destination: path}
 	existing, err := os.Stat(path)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,6 +21,9 @@ type listing struct {
 	paths []string
 	// others are visible files that a folder holds in no format of ours.
 	others []string
+	// unnamed has those of the paths that have no extension, and so only belong if they turn out to be Parquet.
+	unnamed  map[string]bool
+	isRemote bool
 	// find returns the file at one of the paths.
 	find func(path string) (storage.File, error)
 }
@@ -32,9 +34,13 @@ func (o Opener) openFolder(ctx context.Context, folder string) (opened, error) {
 		return opened{}, err
 	}
 	if len(found.paths) == 0 {
-		return opened{}, userError("%s: the folder holds no file that ends in %s", folder, readExtensions())
+		return opened{}, holdsNothing(folder)
 	}
 	return o.openAll(ctx, folder, found)
+}
+
+func holdsNothing(folder string) error {
+	return userError("%s: the folder holds no file that ends in %s", folder, readExtensions())
 }
 
 func (o Opener) openGlob(ctx context.Context, pattern string) (opened, error) {
@@ -44,10 +50,8 @@ func (o Opener) openGlob(ctx context.Context, pattern string) (opened, error) {
 	}
 	root, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
 	found := listing{root: root, find: findLocal}
-	// A pattern such as _*.csv asks for hidden files.
-	keepsHidden := slices.ContainsFunc(strings.Split(rest, "/"), isHidden)
 	for _, match := range matches {
-		if !keepsHidden && slices.ContainsFunc(found.steps(match), isHidden) {
+		if !asksForHidden(rest) && slices.ContainsFunc(found.steps(match), isHidden) {
 			continue
 		}
 		if info, err := os.Stat(match); err == nil && info.IsDir() {
@@ -55,7 +59,7 @@ func (o Opener) openGlob(ctx context.Context, pattern string) (opened, error) {
 				return opened{}, err
 			}
 		} else {
-			found.add(ctx, match, !strings.HasSuffix(pattern, "*"))
+			found.add(match, !strings.HasSuffix(pattern, "*"))
 		}
 	}
 	if len(found.paths) == 0 {
@@ -73,27 +77,29 @@ func (l *listing) addFolder(ctx context.Context, folder string) error {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case !hidden && !entry.IsDir():
-			l.add(ctx, path, false)
+			l.add(path, false)
 		}
 		return ctx.Err()
 	})
 }
 
-func (l *listing) add(ctx context.Context, path string, isAskedFor bool) {
-	if isAskedFor || isDataFile(path) || extensionOf(path) == "" && l.isParquet(ctx, path) {
+func (l *listing) add(path string, isAskedFor bool) {
+	switch {
+	case isAskedFor || isDataFile(path):
 		l.paths = append(l.paths, path)
-	} else if !isSidecar(path) {
+	case extensionOf(path) == "":
+		if l.unnamed == nil {
+			l.unnamed = map[string]bool{}
+		}
+		l.paths, l.unnamed[path] = append(l.paths, path), true
+	case !isSidecar(path):
 		l.others = append(l.others, path)
 	}
 }
 
-func (l *listing) isParquet(ctx context.Context, path string) bool {
-	file, err := l.find(path)
-	if err != nil {
-		return false
-	}
-	format, _ := formatToRead(ctx, file)
-	return format.name == Parquet
+// asksForHidden is for a pattern such as _*.csv.
+func asksForHidden(pattern string) bool {
+	return slices.ContainsFunc(strings.Split(pattern, "/"), isHidden)
 }
 
 // isHidden follows Hive and Spark, whose _SUCCESS, _metadata and _temporary are not data.
@@ -103,32 +109,11 @@ func isHidden(name string) bool {
 
 // steps returns the names on the way from the root to a path.
 func (l *listing) steps(path string) []string {
+	if l.isRemote {
+		return strings.Split(strings.TrimPrefix(path, l.root), "/")
+	}
 	relative, _ := filepath.Rel(l.root, path) // the path was found under the root
 	return strings.Split(filepath.ToSlash(relative), "/")
-}
-
-// folderKey is a key=value folder above a file.
-type folderKey struct {
-	name, value string
-	isNull      bool
-}
-
-func (l *listing) keysOf(path string) []folderKey {
-	var keys []folderKey
-	steps := l.steps(path)
-	for _, step := range steps[:len(steps)-1] {
-		if name, value, ok := strings.Cut(step, "="); ok && name != "" {
-			keys = append(keys, folderKey{unescape(name), unescape(value), value == "__HIVE_DEFAULT_PARTITION__"})
-		}
-	}
-	return keys
-}
-
-func unescape(name string) string {
-	if plain, err := url.PathUnescape(name); err == nil {
-		return plain
-	}
-	return name
 }
 
 func (l *listing) warnOfOthers(name string, warn table.Warn) {

@@ -11,11 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
+
+const wildcards = "*?[{"
 
 // Opener opens files, folders and globs. Its zero value is ready.
 type Opener struct {
@@ -27,6 +30,8 @@ type Opener struct {
 	Inputs *Inputs
 	// Output, if set, is a file about to be written, which no table may take in.
 	Output string
+	// Choose, if not nil, narrows a table of key=value folders.
+	Choose table.Choose
 
 	layer string // chosen by the path that is being opened
 }
@@ -56,6 +61,9 @@ func (o Opener) open(ctx context.Context, path string) (opened, error) {
 	if o.Inputs == nil {
 		o.Inputs = &Inputs{}
 	}
+	if secrets.IsURL(path) {
+		return o.openURL(ctx, path)
+	}
 	if err := o.CheckInput(path); err != nil {
 		return opened{}, err
 	}
@@ -66,7 +74,7 @@ func (o Opener) open(ctx context.Context, path string) (opened, error) {
 	path, o.layer = cutLayer(path)
 	info, err := os.Stat(path)
 	switch {
-	case err != nil && strings.ContainsAny(path, "*?[{"):
+	case err != nil && strings.ContainsAny(path, wildcards):
 		return o.openGlob(ctx, path)
 	case errors.Is(err, fs.ErrNotExist):
 		return opened{}, userError("%s: no such file or folder%s", path, hintForMissing(path))
@@ -95,13 +103,16 @@ func findLocal(path string) (storage.File, error) {
 	return file, nil
 }
 
+// errNoFormat begins the message for a file of no known format.
+var errNoFormat = errors.New("rhumb reads files")
+
 func (o Opener) openFile(ctx context.Context, file storage.File) (opened, error) {
 	format, err := formatToRead(ctx, file)
 	if err != nil {
 		return opened{}, fileError(file.Name(), err)
 	}
 	if format.open == nil {
-		return opened{}, userError("%s: rhumb reads files that end in %s%s", file.Name(), readExtensions(), hintForExtension(file.Name()))
+		return opened{}, userError("%s: %w that end in %s%s", file.Name(), errNoFormat, readExtensions(), hintForExtension(file.Name()))
 	}
 	return o.openAs(ctx, format, file)
 }
@@ -127,9 +138,6 @@ func userError(format string, args ...any) error {
 }
 
 func hintForMissing(path string) string {
-	if strings.Contains(path, "://") {
-		return "; rhumb reads only local files, so download it first"
-	}
 	if strings.HasPrefix(path, "~") {
 		return "; write the home folder in full, in place of ~"
 	}

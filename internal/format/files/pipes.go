@@ -17,14 +17,21 @@ import (
 type Inputs struct {
 	// Standard, if not nil, is what the path - names. Other pipes can then be read too.
 	Standard io.Reader
+	Network  storage.Network
 
 	copies storage.Copies
+	remote storage.Remote // nil until a URL is opened
 	// pipes has those that were read, since a statement may name one twice.
 	pipes map[string]*storage.Local
 }
 
-// Close removes the copies.
-func (in *Inputs) Close() { in.copies.Close() }
+// Close removes the copies and ends the connections.
+func (in *Inputs) Close() {
+	in.copies.Close()
+	if in.remote != nil {
+		in.remote.Close()
+	}
+}
 
 const standardInput = "standard input"
 
@@ -73,6 +80,9 @@ func (o Opener) openByContent(ctx context.Context, file storage.File) (opened, e
 	}
 	if format = formatByMagic(head); format.open != nil {
 		return o.openAs(ctx, format, file)
+	}
+	if name, _ := withoutPacking(file.Name()); hintForExtension(name) != "" {
+		return o.openFile(ctx, file) // which says what to do with it
 	}
 	text, err := o.textFile(ctx, file)
 	if err == nil {

@@ -3,14 +3,13 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -24,6 +23,8 @@ type union struct {
 	// byName finds a field, and origins names the file that each field has its type from.
 	byName  map[string]int
 	origins []string
+	// unopened counts the files that their folders' keys ruled out.
+	unopened int
 }
 
 type member struct {
@@ -36,52 +37,89 @@ type member struct {
 }
 
 func (o Opener) openAll(ctx context.Context, name string, found listing) (opened, error) {
-	found.warnOfOthers(name, o.Warn)
 	for _, path := range found.paths {
 		if err := o.CheckInput(path); err != nil { // it may be a link to the output
 			return opened{}, err
 		}
 	}
 	slices.Sort(found.paths)
-	members, err := o.openMembers(ctx, slices.Compact(found.paths), found.find)
+	found.paths = slices.Compact(found.paths)
+	keys := found.keys()
+	members, unopened, err := o.openChosen(ctx, &found, keys)
 	if err != nil {
 		return opened{}, err
 	}
+	if len(members) == 0 {
+		return opened{}, holdsNothing(name)
+	}
+	found.warnOfOthers(name, o.Warn)
 	agreeOnText(members, o.Warn)
-	u := &union{members: members, byName: map[string]int{}}
+	u := &union{members: members, byName: map[string]int{}, unopened: unopened}
 	for _, m := range members {
 		if err := u.addOwnFields(m); err != nil {
 			return opened{}, err
 		}
 	}
-	if err := u.addFolderKeys(&found); err != nil {
+	if err := u.addFolderKeys(keys); err != nil {
 		return opened{}, err
 	}
 	u.noteGaps(o.Warn)
 	return opened{source: u}, nil
 }
 
+// openChosen opens the files that the statement may need, or if it needs none then one, for its columns.
+func (o Opener) openChosen(ctx context.Context, found *listing, keys folderKeys) (members []*member, unopened int, err error) {
+	paths := keys.choose(found.paths, o.Choose)
+	members, err = o.openMembers(ctx, found, paths)
+	for i := 0; err == nil && len(members) == 0 && i < len(found.paths); i++ {
+		paths = found.paths[i : i+1]
+		members, err = o.openMembers(ctx, found, paths)
+	}
+	if len(paths) < len(found.paths) && slices.ContainsFunc(members, keys.isOverruled) {
+		paths = found.paths
+		members, err = o.openMembers(ctx, found, paths)
+	}
+	return members, len(found.paths) - len(paths), err
+}
+
 // openMembers reports the error of the first bad file, whichever is found first.
-func (o Opener) openMembers(ctx context.Context, paths []string, find func(string) (storage.File, error)) ([]*member, error) {
+func (o Opener) openMembers(ctx context.Context, found *listing, paths []string) ([]*member, error) {
+	const waitingAtOnce = 16 // files on a server, whose opening is mostly round trips
 	members, errs := make([]*member, len(paths)), make([]error, len(paths))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(o.Threads)
-	o.Threads = max(1, o.Threads/len(paths))
+	if found.isRemote {
+		group.SetLimit(max(o.Threads, waitingAtOnce))
+	}
+	o.Threads = max(1, o.Threads/max(len(paths), 1))
 	for i := 0; i < len(paths) && running.Err() == nil; i++ {
-		members[i] = &member{path: paths[i], own: map[int]int{}, constants: map[int]*types.Column{}}
 		group.Go(func() error {
-			file, err := find(paths[i])
-			if err == nil {
-				members[i].opened, err = o.openFile(ctx, file)
-			}
-			errs[i] = err
-			return err
+			members[i], errs[i] = o.openMember(ctx, found, paths[i])
+			return errs[i]
 		})
 	}
 	if group.Wait() != nil {
 		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
 	}
-	return members, ctx.Err()
+	for i, m := range members {
+		if m == nil {
+			found.others = append(found.others, paths[i])
+		}
+	}
+	return slices.DeleteFunc(members, func(m *member) bool { return m == nil }), ctx.Err()
+}
+
+// openMember returns nil for a file without an extension that is not Parquet.
+func (o Opener) openMember(ctx context.Context, found *listing, path string) (*member, error) {
+	m := &member{path: path, own: map[int]int{}, constants: map[int]*types.Column{}}
+	file, err := found.find(path)
+	if err == nil {
+		m.opened, err = o.openFile(ctx, file)
+	}
+	if found.unnamed[path] && (file == nil || errors.Is(err, errNoFormat)) {
+		return nil, nil
+	}
+	return m, err
 }
 
 // agreeOnText gives a CSV column that is text in one file that type in all, as one long file would have.
@@ -158,46 +196,6 @@ func (u *union) merge(field types.Field, path string) (int, error) {
 
 func optional(field types.Field) types.Field {
 	return provenance.With(field, provenance.Of(field).Optional())
-}
-
-// addFolderKeys makes a key a bigint if that changes none of its values, and otherwise text.
-// A file's own column of the same name wins.
-func (u *union) addFolderKeys(found *listing) error {
-	isText := map[string]bool{}
-	for _, m := range u.members {
-		for _, key := range found.keysOf(m.path) {
-			if number, _ := strconv.ParseInt(key.value, 10, 64); !key.isNull && strconv.FormatInt(number, 10) != key.value {
-				isText[strings.ToLower(key.name)] = true
-			}
-		}
-	}
-	for _, m := range u.members {
-		for _, key := range found.keysOf(m.path) {
-			if i, ok := u.byName[strings.ToLower(key.name)]; ok {
-				if _, isOwn := m.own[i]; isOwn {
-					continue
-				}
-			}
-			value := key.column(isText[strings.ToLower(key.name)])
-			i, err := u.merge(types.Field{Name: key.name, Type: value.Type()}, m.path)
-			if err != nil {
-				return err
-			}
-			m.constants[i] = value
-		}
-	}
-	return nil
-}
-
-func (k folderKey) column(isText bool) *types.Column {
-	switch number, _ := strconv.ParseInt(k.value, 10, 64); {
-	case k.isNull:
-		return types.NullColumn(types.Unknown, 1)
-	case isText:
-		return types.ColumnOf(k.value)
-	default:
-		return types.ColumnOf(number)
-	}
 }
 
 // noteGaps is for the columns that some files lack.

@@ -39,6 +39,7 @@ type memberScan struct {
 func (u *union) Scan(ctx context.Context, request table.Request) (table.Scan, error) {
 	rows, _ := u.Estimate()
 	request.Stats.RowsExpected.Add(rows)
+	request.Stats.FilesSkipped.Add(int64(u.unopened))
 	return &unionScan{union: u, ctx: ctx, request: request, open: map[*memberScan]bool{}}, nil
 }
 

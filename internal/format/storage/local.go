@@ -18,6 +18,8 @@ var ErrNotRegular = errors.New("it is a folder, a pipe or a device")
 type Local struct {
 	name, path string
 	stat       fs.FileInfo
+	// siblings, if not nil, finds those of a copy's original.
+	siblings func(ctx context.Context, extension string) (File, error)
 }
 
 // Find returns the regular file at a path, without opening it.
@@ -51,8 +53,16 @@ func (l *Local) compare(stat fs.FileInfo, err error) error {
 	return Cause(err)
 }
 
+// WithSiblings returns a copy that finds its siblings beside its original.
+func (l *Local) WithSiblings(find func(ctx context.Context, extension string) (File, error)) *Local {
+	return &Local{l.name, l.path, l.stat, find}
+}
+
 // Sibling implements [File].
-func (l *Local) Sibling(_ context.Context, extension string) (File, error) {
+func (l *Local) Sibling(ctx context.Context, extension string) (File, error) {
+	if l.siblings != nil {
+		return l.siblings(ctx, extension)
+	}
 	return Find(strings.TrimSuffix(l.path, filepath.Ext(l.path)) + extension)
 }
 

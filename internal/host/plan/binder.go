@@ -30,6 +30,9 @@ type binder struct {
 	standalone bool
 	// began is the one time that all the statement's calls of now() tell.
 	began time.Time
+	// expected has the conditions that are on their way to tables, as from_keys.go says. It is nil if none are to be.
+	expected        map[any][]*sql.Expr
+	hasLeftFilesOut bool
 }
 
 type sourceName struct {

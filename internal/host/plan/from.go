@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -22,6 +23,7 @@ func (b *binder) relation(r *sql.Relation, outer *names) (bound relation, err er
 	if err := b.countRelation(r.Position); err != nil {
 		return bound, err
 	}
+	b.handDown(r)
 	switch r.Kind {
 	case sql.Table, sql.Path:
 		bound, err = b.table(r, outer)
@@ -63,10 +65,12 @@ func rename(s *scope, r *sql.Relation) error {
 }
 
 func (b *binder) table(r *sql.Relation, outer *names) (relation, error) {
+	expected := b.takeExpected(r)
 	for named := b.with; named != nil && r.Kind == sql.Table; named = named.previous {
 		if strings.EqualFold(named.Alias, r.Name) {
 			defer b.restoreWith(b.with)
 			b.with = named.previous
+			b.expect(named.Relation, expected...)
 			return b.relation(named.Relation, outer)
 		}
 	}
@@ -77,14 +81,24 @@ func (b *binder) table(r *sql.Relation, outer *names) (relation, error) {
 			return relation{}, r.Errorf("table %s does not exist", r.Name)
 		}
 		var err error
-		if source, err = b.open(name.name, name.isPath); errors.Is(err, types.SyntaxError) {
+		isWhole := true
+		choose := func(keys []types.Field, values types.Batch) []int32 {
+			files := b.filesWhere(expected, keys, values)
+			isWhole = len(files) == values.Rows
+			return files
+		}
+		if source, err = b.open(name.name, name.isPath, choose); errors.Is(err, types.SyntaxError) {
 			return relation{}, r.Locate(err)
 		} else if err != nil {
 			return relation{}, types.Errorf(types.CodeOf(err, types.GenericUserError), "%w", err)
 		}
-		b.sources[name] = source
+		if isWhole {
+			b.sources[name] = source
+		} else {
+			b.hasLeftFilesOut = true
+		}
 	}
-	scan := &Scan{Name: r.Name, Source: source, First: len(b.plan.columns)}
+	scan := &Scan{Name: secrets.Path(r.Name), Source: source, First: len(b.plan.columns)}
 	ids := b.addColumns(source.Fields())
 	b.placeDegrees(ids)
 	bound := relation{&Node{Operator: scan, Columns: ids}, newScope(ids, source.Fields())}

@@ -8,6 +8,8 @@
 package plan
 
 import (
+	"errors"
+
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -41,12 +43,20 @@ type Subquery struct {
 }
 
 // Opener finds the table that FROM names, or the file at a quoted path.
-type Opener func(name string, isPath bool) (table.Source, error)
+type Opener func(name string, isPath bool, choose table.Choose) (table.Source, error)
 
 // New plans a query. Mistakes in it are SYNTAX_ERRORs that give their position.
 func New(query *sql.Query, functions *registry.Registry, open Opener) (*Plan, error) {
 	b := newBinder(functions, open)
+	b.expected = map[any][]*sql.Expr{}
 	bound, err := b.query(query, nil)
+	if errors.Is(err, types.SyntaxError) && b.hasLeftFilesOut {
+		// Those may have a column that the others lack.
+		b = newBinder(functions, open)
+		if whole, again := b.query(query, nil); again == nil {
+			bound, err = whole, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

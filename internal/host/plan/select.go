@@ -47,6 +47,7 @@ func (b *binder) source(q *sql.Query, n names) (from relation, where []*registry
 	}
 	from = relation{oneRow(), &scope{}}
 	if q.From != nil {
+		b.handDownQuery(q)
 		if from, err = b.relation(q.From, n.outer); err != nil {
 			return from, nil, err
 		}

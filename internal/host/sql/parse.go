@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/secrets"
 )
 
 //go:generate go run golang.org/x/tools/cmd/goyacc@v0.54.0 -l -v "" -o grammar.go grammar.y
@@ -88,6 +89,7 @@ func (p *parser) fail(err error) {
 
 func abbreviate(source string) string {
 	const most = 40
+	source = secrets.Text(source)
 	if len(source) > most {
 		source = strings.ToValidUTF8(source[:most], "") + "…"
 	}

@@ -38,6 +38,10 @@ type Keyed interface {
 	Only(files []int32) Source
 }
 
+// Choose returns, in ascending order, the files that a statement may need, before any is opened. It is given the fields
+// of their key=value folders, and the values with a row for each file. The table then has the columns of those files.
+type Choose func(keys []types.Field, values types.Batch) (files []int32)
+
 // Request says what a scan has to produce.
 type Request struct {
 	// Columns lists the wanted fields, in the order of the batches' columns. It may be empty.

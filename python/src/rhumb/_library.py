@@ -55,6 +55,7 @@ _PARAMETERS = {
     "rhumb_close": [c_uint64],
     "rhumb_open_query": [c_char_p, POINTER(c_uint64)],
     "rhumb_query_add_table": [c_uint64, c_char_p, c_void_p],
+    "rhumb_query_allow_urls": [c_uint64],
     "rhumb_query_run": [c_uint64, c_void_p],
     "rhumb_query_warnings": [c_uint64, POINTER(c_char_p)],
 }

@@ -25,7 +25,7 @@ Table: TypeAlias = ArrowStream | GeoDataFrame
 
 
 def query(sql: str, /, **tables: Table) -> pa.Table:
-    """Runs one SELECT or EXPLAIN statement, which may name the tables, or files in single quotes.
+    """Runs one SELECT or EXPLAIN statement, which may name the tables, or files and URLs in single quotes.
 
     A table is a GeoDataFrame or has `__arrow_c_stream__`, with geometry in GeoArrow columns. Each is
     read whole before the statement starts. Geometry in the result is `geoarrow.wkb`, with its CRS.
@@ -76,6 +76,7 @@ def _run(handle: ctypes.c_uint64, tables: dict[bytes, pa.Table]) -> pa.Table:
     for name, table in tables.items():
         capsule = table.__arrow_c_stream__()
         library().call("rhumb_query_add_table", handle, name, _capsule_pointer(capsule, _STREAM_CAPSULE))
+    library().call("rhumb_query_allow_urls", handle)
     stream = _Stream()
     library().call("rhumb_query_run", handle, ctypes.byref(stream.fields))
     with pa.RecordBatchReader.from_stream(stream) as reader:
