@@ -6,6 +6,7 @@ import (
 	"github.com/rhumb-geo/rhumb/geos"
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
+	"github.com/rhumb-geo/rhumb/internal/spatial/overlay"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
@@ -18,7 +19,7 @@ func operationsFamily() []registry.Function {
 			Description: "A valid geometry with all the given one's vertices. What collapses is kept as lines and points.",
 			Example:     "ST_MakeValid(ST_Polygon('POLYGON ((0 0, 2 2, 2 0, 0 2, 0 0))'))",
 			Result:      "MULTIPOLYGON (((1 1, 0 0, 0 2, 1 1)), ((2 0, 1 1, 2 2, 2 0)))",
-			Impl:        unaryOperation(geos.MakeValid),
+			Impl:        registry.Unary(makeValid),
 		},
 		registry.Function{
 			Name: "ST_PointOnSurface", Parameters: "geometry",
@@ -108,6 +109,13 @@ func withLength(name string, operation func(*registry.Env, types.Geometry, float
 		}
 		return operation(env, g, length)
 	})
+}
+
+func makeValid(env *registry.Env, g types.Geometry) (types.Geometry, error) {
+	if !g.IsEnvelope() && overlay.IsPlainlyValid(env, g) {
+		return g, nil
+	}
+	return compute(env, geos.MakeValid, g, 0)
 }
 
 func lineMerge(env *registry.Env, g types.Geometry) (types.Geometry, error) {

@@ -11,8 +11,15 @@ import (
 )
 
 func pointOnSurface(env *registry.Env, g types.Geometry) (types.Geometry, error) {
+	middle := func() (types.Geometry, error) {
+		if g.NumPolygons() == 0 || !planar.HasWholePaths(g) || geos.CheckOrdinates(g) != nil {
+			return compute(env, geos.PointOnSurface, g, 0)
+		}
+		p := registry.Local[planar.Level](env).WidestMiddle(g)
+		return env.Arena().Point(p.X, p.Y), nil
+	}
 	return checked.First(env,
-		checked.Way{Make: byGEOS(env, geos.PointOnSurface, g, 0), Check: func(point types.Geometry) error { return checkInside(env, g, point) }},
+		checked.Way{Make: middle, Check: func(point types.Geometry) error { return checkInside(env, g, point) }},
 		checked.Way{Make: func() (types.Geometry, error) { return pointInCorner(env, prepared.Oriented(env.Arena(), g)), nil }})
 }
 

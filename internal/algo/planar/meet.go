@@ -46,23 +46,26 @@ func EdgesMeet(ctx context.Context, a, b *Prepared) bool {
 	return w.meet(aRoot, bRoot)
 }
 
-func (w *walk) meet(a, b *edgetree.Node) bool {
+func (w *walk) meet(a, b *edgetree.Node) bool { return w.anyLeafPair(a, b, w.leavesMeet) }
+
+// anyLeafPair reports whether test is true of two leaves under these nodes whose boxes meet.
+func (w *walk) anyLeafPair(a, b *edgetree.Node, test func(a, b *edgetree.Node) bool) bool {
 	switch {
 	case !a.Box.Intersects(b.Box) || w.stopped:
 		return false
 	case a.IsLeaf() && b.IsLeaf():
-		return w.leavesMeet(a, b)
+		w.visitLeaves()
+		return test(a, b)
 	case edgetree.ShouldSplit(a, b):
 		left, right := w.aTree.Children(a)
-		return w.meet(left, b) || w.meet(right, b)
+		return w.anyLeafPair(left, b, test) || w.anyLeafPair(right, b, test)
 	default:
 		left, right := w.bTree.Children(b)
-		return w.meet(a, left) || w.meet(a, right)
+		return w.anyLeafPair(a, left, test) || w.anyLeafPair(a, right, test)
 	}
 }
 
 func (w *walk) leavesMeet(a, b *edgetree.Node) bool {
-	w.visitLeaves()
 	for p, q := range segments(a, w.a.xy) {
 		if !spansOverlap(p.X, q.X, b.Box.XMin, b.Box.XMax) || !spansOverlap(p.Y, q.Y, b.Box.YMin, b.Box.YMax) {
 			continue

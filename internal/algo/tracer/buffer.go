@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/planar"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // A buffer is what a curve goes around that keeps the distance to the left of each path. To have
@@ -64,6 +65,20 @@ func (t *Tracer) Buffer(xy []float64, pathEnds []int32, areShells bool, distance
 	area, ok := t.trace(positiveWinding)
 	// More polygons than parts are specks that the liberties have left, which GEOS knows how to weed.
 	return area, ok && len(area.PolygonEnds) > 0 && len(area.PolygonEnds) <= parts
+}
+
+// Disc returns the buffer of a point, or declines if rounding could dent it. So it needs no check.
+func Disc(arena *types.Arena, centre point, distance float64) (types.Geometry, bool) {
+	// A vertex stands out 2% of the distance from its neighbours' chord, and that is then over 2⁷ roundings.
+	const leastShare = 0x1p-40
+	if !(smallestScale <= distance && distance <= largestScale && leastShare*(math.Abs(centre.X)+math.Abs(centre.Y)) <= distance) {
+		return types.Geometry{}, false
+	}
+	ring := planar.Points(arena.Floats(2 * (circleSegments + 1)))
+	for i := range ring {
+		ring[i] = centre.Plus(circle[i%circleSegments].Times(distance))
+	}
+	return arena.Polygon(planar.Ordinates(ring), append(arena.Ints(1)[:0], int32(len(ring)))), true
 }
 
 // offsetter draws the curve around one part.

@@ -38,9 +38,11 @@ func (t *Tracer) findCuts() bool {
 			t.crossNodes(t.tree.Children(n))
 		}
 	}
-	if t.declined {
-		return false
-	}
+	return !t.declined && t.sortCuts()
+}
+
+// sortCuts reports false if rounding may have decided the order.
+func (t *Tracer) sortCuts() bool {
 	slices.SortFunc(t.cuts, func(a, b cut) int {
 		if a.edge != b.edge {
 			return int(a.edge - b.edge)

@@ -1,6 +1,6 @@
 // Package tracer traces the boundary of an overlay or a buffer in the common case where edges cross
 // cleanly or stay clear of each other. Wherever rounding could decide the answer, or the work would
-// grow much faster than the input, it declines, and the caller turns to GEOS.
+// grow much faster than the input, it declines, and the caller turns to a slower way.
 //
 // Coordinates are interleaved x and y, and ends count vertices or rings, as in a geometry view.
 package tracer

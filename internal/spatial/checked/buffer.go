@@ -26,8 +26,12 @@ func Buffer(env *registry.Env, g types.Geometry, distance float64, buffer types.
 	}
 	c.input.reset(env, g)
 	c.buffer.reset(env, buffer)
-	for _, ring := range paths(buffer) {
-		if err := cmp.Or(c.outline(ring, depth), env.Context().Err()); err != nil {
+	check := c.notches
+	if depth == Thorough {
+		check = c.outline
+	}
+	for i := range buffer.NumPaths() {
+		if err := cmp.Or(check(planar.Points(buffer.Path(i))), env.Context().Err()); err != nil {
 			return err
 		}
 	}
@@ -50,27 +54,33 @@ type bufferCheck struct {
 	near, far     float64
 }
 
-// outline tries a ring's vertices and the middles of its edges. A spot check tries only the sharp corners that
-// point inwards: where a traced outline strays, it does so in a notch, and a notch ends in such a corner.
-func (c *bufferCheck) outline(ring []planar.Point, depth Depth) error {
-	if depth == Thorough && c.input.encloses(ring[0]) {
+// notches tries the sharp corners that point inwards: where a traced outline strays, it does so in a notch,
+// and a notch ends in such a corner.
+func (c *bufferCheck) notches(ring []planar.Point) error {
+	at := ring[0]
+	before := edgeAt(ring, len(ring)-1).Span()
+	for _, next := range ring[1:] {
+		after := next.Minus(at)
+		// Shells are clockwise, so this is a turn of over 45° away from the inside. The rarer condition comes first.
+		if turn := before.Cross(after); turn > before.Dot(after) && turn > 0 {
+			if err := c.keepsDistance(at); err != nil {
+				return err
+			}
+		}
+		at, before = next, after
+	}
+	return nil
+}
+
+// outline tries a ring's vertices and the middles of its edges.
+func (c *bufferCheck) outline(ring []planar.Point) error {
+	if c.input.encloses(ring[0]) {
 		return FaultAt("the outline is inside the geometry", ring[0])
 	}
-	before := edgeAt(ring, len(ring)-1).Span()
 	for i := 1; i < len(ring); i++ {
-		after := ring[i].Minus(ring[i-1])
-		// Shells are clockwise, so this is a turn of over 45° away from the inside.
-		if turn := before.Cross(after); depth == Thorough || turn > 0 && turn > before.Dot(after) {
-			if err := c.keepsDistance(ring[i-1]); err != nil {
-				return err
-			}
+		if err := cmp.Or(c.keepsDistance(ring[i]), c.keepsDistance(edgeAt(ring, i).At(0.5))); err != nil {
+			return err
 		}
-		if depth == Thorough {
-			if err := c.keepsDistance(edgeAt(ring, i).At(0.5)); err != nil {
-				return err
-			}
-		}
-		before = after
 	}
 	return nil
 }

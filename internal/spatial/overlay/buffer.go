@@ -18,6 +18,11 @@ import (
 
 // Buffer returns the area within a positive distance of g, which is not empty.
 func Buffer(env *registry.Env, g types.Geometry, distance float64) (types.Geometry, error) {
+	if x, y, isPoint := g.PointXY(); isPoint {
+		if disc, ok := tracer.Disc(env.Arena(), planar.Point{X: x, Y: y}, distance); ok {
+			return disc, nil
+		}
+	}
 	b := buffering{env, prepared.Oriented(env.Arena(), g), distance}
 	if countParts(g) > mostPartsBufferedAtOnce {
 		return b.byParts()

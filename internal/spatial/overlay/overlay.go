@@ -7,6 +7,7 @@ package overlay
 
 import (
 	"github.com/rhumb-geo/rhumb/internal/algo/arrangement"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
 	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
 	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
@@ -18,16 +19,18 @@ import (
 type operation struct {
 	trace traceFunc // nil if its outlines always touch themselves
 	rule  arrangement.Rule
+	// keptOfLines is where in an area the stretches of lines lie that are kept, if trace is set.
+	keptOfLines planar.Location
 	// clips says for each operand whether only its part near the other one matters.
 	clips [2]bool
 }
 
 var (
 	intersection = &operation{
-		trace: (*tracer.Tracer).Intersection, rule: arrangement.Intersection, clips: [2]bool{true, true},
+		trace: (*tracer.Tracer).Intersection, rule: arrangement.Intersection, keptOfLines: planar.Inside, clips: [2]bool{true, true},
 	}
 	difference = &operation{
-		trace: (*tracer.Tracer).Difference, rule: arrangement.Difference, clips: [2]bool{false, true},
+		trace: (*tracer.Tracer).Difference, rule: arrangement.Difference, keptOfLines: planar.Outside, clips: [2]bool{false, true},
 	}
 	symDifference = &operation{rule: arrangement.SymDifference}
 )
@@ -119,12 +122,26 @@ func areApart(a, b types.Geometry) bool {
 
 // compute returns an overlay with Presto's structure, or the given empty geometry.
 func compute(env *registry.Env, a, b types.Geometry, op *operation, empty types.Geometry) (types.Geometry, error) {
-	// The check takes the operands as they came, whose indexes a join may have built already.
+	// The check and the cutting of lines take the operands as they came, whose indexes a join may have built already.
 	t := task{env, env.Arena(), op.rule, a, b}
-	a, b = prepared.Oriented(env.Arena(), a), prepared.Oriented(env.Arena(), b)
+	isOriented := false
+	orient := func() {
+		if !isOriented {
+			a, b, isOriented = prepared.Oriented(env.Arena(), a), prepared.Oriented(env.Arena(), b), true
+		}
+	}
 	result, err := checked.First(env,
-		checked.Way{Make: func() (types.Geometry, error) { return traced(env, a, b, op.trace) }, Check: t.spotCheck},
-		checked.Way{Make: func() (types.Geometry, error) { return general(env, a, b, op) }})
+		checked.Way{Check: t.spotCheck, Make: func() (types.Geometry, error) {
+			if a.Dimension() != b.Dimension() {
+				return tracedLines(env, a, b, op)
+			}
+			orient()
+			return traced(env, a, b, op.trace)
+		}},
+		checked.Way{Make: func() (types.Geometry, error) {
+			orient()
+			return general(env, a, b, op)
+		}})
 	if err != nil {
 		return types.Geometry{}, err
 	}

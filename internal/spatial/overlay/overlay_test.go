@@ -375,3 +375,37 @@ func TestWildOrdinatesGiveAnAnswerOrAnError(t *testing.T) {
 		}
 	})
 }
+
+func TestTracedLinesAgreeWithTheArrangement(t *testing.T) {
+	env := newEnv(t)
+	count := 0
+	rapid.Check(t, func(t *rapid.T) {
+		ordinate := ordinates(t)
+		lines, area := geomtest.OfKinds(ordinate, types.LineString, types.MultiLineString).Draw(t, "lines"), drawArea(t, ordinate)
+		for _, op := range []*operation{intersection, difference} {
+			got, err := tracedLines(env, lines, area, op)
+			if err != nil {
+				continue
+			}
+			count++
+			want, err := general(env, lines, env.Arena().Oriented(area), op)
+			require.NoError(t, err)
+			require.Equal(t, want.NumPaths(), got.NumPaths(), "%s\n%s", text(lines), text(area))
+			requireSameShape(t, env, want, got, lines, area)
+		}
+	})
+	assert.Greater(t, count, 10)
+}
+
+func TestTheBufferOfAPointIsTheTracedOne(t *testing.T) {
+	env := newEnv(t)
+	rapid.Check(t, func(t *rapid.T) {
+		point := env.Arena().Point(5e5*geomtest.Tenths().Draw(t, "x"), geomtest.Tenths().Draw(t, "y"))
+		distance := math.Pow(10, rapid.Float64Range(-4, 9).Draw(t, "power"))
+		want, err := buffering{env, point, distance}.traced()
+		require.NoError(t, err)
+		got, err := Buffer(env, point, distance)
+		require.NoError(t, err)
+		require.Equal(t, text(want), text(got))
+	})
+}

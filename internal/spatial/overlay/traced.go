@@ -1,8 +1,14 @@
 package overlay
 
 import (
+	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/arrangement"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/tracer"
+	"github.com/rhumb-geo/rhumb/internal/base/derived"
+	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/internal/spatial/checked"
+	"github.com/rhumb-geo/rhumb/internal/spatial/prepared"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -23,6 +29,38 @@ func traced(env *registry.Env, a, b types.Geometry, trace traceFunc) (types.Geom
 		}
 	}
 	return types.Geometry{}, checked.Declined
+}
+
+// tracedLines cuts lines by an area, or declines.
+func tracedLines(env *registry.Env, lines, area types.Geometry, op *operation) (types.Geometry, error) {
+	if op.rule == arrangement.Intersection && isArea(lines) {
+		lines, area = area, lines
+	}
+	if op.trace == nil || lines.Dimension() != 1 || isCollection(lines) || !isArea(area) || !remembered(area, soundnessOf).isSound {
+		return types.Geometry{}, checked.Declined
+	}
+	kept, ok := tracerOf(env).CutLines(areaOf(lines), prepared.Of(env, area), lines.Box().Union(area.Box()), op.keptOfLines)
+	if !ok {
+		return types.Geometry{}, checked.Declined
+	}
+	arena := env.Arena()
+	return untouched(arena, arena.MultiLineString(
+		append(arena.Floats(len(kept.XY))[:0], kept.XY...), append(arena.Ints(len(kept.PathEnds))[:0], kept.PathEnds...))), nil
+}
+
+// soundness says whether an area's rings are closed, finite and within its box.
+type soundness struct{ isSound bool }
+
+func soundnessOf(area types.Geometry) *soundness {
+	return &soundness{planar.HasWholePaths(area) && geos.CheckOrdinates(area) == nil && boxOfRings(area) == area.Box()}
+}
+
+// remembered derives something of g just once, if g is used again and again.
+func remembered[T any](g types.Geometry, derive func(types.Geometry) *T) *T {
+	if memo := tuning.Reuse(g); memo != nil {
+		return derived.Value(memo, g, derive)
+	}
+	return derive(g)
 }
 
 // leastClipped is the number of vertices from which clipping an operand saves more than it costs.

@@ -1,5 +1,5 @@
 // Package relate decides the spatial predicates and distances of two geometries: in Go where the
-// answer is plain, and in GEOS where boundaries touch or a predicate has a collection.
+// answer is plain, and in GEOS where boundaries touch in other ways than neighbours' do, or a predicate has a collection.
 //
 // The path depends on the geometries alone, not on how often they have been used, so that a join and
 // a filter agree even on invalid polygons.
@@ -150,16 +150,31 @@ func (p pair) prepared() (a, b *planar.Prepared) {
 	return prepared.InSlot(p.env, 0, p.a, p.aMemo), prepared.InSlot(p.env, 1, p.b, p.bMemo)
 }
 
-// decide answers what follows from whether the two meet, or whether one lies clear inside the other.
+// contact is for operands that intersect.
+func (p pair) contact(a, b *planar.Prepared) planar.Contact {
+	if p.a.Dimension() < 2 || p.b.Dimension() < 2 {
+		return planar.Unclear
+	}
+	return registry.Local[planar.Contacts](p.env).Of(p.env.Context(), p.a, p.b, a, b)
+}
+
+// decide answers what follows from whether the two meet, how areas do, or whether one lies clear inside the other.
 func (p pair) decide(predicate geos.Predicate) (holds, decided bool) {
 	a, b := p.prepared()
 	ctx := p.env.Context()
 	if (predicate == geos.Contains || predicate == geos.Covers) && p.a.Dimension() == 2 {
 		surrounds, touching := planar.Surrounds(ctx, a, b)
-		return surrounds, !touching
+		return surrounds, !touching || p.contact(a, b) != planar.Unclear
 	}
 	if intersects := planar.Intersects(ctx, a, b); !intersects || predicate == geos.Intersects {
 		return intersects, true
+	}
+	switch p.contact(a, b) {
+	case planar.Abutting:
+		return predicate == geos.Touches, true
+	case planar.Overlapping:
+		return predicate == geos.Overlaps, true
+	case planar.Unclear:
 	}
 	// One that lies clear inside the other neither touches, crosses, overlaps nor equals it.
 	if p.a.Dimension() == 2 && p.a.Box().Contains(p.b.Box()) {
