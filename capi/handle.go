@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -44,7 +45,7 @@ var (
 // open gives the object a handle.
 func open(o object) C.rhumb_handle {
 	h := &handle{id: C.rhumb_handle(lastHandle.Add(1)), object: o}
-	h.ctx, h.fail = context.WithCancelCause(context.Background())
+	h.ctx, h.fail = context.WithCancelCause(limit.WithCache(context.Background(), h.cacheRoom))
 	h.hold(o.size())
 	handles.Store(h.id, h)
 	return h.id
@@ -101,16 +102,19 @@ func (h *handle) hold(bytes int64) (total int64) { return totalHeld.Add(bytes - 
 
 // allowance returns the bytes that the object may come to hold in this call, or 0 for no limit.
 func (h *handle) allowance() int64 {
-	budget, limit := h.budget.Load(), current.Load().memoryLimit
-	if limit == 0 {
+	budget, most := h.budget.Load(), current.Load().memoryLimit
+	if most == 0 {
 		return budget
 	}
-	spare := max(1, h.held.Load()+max(0, limit-totalHeld.Load()))
+	spare := max(1, h.held.Load()+max(0, most-totalHeld.Load()))
 	if budget == 0 {
 		return spare
 	}
 	return min(budget, spare)
 }
+
+// cacheRoom is 0 if nothing limits the handle.
+func (h *handle) cacheRoom() int64 { return (h.allowance() + limit.CacheShare - 1) / limit.CacheShare }
 
 // account notes what the object holds now, and fails the handle if that is too much.
 func (h *handle) account() error {
@@ -121,9 +125,9 @@ func (h *handle) account() error {
 			"%s holds %d bytes, and its budget is %d", h.object.kind(), held, budget))
 	}
 	// Only a handle that grew is to blame, so that one large query does not fail all the others.
-	if limit := current.Load().memoryLimit; limit > 0 && total > limit && held > before {
+	if most := current.Load().memoryLimit; most > 0 && total > most && held > before {
 		return h.spoil(types.Errorf(types.ExceededLocalMemoryLimit,
-			"%s grew to %d bytes, so all handles hold %d, and options.memory_bytes is %d", h.object.kind(), held, total, limit))
+			"%s grew to %d bytes, so all handles hold %d, and options.memory_bytes is %d", h.object.kind(), held, total, most))
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ type Env struct {
 	slowPath *atomic.Bool
 	function *Function
 	failures []RowError
+	foreign  int64 // an estimate of the bytes that GEOS holds for the env
 	meter
 }
 
@@ -104,8 +105,8 @@ func (e *Env) stopWatching() {
 	}
 }
 
-// Size returns the bytes of Go memory that the env keeps for results.
-func (e *Env) Size() int64 { return e.arena.Size() + e.reserved }
+// Size returns the bytes that the env keeps for results, and an estimate of those that GEOS holds for it.
+func (e *Env) Size() int64 { return e.arena.Size() + e.reserved + e.foreign }
 
 // Close frees what functions have kept in the env.
 func (e *Env) Close() error {
@@ -116,7 +117,7 @@ func (e *Env) Close() error {
 			err = errors.Join(err, closer.Close())
 		}
 	}
-	e.locals = nil
+	e.locals, e.foreign = nil, 0
 	return err
 }
 

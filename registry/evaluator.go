@@ -76,7 +76,7 @@ func (e *Evaluator) Filter(ctx context.Context, batch types.Batch, rows []int32)
 	return e.selected, nil
 }
 
-// Size returns roughly the bytes of Go memory that the evaluator keeps for results.
+// Size returns roughly the bytes that the evaluator keeps for results, and in GEOS.
 func (e *Evaluator) Size() int64 { return e.env.Size() }
 
 // Close frees what the functions hold, such as GEOS objects.

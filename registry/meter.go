@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/base/private"
 	"github.com/rhumb-geo/rhumb/internal/rows/tuning"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -14,6 +15,17 @@ type meter struct {
 	limit    int64 // 0 stands for limit.BatchBytes
 	reserved int64 // the bytes that are not in the arena, such as arrays' elements
 	exceeded bool
+}
+
+// Package internal/spatial/geosenv borrows these.
+func init() {
+	private.Lend("registry.hold", func(e *Env, bytes int64) {
+		if bytes > 0 {
+			e.checkRoom(bytes)
+		}
+		e.foreign += bytes
+	})
+	private.Lend("registry.cacheRoom", func(e *Env) int64 { return min(e.mostBytes()/limit.CacheShare, limit.Cache(e.Context())) })
 }
 
 // elementBytes is right for tiles and cells, which make the long arrays. Coordinates are in the arena.

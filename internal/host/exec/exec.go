@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
 	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -70,6 +71,10 @@ func Run(ctx context.Context, p *plan.Plan, options Options, emit func(types.Bat
 	defer RecoverAs(&err)
 	x := &execution{Options: options, plan: p, answers: map[*registry.Function]*registry.Expr{}}
 	x.memory.limit = options.MemoryLimit
+	if options.MemoryLimit > 0 {
+		// The threads' caches of geometries in GEOS share an eighth of the limit.
+		ctx = limit.WithCache(ctx, func() int64 { return max(options.MemoryLimit/int64(8*options.Threads), 1) })
+	}
 	for _, subquery := range p.Subqueries {
 		if x.answers[subquery.Placeholder], err = x.answer(ctx, subquery); err != nil {
 			return err

@@ -86,7 +86,7 @@ func (c *bufferCheck) outline(ring []planar.Point) error {
 }
 
 func (c *bufferCheck) keepsDistance(p planar.Point) error {
-	if edges := c.input.edges(); edges.HasEdgeWithin(p, c.near) || !edges.HasEdgeWithin(p, c.far) {
+	if distance := c.input.clearance(p); !(c.near < distance && distance <= c.far) {
 		return FaultAt("the outline does not keep its distance", p)
 	}
 	return nil

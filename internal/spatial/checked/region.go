@@ -54,6 +54,14 @@ func (r *region) encloses(p planar.Point) bool {
 	return slices.ContainsFunc(r.found, func(i int32) bool { return r.areas[i].Locate(p) != planar.Outside })
 }
 
+// clearance returns the distance from p to the nearest point, line or ring. It may be 0 inside a polygon.
+func (r *region) clearance(p planar.Point) float64 {
+	if r.index == nil && r.NumVertices() <= planar.FewVertices {
+		return planar.DistanceToFew(p, r.XY(), r.PathEnds(), false, r.Box())
+	}
+	return r.edges().DistanceTo(p)
+}
+
 // reaches reports whether any of its points is at most a distance from p.
 func (r *region) reaches(p planar.Point, distance float64) bool {
 	return r.encloses(p) || r.edges().HasEdgeWithin(p, distance)

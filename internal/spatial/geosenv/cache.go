@@ -7,25 +7,21 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/base/derived"
 )
 
-const (
-	// preparedBudget bounds the vertices that one env keeps prepared. It holds all the world's provinces
-	// (1.3 million vertices in the benchmark), for 48 MB of coordinates in GEOS and their indexes.
-	preparedBudget = 2_000_000
-	// entryCost stands for the fixed size of a prepared geometry, in vertices.
-	entryCost = 32
-)
+// preparedBudget bounds the bytes that one env keeps prepared, unless a limit leaves less room. It holds all the
+// world's provinces, which have 1.3 million vertices in the benchmark.
+const preparedBudget = 256 << 20
 
 // cache holds prepared geometries, and drops those that have gone unused the longest.
 type cache struct {
 	byMemo map[*derived.Memo]*list.Element
 	byUse  list.List // of *entry, the latest first
-	cost   int
+	bytes  int64
 }
 
 type entry struct {
-	memo *derived.Memo
-	geom geos.Geom
-	cost int
+	memo  *derived.Memo
+	geom  geos.Geom
+	bytes int64
 }
 
 func (c *cache) get(memo *derived.Memo) (geos.Geom, bool) {
@@ -37,21 +33,22 @@ func (c *cache) get(memo *derived.Memo) (geos.Geom, bool) {
 	return element.Value.(*entry).geom, true
 }
 
-func (c *cache) put(memo *derived.Memo, geom geos.Geom, vertices int) {
+func (c *cache) put(memo *derived.Memo, geom geos.Geom, bytes int64) {
 	if c.byMemo == nil {
 		c.byMemo = map[*derived.Memo]*list.Element{}
 	}
-	// The cap lets a geometry beyond the whole budget stay, since it gains most from being prepared.
-	cost := min(vertices+entryCost, preparedBudget*3/4)
-	c.byMemo[memo] = c.byUse.PushFront(&entry{memo, geom, cost})
-	c.cost += cost
+	c.byMemo[memo] = c.byUse.PushFront(&entry{memo, geom, bytes})
+	c.bytes += bytes
 }
 
-func (c *cache) shrink(budget int) {
-	for c.cost > budget {
+// shrink drops geometries until they fit a budget or only so many are left, and returns their bytes.
+func (c *cache) shrink(budget int64, least int) (freed int64) {
+	for c.bytes-freed > budget && c.byUse.Len() > least {
 		oldest := c.byUse.Remove(c.byUse.Back()).(*entry)
 		oldest.geom.Free()
 		delete(c.byMemo, oldest.memo)
-		c.cost -= oldest.cost
+		freed += oldest.bytes
 	}
+	c.bytes -= freed
+	return freed
 }

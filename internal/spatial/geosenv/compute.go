@@ -32,6 +32,7 @@ func Compute(env *registry.Env, call Call) (types.Geometry, error) {
 }
 
 func (s Scope) operate(call Call) (geos.Geom, error) {
+	s.reserve(importedBytes(call.A) + importedBytes(call.B) + workingBytes(call))
 	load := s.context.Import
 	if call.KeepRepeats {
 		load = s.context.ImportWithRepeats

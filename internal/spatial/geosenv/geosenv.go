@@ -24,6 +24,9 @@ type state struct {
 	temporaries []geos.Geom // of the open scopes, the innermost last
 	open        int
 	prepared    cache
+	// passing is the bytes of the temporaries and of the work on them. They count until the outermost scope closes.
+	passing  int64
+	hasGrown bool // the cache, since it was last held to its budget
 }
 
 // Close frees the context, and reports geometries that no scope took charge of.
@@ -32,7 +35,7 @@ func (s *state) Close() error {
 		return nil
 	}
 	defer s.context.Close()
-	s.prepared.shrink(0)
+	s.prepared.shrink(-1, 0)
 	if leaked := s.context.Live(); leaked != 0 {
 		return fmt.Errorf("%d GEOS geometries outlived their scope", leaked)
 	}
@@ -42,6 +45,7 @@ func (s *state) Close() error {
 // Scope owns the GEOS geometries of one call. Scopes nest, and close in reverse order.
 type Scope struct {
 	*state
+	env   *registry.Env
 	start int
 }
 
@@ -56,7 +60,7 @@ func Open(env *registry.Env) (Scope, error) {
 	}
 	s.context.Watch(env.Context())
 	s.open++
-	return Scope{s, len(s.temporaries)}, nil
+	return Scope{s, env, len(s.temporaries)}, nil
 }
 
 // Close frees the scope's geometries.
@@ -65,14 +69,29 @@ func (s Scope) Close() {
 		geom.Free()
 	}
 	s.temporaries = s.temporaries[:s.start]
-	// Only now can no handle from the cache be in use.
-	if s.open--; s.open == 0 {
-		s.prepared.shrink(preparedBudget)
+	if s.open--; s.open > 0 {
+		return
 	}
+	// Only now can no handle from the cache be in use. The latest stays however large it is, since it is likely to
+	// be needed for the next row, and would then take as much again.
+	if s.hasGrown {
+		s.passing += s.prepared.shrink(min(preparedBudget, cacheRoom(s.env)), 1)
+	}
+	hold(s.env, -s.passing)
+	s.passing, s.hasGrown = 0, false
+}
+
+// reserve counts memory that GEOS is about to take against the env's limit.
+func (s Scope) reserve(bytes int64) {
+	hold(s.env, bytes)
+	s.passing += bytes
 }
 
 // Import copies g into GEOS for the life of the scope.
-func (s Scope) Import(g types.Geometry) (geos.Geom, error) { return s.keep(s.context.Import(g)) }
+func (s Scope) Import(g types.Geometry) (geos.Geom, error) {
+	s.reserve(importedBytes(g))
+	return s.keep(s.context.Import(g))
+}
 
 // keep puts a new geometry in the scope's charge.
 func (s Scope) keep(geom geos.Geom, err error) (geos.Geom, error) {
@@ -91,6 +110,8 @@ func (s Scope) Prepared(g types.Geometry, memo *derived.Memo) (geos.Geom, error)
 	if geom, ok := s.prepared.get(memo); ok {
 		return geom, nil
 	}
+	bytes := importedBytes(g)
+	s.reserve(bytes)
 	geom, err := s.context.Import(g)
 	if err != nil {
 		return geos.Geom{}, err
@@ -99,6 +120,7 @@ func (s Scope) Prepared(g types.Geometry, memo *derived.Memo) (geos.Geom, error)
 		geom.Free()
 		return geos.Geom{}, err
 	}
-	s.prepared.put(memo, geom, g.NumVertices())
+	s.prepared.put(memo, geom, bytes)
+	s.passing, s.hasGrown = s.passing-bytes, true
 	return geom, nil
 }

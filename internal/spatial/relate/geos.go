@@ -67,8 +67,8 @@ func unpreparedCost(area, other types.Geometry) int {
 var containmentPatterns = [geos.Equals + 1]string{geos.Contains: "T*****FF*", geos.Covers: "******FF*"}
 
 func (p pair) holdsInGEOS(predicate geos.Predicate) (bool, error) {
-	// GEOS would locate each part among all the others, so a geometry and its copy are its worst case.
-	if countPointsAndPaths(p.a) > fewMembers && areIdentical(p.a, p.b) {
+	// A geometry and its copy, which every self-join has, are GEOS's worst case: each edge and part meets another.
+	if p.a.NumVertices() > fewMembers && areIdentical(p.a, p.b) {
 		return predicate != geos.Touches && predicate != geos.Crosses && predicate != geos.Overlaps, nil
 	}
 	return inGEOS(p, func(first, second geos.Geom, swapped bool) (bool, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/geos"
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/simplify"
 	"github.com/rhumb-geo/rhumb/internal/spatial/geosenv"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -44,18 +45,12 @@ func isPlain(g types.Geometry) bool {
 			return false
 		}
 	}
-	for i := range g.NumPolygons() {
-		if shell, end := g.Rings(i); shell == end {
-			return false
-		}
-	}
 	for i := range g.NumPaths() {
-		xy := g.Path(i)
-		if len(xy) < 4 || g.NumPolygons() > 0 && (len(xy) < 8 || [2]float64(xy) != [2]float64(xy[len(xy)-2:])) || hasLongRepeat(xy) {
+		if hasLongRepeat(g.Path(i)) {
 			return false
 		}
 	}
-	return g.NumPaths() > 0 && !g.IsEnvelope()
+	return g.NumPaths() > 0 && !g.IsEnvelope() && planar.HasWholePaths(g)
 }
 
 func hasLongRepeat(xy []float64) bool {
