@@ -90,8 +90,9 @@ PRESTO_COLUMNS = {
     "roads": "id bigint, geometry varbinary",
     "urban_areas": "id bigint, geometry varbinary",
     "cities": "population bigint, longitude double, latitude double",
-    "trip": "t_tripkey bigint, t_pickuptime timestamp, t_distance decimal(15, 5), "
-    "t_pickuploc varbinary, t_dropoffloc varbinary",
+    "trip": "t_tripkey bigint, t_custkey bigint, t_vehiclekey bigint, t_pickuptime timestamp, t_dropofftime timestamp, "
+    "t_fare decimal(15, 5), t_distance decimal(15, 5), t_pickuploc varbinary, t_dropoffloc varbinary",
+    "customer": "c_custkey bigint, c_name varchar",
     "building": "b_buildingkey bigint, b_name varchar, b_boundary varbinary",
 }
 
@@ -180,6 +181,10 @@ def measure(engine: str, workload: Workload, folder: Path) -> dict[str, Any] | N
 def as_presto_writes(value: Any) -> Any:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "milliseconds")
+    if isinstance(value, datetime.timedelta):
+        length = abs(value)
+        clock = (datetime.datetime.min + length).time().isoformat("milliseconds")
+        return f"{'' if length == value else '-'}{length.days} {clock}"
     return float(value) if isinstance(value, decimal.Decimal) else value.item()
 
 

@@ -50,7 +50,7 @@ class Workload:
         """Reports whether two answers are equal. Whole numbers must be exactly so, unless a tolerance was given."""
         inexact = (float,) if self.tolerance == Workload.tolerance else (float, int)
         return [len(row) for row in got] == [len(row) for row in want] and all(
-            close(a, b, self.tolerance) if isinstance(a, inexact) or isinstance(b, inexact) else a == b
+            close(a, b, self.tolerance) if isinstance(a, inexact) or isinstance(b, inexact) else same(a, b)
             for got_row, want_row in zip(got, want, strict=True)
             for a, b in zip(got_row, want_row, strict=True)
         )
@@ -59,6 +59,21 @@ class Workload:
 def close(a: float | str | None, b: float | str | None, tolerance: float) -> bool:
     """Compares numbers, or decimals, which Presto's JSON has as text."""
     return a is not None and b is not None and math.isclose(float(a), float(b), rel_tol=tolerance)
+
+
+def same(a: object, b: object) -> bool:
+    """Allows intervals a millisecond, since some engines round a mean and others cut it."""
+    x, y = milliseconds(a), milliseconds(b)
+    return a == b if x is None or y is None else abs(x - y) <= 1
+
+
+def milliseconds(value: object) -> int | None:
+    """Returns the length of an interval as Presto writes it, and None for any other value."""
+    found = re.fullmatch(r"(-?)(\d+) (\d\d):(\d\d):(\d\d)\.(\d{3})", str(value))
+    if not found:
+        return None
+    days, hours, minutes, seconds, rest = map(int, found.groups()[1:])
+    return (-1 if found[1] else 1) * ((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000 + rest)
 
 
 def load() -> dict[str, Workload]:
