@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/host"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
@@ -24,6 +25,7 @@ type Result struct {
 	tables     *catalog
 	stats      *table.Stats
 	writer     *serde.ArrowWriter
+	schema     *arrow.Schema // the writer's, with the tables' metadata
 
 	stop    context.CancelFunc
 	batches chan arrow.RecordBatch // nil until the statement starts, and closed when it has ended
@@ -39,13 +41,14 @@ func newResult(ctx context.Context, statement *host.Statement, tables *catalog, 
 		statement: statement, tables: tables, stats: stats,
 		writer: serde.NewArrowWriter(statement.Fields(), tables.Encoding, tables.Allocator),
 	}
+	r.schema = columnfile.ResultSchema(r.writer.Schema(), statement.Fields())
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.references.Store(1)
 	return r
 }
 
 // Schema describes the batches. A geometry column has a GeoArrow extension, with its CRS if known.
-func (r *Result) Schema() *arrow.Schema { return r.writer.Schema() }
+func (r *Result) Schema() *arrow.Schema { return r.schema }
 
 // Next waits for the next batch. It returns false after the last, or when the statement has failed.
 func (r *Result) Next() bool {
@@ -63,10 +66,12 @@ func (r *Result) Next() bool {
 func (r *Result) run() {
 	defer close(r.batches)
 	r.outcome = r.statement.Run(r.ctx, func(batch types.Batch) error {
-		record, err := r.writer.Write(batch, nil)
+		plain, err := r.writer.Write(batch, nil)
 		if err != nil {
 			return err
 		}
+		record := array.NewRecordBatch(r.schema, plain.Columns(), plain.NumRows())
+		plain.Release()
 		select {
 		case r.batches <- record:
 			return nil

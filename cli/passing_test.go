@@ -217,7 +217,7 @@ func TestColumnsThatDifferInScaleOrUnitMakeOneTable(t *testing.T) {
 		{arrow.FixedWidthTypes.Duration_s, arrow.FixedWidthTypes.Duration_ms, arrow.FixedWidthTypes.Duration_ms, `[5]`, `[6]`, "6 5000"},
 		{arrow.FixedWidthTypes.Time32s, arrow.FixedWidthTypes.Time64us, arrow.FixedWidthTypes.Time64us, `[1]`, `[1]`, "00:00:00.000001 00:00:01.000000"},
 		{inParis(arrow.Second), inParis(arrow.Nanosecond), inParis(arrow.Nanosecond), `[1]`, `[1]`,
-			"1970-01-01 01:00:00.000000001 Europe/Paris 1970-01-01 01:00:01.000 Europe/Paris"},
+			"1970-01-01T01:00:00.000000001+01:00 1970-01-01T01:00:01.000000000+01:00"},
 		{arrow.LargeListOf(decimal(2, 1)), arrow.LargeListOf(decimal(2, 2)), arrow.LargeListOf(decimal(3, 2)), `[["1.5"]]`, `[["0.25"]]`, "[0.25] [1.50]"},
 	} {
 		workIn(t)
@@ -247,9 +247,9 @@ func TestEveryDigitCountsInAKey(t *testing.T) {
 		"SELECT id FROM 'us.arrows' WHERE c = TIMESTAMP '1970-01-01 00:00:00.001001'":                  "2",
 		"SELECT id FROM 'ns.arrows' WHERE c > TIMESTAMP '1970-01-01 00:00:00.001001 UTC'":              "0",
 		"SELECT count(*) FROM 'ns.arrows' WHERE c < TIMESTAMP '9999-12-31' AND c > DATE '0001-01-01'":  "4",
-		"SELECT max(coalesce(if(id > 0, c), TIMESTAMP '9999-12-31')) FROM 'ns.arrows'":                 "9999-12-31 00:00:00.000",
+		"SELECT max(coalesce(if(id > 0, c), TIMESTAMP '9999-12-31')) FROM 'ns.arrows'":                 "9999-12-31T00:00:00.000000000",
 		"SELECT to_unixtime(c), CAST(c AS date), CAST(c AS time(6)) FROM 'ns.arrows' WHERE id = 3":     "-0.001,1969-12-31,23:59:59.999999",
-		"SELECT CAST(c AS timestamp(9) with time zone) FROM 'us.arrows' WHERE id = 0":                  "1970-01-01 09:00:00.001002 Asia/Tokyo",
+		"SELECT CAST(c AS timestamp(9) with time zone) FROM 'us.arrows' WHERE id = 0":                  "1970-01-01T09:00:00.001002000+09:00",
 		"SELECT min(c), max(c), sum(c), count(DISTINCT c) FROM 'big.arrows' WHERE c > 0":               "1,18446744073709551615,36893488147419103230,3",
 		"SELECT ARRAY['first'][c] FROM 'big.arrows' WHERE c < 2":                                       "first",
 		"SELECT x FROM (SELECT 0.5 AS x UNION ALL SELECT c FROM 'big.arrows' WHERE id = 0) ORDER BY x": "0.5 18446744073709551615.0",

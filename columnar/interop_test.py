@@ -31,6 +31,12 @@ def rhumb(*args):
     return subprocess.run([ROOT / "bin/rhumb", *args], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def refusal(*args):
+    ended = subprocess.run([ROOT / "bin/rhumb", *args], check=False, capture_output=True, text=True)
+    assert ended.returncode == 1
+    return ended.stderr
+
+
 def shapes_of(frame):
     return dict(zip(frame["name"], frame.geometry, strict=True))
 

@@ -27,7 +27,7 @@ type WriterOptions struct {
 	// Native stores geometry as columns of coordinates wherever a layout can hold all its rows. In
 	// Parquet it needs version 1.1.
 	Native bool
-	// Sort orders the rows along the Hilbert curve of the first geometry column, so that box filters skip more.
+	// Sort orders the rows along the Hilbert curve of the primary geometry column, so that box filters skip more.
 	Sort bool
 	// RowGroupRows is the most rows in a row group. The default is 131,072.
 	RowGroupRows int

@@ -1,12 +1,14 @@
 package serde
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -120,8 +122,11 @@ func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 	}
 	switch metadata.Edges {
 	case "", "planar":
-	case "spherical", "vincenty", "thomas", "andoyer", "karney":
+	case "spherical":
 		imported.Type = types.SphericalGeographyType
+	case "vincenty", "thomas", "andoyer", "karney":
+		imported.Type = types.SphericalGeographyType
+		imported = provenance.With(imported, provenance.Facts{Geo: provenance.Members{"edges": json.RawMessage(`"` + metadata.Edges + `"`)}})
 	default:
 		return imported, types.Errorf(types.NotSupported, "edges %q are unknown", metadata.Edges)
 	}
@@ -281,7 +286,7 @@ func exportMetadata(field types.Field) string {
 		metadata.CRS, _ = json.Marshal(field.CRS) // a string cannot fail
 	}
 	if field.Type == types.SphericalGeographyType {
-		metadata.Edges = "spherical"
+		metadata.Edges = cmp.Or(provenance.Of(field).Geo.Algorithm(), "spherical")
 	}
 	text, _ := json.Marshal(metadata) // its one raw part is valid
 	return string(text)

@@ -75,12 +75,12 @@ func (c Config) options() exec.Options {
 	return exec.Options{Threads: c.Threads, MemoryLimit: c.MemoryLimit, Partitions: c.Partitions, Warn: c.Warn, Stats: c.Stats}
 }
 
-// Fields describes the result's columns.
+// Fields describes the result's columns, whose names differ.
 func (s *Statement) Fields() []types.Field {
 	if s.explanation != nil {
 		return []types.Field{{Name: "Query Plan", Type: types.Varchar}}
 	}
-	return s.plan.Fields
+	return table.WithUniqueNames(s.plan.Fields, nil)
 }
 
 // Functions lists the function of each call that the statement makes.

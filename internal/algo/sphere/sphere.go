@@ -93,11 +93,24 @@ func (v vertex) angleTo(w vertex) float64 {
 // RingArea returns the square metres that a closed ring encloses, in either winding. The inside is
 // the side without a pole or, if the ring parts the poles, the smaller side.
 func RingArea(xy []float64) float64 {
-	if len(xy) == 0 {
-		return 0
+	excess, laps := ringExcess(xy)
+	if math.Mod(laps, 2) != 0 {
+		excess = 2*math.Pi - math.Abs(excess)
 	}
-	// Each edge adds the signed area between itself and the equator.
-	var excess, laps float64
+	return math.Abs(excess) * RadiusMetres * RadiusMetres
+}
+
+// SignedArea returns the square metres of a closed ring's smaller side, which are negative if that is on its right.
+func SignedArea(xy []float64) float64 {
+	excess, laps := ringExcess(xy)
+	return math.Remainder(2*math.Pi*laps-excess, 4*math.Pi) * RadiusMetres * RadiusMetres
+}
+
+// ringExcess adds up the signed area between each edge and the equator, on the unit sphere, and counts the laps eastwards.
+func ringExcess(xy []float64) (excess, laps float64) {
+	if len(xy) == 0 {
+		return 0, 0
+	}
 	previous := math.Tan(Radians(xy[1]) / 2)
 	for i := 3; i < len(xy); i += 2 {
 		east := xy[i-1] - xy[i-3]
@@ -109,10 +122,7 @@ func RingArea(xy []float64) float64 {
 		excess += 2 * math.Atan2(math.Tan(Radians(east)/2)*(previous+next), 1+previous*next)
 		previous = next
 	}
-	if math.Mod(laps, 2) != 0 {
-		excess = 2*math.Pi - math.Abs(excess)
-	}
-	return math.Abs(excess) * RadiusMetres * RadiusMetres
+	return excess, laps
 }
 
 // Centroid returns the point above the mean of the points in space. ok is false when that mean is

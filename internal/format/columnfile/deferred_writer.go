@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/algo/hilbert"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/spill"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -20,7 +21,7 @@ type deferredWriter struct {
 	fields  []types.Field // with the kinds seen so far
 	options WriterOptions
 	open    func([]types.Field) table.Sink
-	boxes   []types.Box // of the first geometry column, when sorting
+	boxes   []types.Box // of the primary geometry column, when sorting
 
 	// The latest rows are in memory. Whenever they reach the budget, they move to the end of the run.
 	budget       int64
@@ -42,8 +43,8 @@ func newDeferredWriter(fields []types.Field, options WriterOptions, budget int64
 
 func (w *deferredWriter) Write(batch types.Batch) (err error) {
 	defer explainWriting(&err)
-	sorts := w.options.Sort
-	if sorts && len(w.boxes)+batch.Rows > math.MaxInt32 {
+	primary := provenance.PrimaryGeometry(w.fields)
+	if w.options.Sort && len(w.boxes)+batch.Rows > math.MaxInt32 {
 		return types.Errorf(types.NotSupported, "sorting is limited to %d rows", math.MaxInt32)
 	}
 	for i, column := range batch.Columns {
@@ -56,11 +57,10 @@ func (w *deferredWriter) Write(batch types.Batch) (err error) {
 			if !column.IsNull(int32(row)) {
 				box, w.fields[i].Kinds = values[position].Box(), w.fields[i].Kinds.With(values[position])
 			}
-			if sorts {
+			if w.options.Sort && i == primary {
 				w.boxes = append(w.boxes, box)
 			}
 		}
-		sorts = false
 	}
 	w.options.Stats.RowsHeld.Add(int64(batch.Rows))
 	w.latest.Append(batch, types.AllRows(batch.Rows))
@@ -88,7 +88,7 @@ func (w *deferredWriter) Finish() (err error) {
 	defer func() { err = errors.Join(err, w.release()) }()
 	sink := w.open(w.fields)
 	if file, ok := sink.(*ipcWriter); ok {
-		if err := w.replay(func(batch types.Batch) error { return file.completeDictionaries(w.fields, batch) }); err != nil {
+		if err := w.replay(file.completeDictionaries); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,7 @@ func (w *parquetWriter) chooseProperties() (*parquet.WriterProperties, error) {
 // geometryAt returns the writer whose column, or derived column, is the given field.
 func (w *parquetWriter) geometryAt(field int) *geometryWriter {
 	for _, g := range w.geometries {
-		if g.index == field || g.derived > 0 && g.derived == field {
+		if g.index == field || g.derived == field {
 			return g
 		}
 	}

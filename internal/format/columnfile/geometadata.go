@@ -3,13 +3,16 @@ package columnfile
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/text/transform"
 
 	"github.com/rhumb-geo/rhumb/internal/base/nonfinite"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -18,6 +21,8 @@ type geoMetadata struct {
 	Version       string                `json:"version"`
 	PrimaryColumn string                `json:"primary_column"`
 	Columns       map[string]*geoColumn `json:"columns"`
+	// Others has the members that are other programs' own.
+	Others provenance.Members `json:"-"`
 }
 
 const geoKey = "geo"
@@ -31,6 +36,9 @@ type geoColumn struct {
 	Box      declaredBox     `json:"bbox,omitempty"`
 	Covering *covering       `json:"covering,omitempty"`
 
+	// Others has what only the source can say: see [provenance.Facts.Geo]. It yields to the members above.
+	Others provenance.Members `json:"-"`
+
 	// The rest are rhumb's own, which other readers pass over.
 
 	// KindColumn names the column of true kinds beside a multi layout.
@@ -39,6 +47,64 @@ type geoColumn struct {
 	CRSText string `json:"rhumb:crs,omitempty"`
 	// GroupTypes is GeometryTypes for each row group, which GeoParquet 1.1 has no other place for.
 	GroupTypes [][]string `json:"rhumb:row_group_geometry_types,omitempty"`
+}
+
+func (g *geoMetadata) UnmarshalJSON(text []byte) (err error) {
+	type plain geoMetadata
+	g.Others, err = decodeWithOthers(text, (*plain)(g), "version", "primary_column", "columns", "creator", "schema_version")
+	return err
+}
+
+func (c *geoColumn) UnmarshalJSON(text []byte) (err error) {
+	type plain geoColumn
+	c.Others, err = decodeWithOthers(text, (*plain)(c), "encoding", "geometry_types", "geometry_type", "crs", "bbox", "covering")
+	return err
+}
+
+func (g *geoMetadata) MarshalJSON() ([]byte, error) {
+	type plain geoMetadata
+	return encodeWithOthers((*plain)(g), g.Others)
+}
+
+func (c *geoColumn) MarshalJSON() ([]byte, error) {
+	type plain geoColumn
+	return encodeWithOthers((*plain)(c), c.Others)
+}
+
+// decodeWithOthers returns the members that are neither rhumb's own nor among those that each writer derives anew.
+func decodeWithOthers(text []byte, value any, derived ...string) (others provenance.Members, err error) {
+	if err = json.Unmarshal(text, value); err == nil {
+		err = json.Unmarshal(text, &others)
+	}
+	maps.DeleteFunc(others, func(name string, _ json.RawMessage) bool {
+		return slices.Contains(derived, name) || strings.HasPrefix(name, "rhumb:")
+	})
+	return others, err
+}
+
+func encodeWithOthers(value any, others provenance.Members) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err != nil || len(others) == 0 {
+		return text, err
+	}
+	return json.Marshal(withMembers(others, decodeOrZero[provenance.Members](text)))
+}
+
+// withMembers returns the members of both, which are not nil. Where they differ, those of later win.
+func withMembers(earlier, later provenance.Members) provenance.Members {
+	both := provenance.Members{}
+	maps.Copy(both, earlier)
+	maps.Copy(both, later)
+	return both
+}
+
+func (g *geoMetadata) isCovering(name string) bool {
+	for _, column := range g.Columns {
+		if column.Covering != nil && slices.Index(column.Covering.Box["xmin"], name) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // covering gives the paths of the columns that hold each row's box, under "xmin", "ymin", "xmax" and "ymax".
@@ -73,8 +139,12 @@ var boxSides = [4]string{"xmin", "ymin", "xmax", "ymax"}
 
 const wkbEncoding = "WKB"
 
-func parseGeoMetadata(text string) (geoMetadata, error) {
-	var geo geoMetadata
+// findGeoMetadata returns the zero value if there is none.
+func findGeoMetadata(metadata arrow.Metadata) (geo geoMetadata, _ error) {
+	text, ok := metadata.GetValue(geoKey)
+	if !ok {
+		return geo, nil
+	}
 	text, _, _ = transform.String(new(nonfinite.Quoter), text) // which takes any text
 	if err := json.Unmarshal([]byte(text), &geo); err != nil {
 		return geo, fmt.Errorf("bad GeoParquet metadata: %w", err)
@@ -101,6 +171,15 @@ func (c *geoColumn) nativeKind() (types.Kind, bool) {
 	}
 	return 0, false
 }
+
+func (c *geoColumn) sqlType() *types.Type {
+	if c.Edges == "" || c.Edges == "planar" {
+		return types.GeometryType
+	}
+	return types.SphericalGeographyType
+}
+
+func (c *geoColumn) extensionName() string { return "geoarrow." + strings.ToLower(c.Encoding) }
 
 func (c *geoColumn) crs() string {
 	var text string

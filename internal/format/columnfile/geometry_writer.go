@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
@@ -26,28 +24,27 @@ type geometryWriter struct {
 	index int
 	field types.Field
 	geo   geoColumn
-	// derived is the number of the field that holds the covering or the true kinds, and 0 without one.
+	// derived is the number of the field that holds the covering or the true kinds, and -1 without one.
 	derived int
-	native  *serde.ArrowWriter // of the column and its kinds; nil for WKB
-	arena   types.Arena
-	namesM  bool // which GeoParquet does from 2.0 on
+	// isCoveringGiven says that the covering is one of the table's own columns.
+	isCoveringGiven bool
+	native          *serde.ArrowWriter // of the column and its kinds; nil for WKB
+	arena           types.Arena
+	namesM          bool // which GeoParquet does from 2.0 on
 
 	extent            types.Box
+	lowZM, highZM     [2]float64
 	kinds, groupKinds types.KindSet
 }
 
 // newGeometryWriter sets field index of the stored fields, and appends the one that it derives.
-// With options.Native, the field's kinds are exact.
+// With options.Native, the field's kinds are exact. boxes is the field that seems to hold its boxes, or -1.
 func newGeometryWriter(
-	index int, field types.Field, stored []arrow.Field, options WriterOptions,
+	index, boxes int, field types.Field, stored []arrow.Field, options WriterOptions,
 ) (*geometryWriter, []arrow.Field) {
-	g := &geometryWriter{index: index, field: field, geo: geoColumn{Encoding: wkbEncoding}, extent: types.EmptyBox()}
+	g := &geometryWriter{index: index, field: field, geo: describeGeometry(field, options.Version, options.Warn), derived: -1}
+	g.extent, g.lowZM, g.highZM = types.EmptyBox(), [2]float64{math.Inf(1), math.Inf(1)}, [2]float64{math.Inf(-1), math.Inf(-1)}
 	g.namesM = options.Version == "2.0"
-	g.setCRS(options.Warn)
-	planar := field.Type == types.GeometryType
-	if !planar {
-		g.geo.Edges = "spherical"
-	}
 	if kind, ok := nativeKind(field.Kinds); options.Native && ok {
 		return g, g.storeNatively(kind, stored)
 	}
@@ -59,12 +56,13 @@ func newGeometryWriter(
 			provenance.FilterMetadata(stored[index].Metadata, func(key, _ string) bool { return !provenance.IsAboutType(key) })
 	}
 	// The box of a spherical geometry's vertices does not hold its edges, so it gets no covering.
-	if options.Version != "1.0" && planar {
+	switch {
+	case options.Version == "1.0" || g.geo.Edges != "":
+	case boxes >= 0:
+		g.geo.Covering, g.derived, g.isCoveringGiven = newCovering(stored[boxes].Name), boxes, true
+	default:
 		name := freeName(stored, "bbox", field.Name+"_bbox")
-		g.geo.Covering, g.derived = &covering{Box: map[string][]string{}}, len(stored)
-		for _, side := range boxSides {
-			g.geo.Covering.Box[side] = []string{name, side}
-		}
+		g.geo.Covering, g.derived = newCovering(name), len(stored)
 		stored = append(stored, arrow.Field{Name: name, Type: coveringType(), Nullable: stored[index].Nullable})
 	}
 	return g, stored
@@ -83,22 +81,47 @@ func (g *geometryWriter) storeNatively(kind types.Kind, stored []arrow.Field) []
 	return append(stored, g.native.Schema().Field(1))
 }
 
-func (g *geometryWriter) setCRS(warn table.Warn) {
-	switch declared := g.field.CRS; {
-	case strings.HasPrefix(declared, "{") && json.Valid([]byte(declared)):
-		g.geo.CRS = json.RawMessage(declared)
-	case crs.Same(declared, types.CRS84), declared == "" && g.field.Type == types.SphericalGeographyType:
-	case declared == "":
-		g.geo.CRS = json.RawMessage("null")
-	default:
-		g.geo.CRS, g.geo.CRSText = json.RawMessage("null"), declared
-		warn(fmt.Sprintf("column %s: GeoParquet takes a CRS as PROJJSON, so other programs may find %s unknown",
-			g.field.Name, crs.Name(declared)))
+// describeGeometry returns what is known of a column before its rows are.
+func describeGeometry(field types.Field, version string, warn table.Warn) geoColumn {
+	geo := geoColumn{Encoding: wkbEncoding, GeometryTypes: []string{}, Others: provenance.Of(field).Geo}
+	if field.Type == types.SphericalGeographyType {
+		geo.Edges = cmp.Or(geo.Others.Text("edges"), sphericalEdges)
 	}
+	if geo.Edges != "" && geo.Edges != sphericalEdges && version != "2.0" {
+		// Before 2.0, all edges that are not planar go by one name.
+		geo.Edges, geo.Others = sphericalEdges, withMembers(geo.Others, provenance.Members{"algorithm": geo.Others["edges"]})
+	}
+	var err error
+	if geo.CRS, err = projJSONOf(field); err != nil {
+		geo.CRS, geo.CRSText = json.RawMessage("null"), field.CRS
+		warn(err.Error() + "; other programs may find it unknown")
+	}
+	return geo
+}
+
+const sphericalEdges = "spherical"
+
+// projJSONOf returns the value of [geoColumn.CRS].
+func projJSONOf(field types.Field) (json.RawMessage, error) {
+	switch declared := field.CRS; {
+	case strings.HasPrefix(declared, "{") && json.Valid([]byte(declared)):
+		return json.RawMessage(declared), nil
+	case declared == "" && field.Type == types.GeometryType:
+		return json.RawMessage("null"), nil
+	case declared == "", crs.Same(declared, types.CRS84):
+		return nil, nil
+	}
+	definition, err := crs.PROJJSON(field.CRS)
+	if err != nil {
+		return nil, types.Errorf(types.GenericUserError, "column %s: GeoParquet takes a CRS as PROJJSON, and there is none for %s: %v",
+			field.Name, crs.Name(field.CRS), err)
+	}
+	return json.RawMessage(definition), nil
 }
 
 // encode sets the arrays of a native column and of what is derived from the column.
-func (g *geometryWriter) encode(column *types.Column, arrays []arrow.Array) (err error) {
+func (g *geometryWriter) encode(batch types.Batch, arrays []arrow.Array) (err error) {
+	column := batch.Columns[g.index]
 	values := types.Values[types.Geometry](column)
 	for row, position := range column.Positions() {
 		if !column.IsNull(int32(row)) {
@@ -106,10 +129,17 @@ func (g *geometryWriter) encode(column *types.Column, arrays []arrow.Array) (err
 			if box := values[position].Box(); !box.IsEmpty() {
 				g.extent = g.extent.Union(box)
 			}
+			if values[position].Dimensions()&types.XYZ != 0 {
+				g.extendZM(values[position])
+			}
 		}
 	}
-	if g.geo.Covering != nil {
+	switch {
+	case g.geo.Covering == nil:
+	case !g.isCoveringGiven:
 		arrays[g.derived] = coveringOf(column)
+	case !hasBoxes(batch.Columns[g.derived], column):
+		g.geo.Covering = nil
 	}
 	if g.geo.KindColumn != "" {
 		var kinds *types.Column
@@ -121,6 +151,15 @@ func (g *geometryWriter) encode(column *types.Column, arrays []arrow.Array) (err
 		arrays[g.index], err = g.native.WriteColumn(0, column, nil)
 	}
 	return err
+}
+
+// extendZM takes in a geometry that has Z. An extent cannot have M without it.
+func (g *geometryWriter) extendZM(shape types.Geometry) {
+	for i, ordinate := range shape.ZM() {
+		if axis := i % shape.Dimensions().Extra(); !math.IsNaN(ordinate) {
+			g.lowZM[axis], g.highZM[axis] = min(g.lowZM[axis], ordinate), max(g.highZM[axis], ordinate)
+		}
+	}
 }
 
 func (g *geometryWriter) endGroup() {
@@ -137,60 +176,33 @@ func (g *geometryWriter) metadata() *geoColumn {
 	if g.kinds.Dimensions()&types.XYM != 0 && !g.namesM {
 		g.geo.GeometryTypes = []string{} // unknown, which is all that is true and allowed
 	}
-	box := []*float64{&g.extent.XMin, &g.extent.YMin, &g.extent.XMax, &g.extent.YMax}
-	if g.geo.Edges == "" && !slices.ContainsFunc(box, func(side *float64) bool { return math.IsInf(*side, 0) }) {
+	low, high := []*float64{&g.extent.XMin, &g.extent.YMin}, []*float64{&g.extent.XMax, &g.extent.YMax}
+	axes := 1
+	if g.namesM && g.kinds&(^types.NestedCollections).In(types.XYM) == 0 { // and so the range of M is whole
+		axes = 2
+	}
+	for axis := 0; axis < axes && !math.IsInf(g.lowZM[axis], 0) && !math.IsInf(g.highZM[axis], 0); axis++ {
+		low, high = append(low, &g.lowZM[axis]), append(high, &g.highZM[axis])
+	}
+	box := slices.Concat(low, high)
+	if g.geo.Edges == "" && !slices.ContainsFunc(box, func(side *float64) bool { return math.IsInf(*side, 0) || math.IsNaN(*side) }) {
 		g.geo.Box = box
 	}
 	return &g.geo
 }
 
-func coveringType() *arrow.StructType {
-	var sides []arrow.Field
-	for _, side := range boxSides {
-		sides = append(sides, arrow.Field{Name: side, Type: arrow.PrimitiveTypes.Float32, Nullable: true})
-	}
-	return arrow.StructOf(sides...)
-}
-
-// coveringOf returns each row's box, rounded outwards to floats. An empty geometry's is NaN.
-func coveringOf(column *types.Column) arrow.Array {
-	builder := array.NewStructBuilder(memory.DefaultAllocator, coveringType())
-	defer builder.Release()
-	builder.Reserve(column.Len())
-	values := types.Values[types.Geometry](column)
-	for row, position := range column.Positions() {
-		if column.IsNull(int32(row)) {
-			builder.AppendNull()
-			continue
-		}
-		builder.Append(true)
-		box := values[position].Box()
-		for i, side := range [4]float32{-roundUp(-box.XMin), -roundUp(-box.YMin), roundUp(box.XMax), roundUp(box.YMax)} {
-			if box.IsEmpty() {
-				side = float32(math.NaN())
-			}
-			builder.FieldBuilder(i).(*array.Float32Builder).Append(side)
-		}
-	}
-	return builder.NewArray()
-}
-
-func roundUp(v float64) float32 {
-	if rounded := float32(v); float64(rounded) >= v {
-		return rounded
-	}
-	return math.Nextafter32(float32(v), float32(math.Inf(1)))
-}
-
 func (g *geometryWriter) logicalType(wkb arrow.Field) *logicalType {
-	declared := cmp.Or(g.field.CRS, unknownSRID)
-	if len(g.geo.CRS) == 0 || crs.Same(declared, types.CRS84) {
+	declared := string(g.geo.CRS)
+	if declared == "null" {
+		declared = unknownSRID
+	} else if crs.Name(declared) == types.CRS84 {
 		declared = "" // the default
 	}
 	t := &logicalType{ExtensionBase: arrow.ExtensionBase{Storage: wkb.Type}, logical: schema.GeometryLogicalType{Crs: declared}}
 	t.name, t.metadata = arrowbridge.ExtensionOf(wkb)
 	if g.geo.Edges != "" {
-		t.logical = schema.GeographyLogicalType{Crs: declared}
+		algorithm := schema.GeographyEdgeInterpolationAlgorithm(g.geo.Others.Algorithm())
+		t.logical = schema.GeographyLogicalType{Crs: declared, Algorithm: algorithm}
 	}
 	return t
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
-	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -34,7 +33,7 @@ func openIPC(o origin, file io.ReaderAt, format Format) (table.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.fields, err = serde.FieldsFromArrow(f.schema, nil); err != nil {
+	if f.schema, f.fields, err = importSchema(f.schema, nil); err != nil {
 		return nil, err
 	}
 	arrowbridge.NoteDictionaries(f.fields, f.withNewDictionaries)

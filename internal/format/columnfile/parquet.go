@@ -70,10 +70,9 @@ func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
 	f.chooseInt96Units(int96)
-	if text := f.footer.KeyValueMetadata().FindValue(geoKey); text != nil {
-		if f.geo, err = parseGeoMetadata(*text); err != nil {
-			return nil, err
-		}
+	about := metadataOf(footer)
+	if f.geo, err = findGeoMetadata(about); err != nil {
+		return nil, err
 	}
 	for i := range manifest.Fields {
 		column, err := f.readColumn(i, &manifest.Fields[i], origin[i])
@@ -87,7 +86,19 @@ func openParquet(o origin, file io.ReaderAt) (table.Source, error) {
 	for _, column := range f.columns {
 		f.fields = append(f.fields, column.field)
 	}
+	noteMetadata(f.fields, about, f.geo)
+	for i, column := range f.columns {
+		column.field = f.fields[i]
+	}
 	return f, err
+}
+
+func metadataOf(footer *metadata.FileMetaData) arrow.Metadata {
+	var keys, values []string
+	for _, entry := range footer.KeyValueMetadata() {
+		keys, values = append(keys, entry.Key), append(values, entry.GetValue())
+	}
+	return arrow.NewMetadata(keys, values)
 }
 
 func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField, origin arrow.Field) (*parquetColumn, error) {
@@ -117,6 +128,7 @@ func (f *parquetFile) readColumn(index int, node *pqarrow.SchemaField, origin ar
 	}
 	declared := (&restorer{file: f, leaves: c.leaves, layouts: true}).field(read, origin, false)
 	facts := arrowbridge.FactsOf(declared, c.field.Type)
+	facts.Geo = provenance.Of(c.field).Geo
 	f.addLeafFacts(&facts, c.leaves)
 	c.field = provenance.With(c.field, facts)
 	return c, nil
@@ -184,7 +196,7 @@ func (c *geoColumn) arrowMetadata() arrow.Metadata {
 	edges, _ := json.Marshal(map[string]string{"edges": c.Edges}) // strings cannot fail
 	return arrow.NewMetadata(
 		[]string{arrowbridge.ExtensionNameKey, arrowbridge.ExtensionMetadataKey},
-		[]string{"geoarrow." + strings.ToLower(c.Encoding), string(edges)})
+		[]string{c.extensionName(), string(edges)})
 }
 
 // linkColumns finds the columns that serve each geometry column, and returns those that users do not see.

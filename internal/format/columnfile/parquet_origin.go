@@ -24,13 +24,10 @@ import (
 // file's metadata. arrow-go restores only some of it, and cannot read all that it restores. So it reads by Parquet's
 // own types, and the origin goes into each column's provenance. It is applied as pyarrow applies it.
 
-const (
-	arrowSchemaKey = "ARROW:schema"
-	jsonExtension  = "arrow.json"
-)
+const arrowSchemaKey = "ARROW:schema"
 
-func encodeArrowSchema(fields []arrow.Field) string {
-	return base64.StdEncoding.EncodeToString(flight.SerializeSchema(arrow.NewSchema(fields, nil), memory.DefaultAllocator))
+func encodeArrowSchema(fields []arrow.Field, about *arrow.Metadata) string {
+	return base64.StdEncoding.EncodeToString(flight.SerializeSchema(arrow.NewSchema(fields, about), memory.DefaultAllocator))
 }
 
 // takeOrigin returns a field for each column, which is zero if the file has no origin. It leaves in the footer only
@@ -54,7 +51,7 @@ func (f *parquetFile) takeOrigin() ([]arrow.Field, error) {
 				needed[i] = arrow.Field{Type: arrow.Null}
 			}
 		}
-		entry.Value = new(encodeArrowSchema(needed))
+		entry.Value = new(encodeArrowSchema(needed, nil))
 	}
 	return origin, nil
 }
@@ -131,7 +128,7 @@ func shapeOf(t arrow.DataType) arrow.Type {
 func (r *restorer) leaf(read arrow.Field, origin arrow.DataType) arrow.Field {
 	switch r.file.footer.Schema.Column(r.leaves[0]).LogicalType().(type) {
 	case schema.JSONLogicalType:
-		read = arrowbridge.WithExtension(read, jsonExtension, "")
+		read = arrowbridge.WithExtension(read, provenance.JSONExtension, "")
 		read.Type = arrow.BinaryTypes.String
 	case schema.EnumLogicalType:
 		read.Type = arrow.BinaryTypes.String

@@ -92,7 +92,7 @@ func annotated(field arrow.Field, facts provenance.Facts, warn table.Warn) arrow
 	switch id := field.Type.ID(); {
 	case name == arrowbridge.UUIDExtension && arrow.TypeEqual(field.Type, &arrow.FixedSizeBinaryType{ByteWidth: 16}):
 		logical = schema.UUIDLogicalType{}
-	case name == jsonExtension && id == arrow.STRING:
+	case name == provenance.JSONExtension && id == arrow.STRING:
 		logical = schema.JSONLogicalType{}
 	case id == arrow.STRUCT && (logical != nil || extensions.IsVariantExtensionName(name)):
 		variant, err := extensions.NewVariantType(field.Type)

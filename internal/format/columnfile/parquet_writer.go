@@ -1,7 +1,6 @@
 package columnfile
 
 import (
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -21,8 +20,12 @@ const rowGroupBytes = 64 << 20
 
 // parquetWriter writes GeoParquet. The columns that it derives from geometry follow the table's own.
 type parquetWriter struct {
-	out        io.Writer
-	options    WriterOptions
+	out     io.Writer
+	options WriterOptions
+	fields  []types.Field
+	primary int // the geometry field, or -1
+
+	// The first batch decides these:
 	geometries []*geometryWriter
 	plain      *serde.ArrowWriter // for all of the table's columns but native ones
 	schema     *arrow.Schema
@@ -32,12 +35,21 @@ type parquetWriter struct {
 	// The row group so far:
 	chunks      [][]arrow.Array // for each of the schema's fields
 	rows, bytes int
-	pages       *pageBreaker // by the first geometry column; nil without one
+	pages       *pageBreaker // by the primary geometry column; nil without one
 }
 
 func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions) *parquetWriter {
 	fields = withArrowTypes(fields, func(t arrow.DataType) arrow.DataType { return originType(t, options.Warn) })
-	w := &parquetWriter{out: out, options: options, plain: serde.NewArrowWriter(withArrowTypes(fields, parquetType), serde.GeoArrowWKB, nil)}
+	return &parquetWriter{out: out, options: options, fields: fields, primary: provenance.PrimaryGeometry(fields)}
+}
+
+// chooseSchema does nothing after its first call.
+func (w *parquetWriter) chooseSchema(first types.Batch) {
+	if w.schema != nil {
+		return
+	}
+	fields, options := w.fields, w.options
+	w.plain = serde.NewArrowWriter(withArrowTypes(fields, parquetType), serde.GeoArrowWKB, nil)
 	stored := w.plain.Schema().Fields()
 	w.origin = serde.FieldsToArrow(fields, serde.GeoArrowWKB).Fields()
 	for i, field := range fields {
@@ -46,7 +58,8 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 			continue
 		}
 		var g *geometryWriter
-		g, stored = newGeometryWriter(i, field, stored, options)
+		boxes := findBoxes(fields, first, i, func(field int) bool { return w.geometryAt(field) == nil })
+		g, stored = newGeometryWriter(i, boxes, field, stored, options)
 		w.geometries, w.origin[i] = append(w.geometries, g), stored[i]
 	}
 	w.origin = append(w.origin, stored[len(fields):]...)
@@ -55,17 +68,17 @@ func newParquetWriter(out io.Writer, fields []types.Field, options WriterOptions
 	}
 	if len(w.geometries) > 0 {
 		w.pages = newPageBreaker(wkbPage)
-		if w.geometries[0].native != nil {
+		if w.geometryAt(w.primary).native != nil {
 			w.pages.size = nativePage
 		}
 	}
 	w.schema, w.chunks = arrow.NewSchema(stored, nil), make([][]arrow.Array, len(stored))
-	return w
 }
 
 func (w *parquetWriter) Write(batch types.Batch) (err error) {
 	defer explainWriting(&err)
 	for batch.Rows > 0 {
+		w.chooseSchema(batch)
 		n := min(batch.Rows, w.options.RowGroupRows-w.rows)
 		if err := w.add(batch.Slice(0, n)); err != nil {
 			return err
@@ -83,7 +96,7 @@ func (w *parquetWriter) Write(batch types.Batch) (err error) {
 func (w *parquetWriter) add(batch types.Batch) (err error) {
 	arrays := make([]arrow.Array, w.schema.NumFields())
 	for _, g := range w.geometries {
-		if err := g.encode(batch.Columns[g.index], arrays); err != nil {
+		if err := g.encode(batch, arrays); err != nil {
 			return err
 		}
 	}
@@ -98,7 +111,7 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 	}
 	w.rows += batch.Rows
 	if w.pages != nil {
-		w.pages.add(batch.Columns[w.geometries[0].index])
+		w.pages.add(batch.Columns[w.primary])
 	}
 	return nil
 }
@@ -138,24 +151,19 @@ func (w *parquetWriter) flush() error {
 
 func (w *parquetWriter) Finish() (err error) {
 	defer explainWriting(&err)
+	w.chooseSchema(types.Batch{})
 	if err := w.flush(); err != nil {
 		return err
 	}
-	if err := w.file.AppendKeyValueMetadata(arrowSchemaKey, encodeArrowSchema(w.origin)); err != nil {
-		return err
+	columns := map[string]*geoColumn{}
+	for _, g := range w.geometries {
+		columns[g.field.Name] = g.metadata()
 	}
-	if len(w.geometries) > 0 {
-		geo := geoMetadata{
-			Version: w.options.Version + ".0", PrimaryColumn: w.geometries[0].field.Name, Columns: map[string]*geoColumn{},
-		}
-		for _, g := range w.geometries {
-			geo.Columns[g.field.Name] = g.metadata()
-		}
-		text, err := json.Marshal(geo)
-		if err == nil {
-			err = w.file.AppendKeyValueMetadata(geoKey, string(text))
-		}
-		if err != nil {
+	about := fileMetadata(w.fields, w.options.Version, columns)
+	// pyarrow shows the stored schema's metadata in place of the file's.
+	values := slices.Concat(about.Values(), []string{encodeArrowSchema(w.origin, &about)})
+	for i, key := range slices.Concat(about.Keys(), []string{arrowSchemaKey}) {
+		if err := w.file.AppendKeyValueMetadata(key, values[i]); err != nil {
 			return err
 		}
 	}

@@ -62,6 +62,10 @@ func (r *reader) decode(part *part, rows rowRange) (err error) {
 		if r.columns[i], err = seg.content.column(r, i, int(rows.start-seg.start), int(rows.end-seg.start)); err != nil {
 			return err
 		}
+		if field := r.scan.fields[i]; windsOnSphere(field) {
+			r.failures = findInsideOut(r.failures, field.Name, r.columns[i])
+			slices.SortStableFunc(r.failures, func(a, b serde.ArrowRowError) int { return int(a.Row - b.Row) })
+		}
 		if err := r.markFailures(i, firstRow); err != nil {
 			return err
 		}

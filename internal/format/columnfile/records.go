@@ -15,7 +15,7 @@ import (
 // FromRecords returns the table made of Arrow record batches, which must outlive its scans.
 // lookup finds users' logical types, and may be nil.
 func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde.TypeLookup, warn table.Warn) (table.Source, error) {
-	fields, err := serde.FieldsFromArrow(schema, lookup)
+	schema, fields, err := importSchema(schema, lookup)
 	if err != nil {
 		return nil, err
 	}

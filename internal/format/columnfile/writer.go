@@ -51,6 +51,7 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
+	fields = table.WithUniqueNames(fields, options.Warn)
 	if err := options.check(fields); err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 		if options.Format == Parquet {
 			return newParquetWriter(w, fields, options)
 		}
-		return &ipcWriter{out: w, format: options.Format, arrow: newIPCEncoder(fields, options)}
+		return &ipcWriter{out: w, format: options.Format, fields: fields, warn: options.Warn, arrow: newIPCEncoder(fields, options)}
 	}
 	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) ||
 		options.Format == ArrowFile && slices.ContainsFunc(fields, func(f types.Field) bool { return hasDictionary(provenance.Of(f)) }) {
@@ -98,12 +99,12 @@ func (o WriterOptions) check(fields []types.Field) error {
 	case len(fields) == 0:
 		return types.Errorf(types.GenericUserError, "a file needs at least one column")
 	}
-	names := map[string]bool{}
 	for _, field := range fields {
-		if names[field.Name] {
-			return types.Errorf(types.GenericUserError, "two columns are named %s: rename one with AS", field.Name)
+		if field.IsSpatial() && o.Version == "2.0" { // which has no way to leave a known CRS unsaid
+			if _, err := projJSONOf(field); err != nil {
+				return err
+			}
 		}
-		names[field.Name] = true
 	}
 	return nil
 }
@@ -124,6 +125,8 @@ func newIPCEncoder(fields []types.Field, options WriterOptions) *serde.ArrowWrit
 type ipcWriter struct {
 	out     io.Writer
 	format  Format
+	fields  []types.Field
+	warn    table.Warn
 	arrow   *serde.ArrowWriter
 	records interface {
 		Write(arrow.RecordBatch) error
@@ -132,12 +135,14 @@ type ipcWriter struct {
 }
 
 func (w *ipcWriter) start() (err error) {
-	switch {
-	case w.records != nil:
-	case w.format == ArrowStream:
-		w.records = ipc.NewWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
-	default:
-		w.records, err = ipc.NewFileWriter(w.out, ipc.WithSchema(w.arrow.Schema()))
+	if w.records != nil {
+		return nil
+	}
+	schema := ipc.WithSchema(withGeoMetadata(w.arrow.Schema(), w.fields, w.warn))
+	if w.format == ArrowStream {
+		w.records = ipc.NewWriter(w.out, schema)
+	} else {
+		w.records, err = ipc.NewFileWriter(w.out, schema)
 	}
 	return err
 }
@@ -157,8 +162,8 @@ func (w *ipcWriter) Write(batch types.Batch) (err error) {
 
 // completeDictionaries has the encoder see every value of the columns that have dictionaries before the first is
 // written, since a file has only one for each.
-func (w *ipcWriter) completeDictionaries(fields []types.Field, batch types.Batch) error {
-	for i, field := range fields {
+func (w *ipcWriter) completeDictionaries(batch types.Batch) error {
+	for i, field := range w.fields {
 		if w.format == ArrowFile && hasDictionary(provenance.Of(field)) {
 			if _, err := w.arrow.WriteColumn(i, batch.Columns[i], nil); err != nil {
 				return err

@@ -44,6 +44,11 @@ func TestAnyColumnSurvivesEveryWayOfWriting(t *testing.T) {
 			fields[1].CRS = rapid.SampledFrom([]string{
 				"", types.CRS84, "EPSG:3857", `{"name":"x","id":{"authority":"EPSG","code":32618}}`,
 			}).Draw(t, "crs")
+			if options.Version == "2.0" && fields[1].CRS == "EPSG:3857" { // which this program has no authority to define
+				_, err := NewWriter(io.Discard, fields, options)
+				require.ErrorContains(t, err, "column g: GeoParquet takes a CRS as PROJJSON")
+				return
+			}
 			options.RowGroupRows, options.Sort = rapid.IntRange(3, 9).Draw(t, "group"), rapid.Bool().Draw(t, "sort")
 
 			read := load(t, store(t, folder, fields, batch, options))
@@ -199,8 +204,6 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		_, err := NewWriter(io.Discard, shapeFields, options)
 		assert.ErrorContains(t, err, message)
 	}
-	_, err := NewWriter(io.Discard, slices.Repeat(shapeFields, 2), WriterOptions{})
-	assert.ErrorContains(t, err, "two columns are named id")
 }
 
 func TestAFileOfNoRowsHasValidMetadata(t *testing.T) {

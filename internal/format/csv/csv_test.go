@@ -135,7 +135,7 @@ func TestACommaOrPointThatMayGroupThousandsIsNotGuessed(t *testing.T) {
 
 func TestHeaders(t *testing.T) {
 	for text, want := range map[string]struct{ fields, warning string }{
-		"a,A,a_2\n1,2,3":                 {"a bigint, A_2 bigint, a_2_2 bigint", `the name "A" is taken`},
+		"a,A,a_2\n1,2,3":                 {"a bigint, A_3 bigint, a_2 bigint", `the name "A" is taken`},
 		",a,b\n0,x,y\n1,z,w":             {"_col0 bigint, a varchar, b varchar", ""},
 		"a,,c\nx,y,z\nu,v,w":             {"a varchar, _col1 varchar, c varchar", ""},
 		"1,x\n2,y":                       {"1 bigint, x varchar", "add a line of names above it"},

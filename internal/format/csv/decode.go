@@ -69,7 +69,7 @@ func (d *decoder) decodeColumn(column *types.Column, cell int32, field types.Fie
 		return fill(d, column, cell, nil, infer.ParseBoolean)
 	case types.Varchar:
 		return fill(d, column, cell, nil, func(value string) (string, bool) { return value, true })
-	case types.GeometryType:
+	case types.GeometryType, types.SphericalGeographyType:
 		d.decodeGeometries(column, cell, field)
 		return nil
 	}

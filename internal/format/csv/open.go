@@ -10,6 +10,7 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -55,7 +56,7 @@ func (t *source) warnOfRows(found *survey) {
 
 func (t *source) chooseFields(tallies []columnTally) error {
 	decimalComma := t.usesDecimalCommas(tallies)
-	taken := textfile.Names{}
+	taken := table.NewNames(t.header)
 	var conflicts []infer.Conflict
 	t.groupMarks = make([]string, len(t.header))
 	for cell, name := range t.header {
@@ -71,13 +72,15 @@ func (t *source) chooseFields(tallies []columnTally) error {
 		if name == "" {
 			name = fmt.Sprintf("_col%d", cell)
 		}
-		field := tallies[cell].WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType})
+		field := tallies[cell].WithTimes(types.Field{Name: name, Type: fieldType})
 		if fieldType == types.GeometryType {
 			var err error
 			if field.CRS, err = tallies[cell].srids.crs(field.Name); err != nil {
 				return err
 			}
 		}
+		field = withHeading(field)
+		field.Name = t.Claim(taken, field.Name)
 		if conflict != nil {
 			conflict.Column = field.Name
 			conflicts = append(conflicts, *conflict)
@@ -118,8 +121,8 @@ func (t *source) usesDecimalCommas(tallies []columnTally) bool {
 }
 
 // addPoint offers longitude and latitude as a geometry too, if the file has no other.
-func (t *source) addPoint(taken textfile.Names) {
-	hasGeometry := slices.ContainsFunc(t.Columns, func(f types.Field) bool { return f.Type == types.GeometryType })
+func (t *source) addPoint(taken table.Names) {
+	hasGeometry := slices.ContainsFunc(t.Columns, types.Field.IsSpatial)
 	if hasGeometry || taken.Has("geometry") {
 		return
 	}

@@ -14,14 +14,14 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
-	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 // writer is ours because encoding/csv cannot tell NULL from empty text.
 type writer struct {
 	out        *bufio.Writer
-	fields     []types.Field
+	headings   []string
+	prefixes   []string // of each column's values
 	separator  byte
 	raw        bool
 	warn       table.Warn
@@ -31,17 +31,22 @@ type writer struct {
 }
 
 // NewWriter returns a sink that writes a header and a line for each row. NULL is an empty cell,
-// empty text is "", and geometry is WKT with every digit. Unless raw is set, text that a spreadsheet
+// empty text is "", and other values are as [render.AppendExactText] has them. Unless raw is set, text that a spreadsheet
 // would run as a formula gets an apostrophe before it.
 func NewWriter(w io.Writer, fields []types.Field, separator byte, raw bool, warn table.Warn) table.Sink {
-	return &writer{out: bufio.NewWriterSize(w, textfile.BufferBytes), fields: fields, separator: separator, raw: raw, warn: warn}
+	sink := &writer{out: bufio.NewWriterSize(w, textfile.BufferBytes), separator: separator, raw: raw, warn: warn}
+	for _, field := range fields {
+		heading, prefix := headingOf(field)
+		sink.headings, sink.prefixes = append(sink.headings, heading), append(sink.prefixes, prefix)
+	}
+	return sink
 }
 
 func (w *writer) Write(batch types.Batch) error {
 	err := w.start()
 	for row := int32(0); int(row) < batch.Rows && err == nil; row++ {
-		for _, column := range batch.Columns {
-			w.addValue(column, row)
+		for i, column := range batch.Columns {
+			w.addValue(w.prefixes[i], column, row)
 			w.line = append(w.line, w.separator)
 		}
 		err = w.endLine()
@@ -61,8 +66,8 @@ func (w *writer) start() error {
 		return nil
 	}
 	w.started = true
-	for _, field := range w.fields {
-		w.addText([]byte(field.Name))
+	for _, heading := range w.headings {
+		w.addText([]byte(heading))
 		w.line = append(w.line, w.separator)
 	}
 	return w.endLine()
@@ -79,16 +84,13 @@ func (w *writer) endLine() error {
 	return err
 }
 
-func (w *writer) addValue(column *types.Column, row int32) {
+func (w *writer) addValue(prefix string, column *types.Column, row int32) {
 	switch {
 	case column.IsNull(row):
 	case render.IsNumber(column.Type()), column.Type() == types.DayIntervalType, column.Type() == types.MonthIntervalType:
 		w.line = render.AppendText(w.line, column, row)
-	case column.Type().Physical() == types.GeometryType:
-		w.cell = serde.AppendExactWKT(w.cell[:0], types.At[types.Geometry](column, row))
-		w.addText(w.cell)
 	default:
-		w.cell = render.AppendText(w.cell[:0], column, row)
+		w.cell = render.AppendExactText(append(w.cell[:0], prefix...), column, row)
 		w.addText(w.cell)
 	}
 }

@@ -33,7 +33,7 @@ func NewSink(w io.Writer, fields []types.Field, options WriteOptions) (table.Sin
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	return cmp.Or(options.Format, Table).entry().newSink(w, fields, options)
+	return cmp.Or(options.Format, Table).entry().newSink(w, table.WithUniqueNames(fields, options.Warn), options)
 }
 
 // Output is a [table.Sink] whose file appears when Finish succeeds, and otherwise not at all.

@@ -151,6 +151,6 @@ func openGeoJSON(ctx context.Context, file storage.File, o Opener) (table.Source
 
 func geoJSONSink(delimited bool) sinkFunc {
 	return func(w io.Writer, fields []types.Field, o WriteOptions) (table.Sink, error) {
-		return geojson.NewWriter(w, fields, delimited, o.Warn), nil
+		return geojson.NewWriter(w, fields, delimited, o.Warn)
 	}
 }

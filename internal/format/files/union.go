@@ -63,6 +63,9 @@ func (o Opener) openAll(ctx context.Context, name string, found listing) (opened
 	if err := u.addFolderKeys(keys); err != nil {
 		return opened{}, err
 	}
+	if err := u.checkUnknownCRSs(); err != nil {
+		return opened{}, err
+	}
 	u.noteGaps(o.Warn)
 	return opened{source: u}, nil
 }
@@ -192,6 +195,22 @@ func (u *union) merge(field types.Field, path string) (int, error) {
 		known.Kinds = known.Kinds.Union(field.Kinds)
 	}
 	return i, nil
+}
+
+// checkUnknownCRSs keeps a file's rows from taking on the CRS of other files. A geography's can only be degrees.
+func (u *union) checkUnknownCRSs() error {
+	for _, m := range u.members {
+		rows, _ := m.source.Estimate()
+		for _, field := range m.source.Fields() {
+			i := u.byName[strings.ToLower(field.Name)]
+			known := u.fields[i].CRS
+			if rows > 0 && field.IsSpatial() && field.CRS == "" && known != "" && (field.Type == types.GeometryType || !crs.Same(known, types.CRS84)) {
+				return userError("column %q has the CRS %s in %s but an unknown one in %s; query them apart, and give that one with ST_SetSRID",
+					field.Name, crs.Name(known), u.origins[i], m.path)
+			}
+		}
+	}
+	return nil
 }
 
 func optional(field types.Field) types.Field {

@@ -43,6 +43,7 @@ type chunker struct {
 	inArray      bool
 	crs          string // as the collections so far declare it
 	hasCRS       bool
+	isSpherical  bool
 	started      bool
 	// quotes says where the text has gained two quotes, from the last feature on, and earlierQuotes how often before.
 	quotes        []int64
@@ -184,8 +185,9 @@ func (c *chunker) readMember() error {
 // endCollection reads the "crs" member of GeoJSON before RFC 7946, which GDAL still writes.
 func (c *chunker) endCollection() error {
 	var collection struct {
-		Type string
-		CRS  *struct{ Properties struct{ Name string } }
+		Type  string
+		CRS   *crsMember
+		Edges any
 	}
 	if err := json.Unmarshal(c.object, &collection); err != nil {
 		return textfile.ErrorAt(c.objectOffset, `the collection's "type" or "crs" is not as GeoJSON has them`)
@@ -196,16 +198,12 @@ func (c *chunker) endCollection() error {
 	}
 	declared := types.CRS84
 	if collection.CRS != nil {
-		declared = collection.CRS.Properties.Name
-		if urn, ok := strings.CutPrefix(declared, crsURN); ok && strings.Count(urn, ":") == 2 {
-			parts := strings.Split(urn, ":") // authority, version, code
-			declared = parts[0] + ":" + parts[2]
-		}
+		declared = collection.CRS.name()
 	}
 	if c.hasCRS && !crs.Same(c.crs, declared) {
 		return textfile.ErrorAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", textfile.Quote(declared), textfile.Quote(c.crs))
 	}
-	c.crs, c.hasCRS = declared, true
+	c.crs, c.hasCRS, c.isSpherical = declared, true, c.isSpherical || collection.Edges == "spherical"
 	return nil
 }
 
@@ -216,8 +214,6 @@ func (c *chunker) declaredCRS() string {
 	}
 	return types.CRS84
 }
-
-const crsURN = "urn:ogc:def:crs:"
 
 // syntaxError places a syntax error by its offset in the file.
 func syntaxError(err error, inFile func(offset int64) int64) error {

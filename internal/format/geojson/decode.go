@@ -46,7 +46,7 @@ func (d *decoder) Decode(b *block) (types.Batch, error) {
 	err := d.parser.each(b, d.decodeFeature)
 	batch.Columns = slices.Clone(d.columns)
 	for i, column := range batch.Columns {
-		if column.Type() == types.GeometryType {
+		if column.Type().Physical() == types.GeometryType {
 			batch.Columns[i] = badvalue.With(column, d.marks)
 		}
 	}
@@ -54,11 +54,11 @@ func (d *decoder) Decode(b *block) (types.Batch, error) {
 }
 
 func (d *decoder) decodeFeature(row int32, f *feature) error {
-	if d.hasID && !d.set(d.byField[0], row, f.id) {
+	if d.hasID && !d.set(0, row, f.id) {
 		return textfile.ChangedAt(f.offset)
 	}
 	for _, p := range f.properties {
-		if field, ok := d.properties[p.name]; !ok || !d.set(d.byField[field], row, p.value) {
+		if field, ok := d.properties[p.name]; !ok || !d.set(field, row, p.value) {
 			return textfile.ChangedAt(f.offset)
 		}
 	}
@@ -75,13 +75,16 @@ func (d *decoder) decodeFeature(row int32, f *feature) error {
 	return nil
 }
 
-// set reports whether the value fits the column, which may be nil.
-func (d *decoder) set(column *types.Column, row int32, value string) (ok bool) {
+// set reports whether the value fits the field's column, if that is wanted.
+func (d *decoder) set(field int, row int32, value string) (ok bool) {
+	column := d.byField[field]
 	if column == nil || value == "" {
 		return true
 	}
 	column.Nulls()[row] = false
-	value = d.parser.plain(value)
+	if !d.keepsQuotes[field] {
+		value = d.parser.plain(value)
+	}
 	switch column.Type() {
 	case types.Bigint:
 		types.Values[int64](column)[row], ok = infer.ParseInteger(value)

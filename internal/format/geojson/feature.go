@@ -2,6 +2,7 @@ package geojson
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,6 +18,8 @@ import (
 type feature struct {
 	offset       int64
 	id, geometry string // empty when absent or null
+	crs          string // empty when absent
+	edges        string
 	properties   []property
 }
 
@@ -65,6 +68,11 @@ func (p *featureParser) parse(text []byte) error {
 			f.id, err = p.value()
 		case "geometry":
 			f.geometry, err = p.value()
+		case "crs":
+			f.crs, err = p.value()
+			f.crs = cmp.Or(f.crs, "null")
+		case "edges":
+			f.edges, err = p.value()
 		case "properties":
 			if p.json.PeekKind() == '{' {
 				return p.members(p.addProperty)

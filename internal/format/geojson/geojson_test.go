@@ -145,11 +145,16 @@ func TestGeoJSONRoundTrips(t *testing.T) {
 		types.NewColumn(types.GeometryType, []types.Geometry{arena.Point(0.1+0.2, 1e-20), {}}, []bool{false, true}),
 		types.ColumnOf(4, math.Inf(-1)),
 	}
+	_, err := NewWriter(nil, fields, true, nil)
+	assert.ErrorContains(t, err, "ST_Transform(geometry, 4326)")
 	for delimited, crs := range map[bool]string{false: "EPSG:3857", true: types.CRS84} {
 		var out bytes.Buffer
 		warning := ""
-		texttest.Write(t, NewWriter(&out, fields, delimited, func(message string) { warning = message }), columns...)
-		assert.Contains(t, warning, "stay in EPSG:3857")
+		fields[1].CRS = crs
+		sink, err := NewWriter(&out, fields, delimited, func(message string) { warning = message })
+		require.NoError(t, err)
+		texttest.Write(t, sink, columns...)
+		assert.Equal(t, !delimited, strings.Contains(warning, "stay in EPSG:3857"))
 		assert.Equal(t, !delimited, json.Valid(out.Bytes()))
 		got := format.Read(t, out.String())
 		assert.Equal(t, `a"b varchar, x double, geometry Geometry`, got.Fields)
@@ -163,12 +168,14 @@ func TestGeoJSONRoundTrips(t *testing.T) {
 func TestGeoJSONOfNoRowsAndOfInfiniteCoordinates(t *testing.T) {
 	fields := []types.Field{{Name: "g", Type: types.GeometryType}}
 	var out bytes.Buffer
-	require.NoError(t, NewWriter(&out, fields, false, nil).Finish())
+	sink, err := NewWriter(&out, fields, false, nil)
+	require.NoError(t, err)
+	require.NoError(t, sink.Finish())
 	assert.JSONEq(t, collection(), out.String())
 
 	var arena types.Arena
 	column := types.ColumnOf(arena.Point(0, 0), arena.Point(math.Inf(1), 0))
-	err := NewWriter(&out, fields, false, nil).Write(types.Batch{Columns: []*types.Column{column}, Rows: 2})
+	err = sink.Write(types.Batch{Columns: []*types.Column{column}, Rows: 2})
 	assert.ErrorContains(t, err, "row 2 cannot be written")
 }
 

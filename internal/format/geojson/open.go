@@ -13,6 +13,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -29,6 +30,8 @@ type source struct {
 	hasBareWords bool
 	// properties gives each property's field.
 	properties map[string]int
+	// keepsQuotes has, for each field, whether it is JSON text.
+	keepsQuotes []bool
 }
 
 // Open surveys a file of GeoJSON, line-delimited or not.
@@ -40,7 +43,7 @@ func Open(ctx context.Context, file textfile.File) (table.Source, error) {
 		surveyed = t.newChunker(text, table.BatchRows)
 		return surveyed
 	}
-	newSurvey := func() *survey { return &survey{properties: map[string]*propertyTally{}} }
+	newSurvey := func() *survey { return &survey{properties: map[string]*propertyTally{}, crss: featureCRSs{}} }
 	found, err := textfile.Survey(ctx, &t.Source, newSurvey)
 	if err != nil && surveyed != nil && surveyed.metBadSyntax { // so that sound JSON is never searched for them
 		t.hasBareWords = true
@@ -53,7 +56,14 @@ func Open(ctx context.Context, file textfile.File) (table.Source, error) {
 		return nil, t.Explain(errTooManyProperties)
 	}
 	t.Rows, t.Bytes = found.rowCount, found.size
-	t.chooseFields(found, surveyed.declaredCRS())
+	geometry := types.Field{Type: types.GeometryType}
+	if geometry.CRS, err = found.crss.decide(surveyed.declaredCRS()); err != nil {
+		return nil, t.Explain(err)
+	}
+	if surveyed.isSpherical || found.isSpherical {
+		geometry.Type = types.SphericalGeographyType
+	}
+	t.chooseFields(found, geometry)
 	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
 		return t.newChunker(text, min(table.BatchRows, blockCells/len(t.Columns)))
 	}
@@ -66,14 +76,17 @@ var errTooManyProperties = fmt.Errorf("the features have more than the limit of 
 // survey is what one goroutine has found.
 type survey struct {
 	parser         featureParser
-	id             infer.Tally
+	id             propertyTally
+	crss           featureCRSs
+	isSpherical    bool
 	properties     map[string]*propertyTally
 	rowCount, size int64
 }
 
 type propertyTally struct {
 	infer.Tally
-	name string
+	forms forms
+	name  string
 	// order sorts properties as they first appear: their feature's offset plus their place in it.
 	order int64
 }
@@ -82,7 +95,9 @@ func (s *survey) Add(b *block) error {
 	s.rowCount += int64(len(b.features))
 	s.size += int64(len(b.data))
 	return s.parser.each(b, func(_ int32, f *feature) error {
-		addValue(&s.id, f.id, f.offset)
+		s.addValue(&s.id, f.id, f.offset)
+		s.crss.add(f)
+		s.isSpherical = s.isSpherical || f.edges == `"spherical"`
 		for i, p := range f.properties {
 			found := s.properties[p.name]
 			if found == nil {
@@ -92,42 +107,50 @@ func (s *survey) Add(b *block) error {
 				found = &propertyTally{name: strings.Clone(p.name), order: f.offset + int64(i)}
 				s.properties[found.name] = found
 			}
-			addValue(&found.Tally, p.value, f.offset)
+			s.addValue(found, p.value, f.offset)
 		}
 		return nil
 	})
 }
 
-func addValue(t *infer.Tally, value string, offset int64) {
+func (s *survey) addValue(t *propertyTally, value string, offset int64) {
 	if value != "" {
 		t.Add(classifyJSON(value), offset, strings.Trim(value, `"`))
+		t.forms.add(value, &s.parser)
 	}
+}
+
+func (t *propertyTally) merge(other *propertyTally) {
+	t.Merge(&other.Tally)
+	t.forms, t.order = t.forms|other.forms, min(t.order, other.order)
 }
 
 func (s *survey) Merge(other *survey) {
 	s.rowCount += other.rowCount
 	s.size += other.size
-	s.id.Merge(&other.id)
+	s.id.merge(&other.id)
+	s.crss.merge(other.crss)
+	s.isSpherical = s.isSpherical || other.isSpherical
 	for name, found := range other.properties {
 		if known := s.properties[name]; known == nil {
 			s.properties[name] = found
 		} else {
-			known.Merge(&found.Tally)
-			known.order = min(known.order, found.order)
+			known.merge(found)
 		}
 	}
 }
 
-func (t *source) chooseFields(found *survey, crs string) {
-	taken := textfile.Names{}
-	geometry := types.Field{Name: taken.Claim("geometry"), Type: types.GeometryType, CRS: crs}
+func (t *source) chooseFields(found *survey, geometry types.Field) {
+	taken := table.NewNames(slices.Collect(maps.Keys(found.properties)))
+	geometry.Name = taken.Claim("geometry")
 	var conflicts []infer.Conflict
-	add := func(name string, values *infer.Tally) {
+	add := func(name string, values *propertyTally) {
 		fieldType, conflict := values.Decide(false)
 		if words := values.Counts[infer.NonFinite]; t.hasBareWords && words > 0 && words == values.Count(infer.All) {
 			fieldType = types.Double
 		}
-		t.Columns = append(t.Columns, values.WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType}))
+		field := values.forms.mark(values.WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType}))
+		t.Columns, t.keepsQuotes = append(t.Columns, field), append(t.keepsQuotes, isJSON(field))
 		if conflict != nil {
 			conflict.Column, conflict.Reason = name, "is not a JSON number; mend it, or use try(CAST(… AS double))"
 			conflicts = append(conflicts, *conflict)
@@ -138,15 +161,16 @@ func (t *source) chooseFields(found *survey, crs string) {
 	})
 	t.hasID = found.id.Count(infer.All) > 0
 	if t.hasID {
-		name := "id"
+		name := idName
 		if slices.ContainsFunc(properties, func(p *propertyTally) bool { return strings.EqualFold(p.name, name) }) {
-			name = "feature_id"
+			name = otherIDName
 		}
 		add(name, &found.id)
+		t.Columns[0] = provenance.WithMark(t.Columns[0], idKey, "true")
 	}
 	for _, p := range properties {
 		t.properties[p.name] = len(t.Columns)
-		add(cmp.Or(p.name, fmt.Sprintf("_col%d", len(t.Columns))), &p.Tally)
+		add(cmp.Or(p.name, fmt.Sprintf("_col%d", len(t.Columns))), p)
 	}
 	t.Columns = append(t.Columns, geometry)
 	infer.WarnOfConflicts(t.File, conflicts)

@@ -8,71 +8,105 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rhumb-geo/rhumb/internal/algo/antimeridian"
 	"github.com/rhumb-geo/rhumb/internal/format/render"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
 type writer struct {
-	out      *bufio.Writer
-	geometry int      // the column, or -1
-	keys     [][]byte // `"name":` for each column
+	out          *bufio.Writer
+	geometry, id int // the columns, or -1
+	members      []member
 	// before is written ahead of the next feature, between ahead of later ones, and end after all.
 	before, between, end string
-	after                string // follows each feature
-	rows                 int64
-	line                 []byte
-	warnOfM              func()
+	// start begins each feature, and after follows it.
+	start, after          string
+	isSpherical, lacksCRS bool
+	rows                  int64
+	line                  []byte
+	arena                 types.Arena
+	warnOfM               func()
 }
 
-// NewWriter returns a sink that writes a FeatureCollection, or with delimited a feature on each
-// line. The first geometry column is the features' geometry, and all others are their properties.
-func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.Warn) table.Sink {
+// member is how a column is written.
+type member struct {
+	key []byte // `"name":`
+	// isVerbatim, unless nil, tells the text that is JSON already.
+	isVerbatim func(text string) bool
+}
+
+// NewWriter returns a sink that writes a FeatureCollection, or with delimited a feature on each line. The primary
+// geometry column is the features' geometry, a column that was their ids is so again, and all others are their properties.
+// The fields' names must differ.
+func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.Warn) (table.Sink, error) {
 	g := &writer{
-		out: bufio.NewWriterSize(w, textfile.BufferBytes), geometry: slices.IndexFunc(fields, types.Field.IsSpatial),
-		keys:    make([][]byte, len(fields)),
+		out: bufio.NewWriterSize(w, textfile.BufferBytes), geometry: provenance.PrimaryGeometry(fields),
+		id: slices.IndexFunc(fields, isID), start: `{"type":"Feature",`,
 		warnOfM: sync.OnceFunc(func() { warn("M is dropped, since GeoJSON has no place for it") }),
 	}
-	taken := textfile.Names{}
-	for i, field := range fields {
-		if i != g.geometry {
-			g.keys[i] = append(render.AppendQuoted(nil, taken.Claim(field.Name)), ':')
-		}
+	for _, field := range fields {
+		g.members = append(g.members, memberOf(field))
 	}
-	crsMember := ""
+	var geometry types.Field
 	if g.geometry < 0 {
 		warn("the result has no geometry column, so every feature's geometry is null")
-	} else if declared := fields[g.geometry].CRS; declared != "" && !crs.Same(declared, types.CRS84) {
-		warn(fmt.Sprintf("the coordinates stay in %s, while most readers of GeoJSON expect longitude and latitude",
-			crs.Name(declared)))
-		crsMember = legacyCRS(crs.Name(declared))
+	} else {
+		geometry = fields[g.geometry]
+	}
+	g.isSpherical, g.lacksCRS = geometry.Type == types.SphericalGeographyType, geometry.CRS == ""
+	about := ""
+	if !g.lacksCRS && !crs.Same(geometry.CRS, types.CRS84) {
+		if delimited {
+			return nil, types.Errorf(types.GenericUserError, "column %s is in %s, and line-delimited GeoJSON holds only longitude and "+
+				"latitude: select ST_Transform(%[1]s, 4326), or write .geojson, which can name a CRS", geometry.Name, crs.Name(geometry.CRS))
+		}
+		warn(fmt.Sprintf("the coordinates stay in %s, while most readers of GeoJSON expect longitude and latitude", crs.Name(geometry.CRS)))
+		about = crsMemberOf(geometry.CRS)
+	}
+	if g.isSpherical {
+		about += sphericalEdges
 	}
 	if delimited {
-		g.after = "\n"
+		g.start, g.after = g.start+about, "\n"
 	} else {
-		g.before, g.between, g.end = `{"type":"FeatureCollection",`+crsMember+`"features":[`+"\n", ",\n", "\n]}\n"
+		g.before, g.between, g.end = `{"type":"FeatureCollection",`+about+`"features":[`+"\n", ",\n", "\n]}\n"
 	}
-	return g
+	return g, nil
 }
 
-// legacyCRS returns the member by which GDAL and rhumb learn a CRS, though RFC 7946 dropped it.
-func legacyCRS(name string) string {
-	if authority, code, ok := strings.Cut(name, ":"); ok && !strings.ContainsAny(name, " {") {
-		name = crsURN + authority + "::" + code
+func memberOf(field types.Field) member {
+	m := member{key: append(render.AppendQuoted(nil, field.Name), ':')}
+	if isJSON(field) {
+		m.isVerbatim = func(text string) bool { return jsontext.Value(text).IsValid() }
+	} else if field.Type == types.Varchar && provenance.Mark(field, mixedKey) != "" {
+		m.isVerbatim = isUnquotedJSON
 	}
-	return `"crs":{"type":"name","properties":{"name":` + string(render.AppendQuoted(nil, name)) + `}},`
+	return m
+}
+
+func (m member) appendValue(line []byte, column *types.Column, row int32) []byte {
+	if m.isVerbatim == nil || column.IsNull(row) || !m.isVerbatim(types.At[string](column, row)) {
+		return render.AppendExactJSON(line, column, row)
+	}
+	value := jsontext.Value(types.At[string](column, row))
+	_ = value.Compact() // onto one line; it is valid
+	return append(line, value...)
 }
 
 func (g *writer) Write(batch types.Batch) (err error) {
 	for row := range int32(batch.Rows) {
 		g.rows++
-		g.line = g.appendProperties(append(g.line[:0], g.before...), batch, row)
+		g.line = g.appendMembers(append(append(g.line[:0], g.before...), g.start...), batch, row)
 		if g.geometry < 0 || batch.Columns[g.geometry].IsNull(row) {
-			g.line = append(g.line, "null"...)
-		} else if g.line, err = g.appendGeometry(types.At[types.Geometry](batch.Columns[g.geometry], row)); err != nil {
+			g.line = append(g.line, `"geometry":null`...)
+		} else if g.line, err = g.appendGeometry(g.line, types.At[types.Geometry](batch.Columns[g.geometry], row)); err != nil {
 			return types.Errorf(types.GenericUserError, "row %d cannot be written as GeoJSON: %w", g.rows, err)
 		}
 		g.line, g.before = append(append(g.line, '}'), g.after...), g.between
@@ -83,59 +117,38 @@ func (g *writer) Write(batch types.Batch) (err error) {
 	return nil
 }
 
-func (g *writer) appendGeometry(shape types.Geometry) ([]byte, error) {
+// mayBeDegrees allows for longitudes that run on past the antimeridian, and for rounding at the poles.
+var mayBeDegrees = types.Box{XMin: -360, YMin: -90.001, XMax: 360, YMax: 90.001}
+
+func (g *writer) appendGeometry(line []byte, shape types.Geometry) ([]byte, error) {
 	if shape.Dimensions()&types.XYM != 0 {
 		g.warnOfM()
 	}
-	return serde.AppendExactGeoJSON(g.line, shape)
+	if g.isSpherical {
+		g.arena.Reset()
+		shape = antimeridian.Cut(&g.arena, shape)
+	}
+	if g.lacksCRS && !shape.IsEmpty() && !mayBeDegrees.Contains(shape.Box()) {
+		line = append(line, noCRS...)
+	}
+	return serde.AppendExactGeoJSON(append(line, `"geometry":`...), shape)
 }
 
-// appendProperties appends a feature up to its geometry.
-func (g *writer) appendProperties(line []byte, batch types.Batch, row int32) []byte {
-	line = append(line, `{"type":"Feature","properties":{`...)
+// appendMembers appends a feature's id and properties.
+func (g *writer) appendMembers(line []byte, batch types.Batch, row int32) []byte {
+	if g.id >= 0 && !batch.Columns[g.id].IsNull(row) {
+		line = append(g.members[g.id].appendValue(append(line, `"id":`...), batch.Columns[g.id], row), ',')
+	}
+	line = append(line, `"properties":{`...)
 	for i, column := range batch.Columns {
-		if i != g.geometry {
-			line = append(appendProperty(append(line, g.keys[i]...), column, row), ',')
+		if i != g.geometry && i != g.id {
+			line = append(g.members[i].appendValue(append(line, g.members[i].key...), column, row), ',')
 		}
 	}
-	return append(trimComma(line), `},"geometry":`...)
-}
-
-// appendProperty differs from [render.AppendJSON] in giving geometry every digit, rows their names and decimals no quotes.
-func appendProperty(line []byte, column *types.Column, row int32) []byte {
-	t := column.Type()
-	switch {
-	case column.IsNull(row):
-	case t.Physical() == types.GeometryType:
-		return append(serde.AppendExactWKT(append(line, '"'), types.At[types.Geometry](column, row)), '"')
-	case t.IsDecimal():
-		return render.AppendText(line, column, row)
-	case t.IsMap():
-		return render.AppendObject(line, types.At[types.Map](column, row), appendProperty)
-	case t.Element() != nil:
-		line = append(line, '[')
-		elements, rows := types.At[types.Array](column, row).Elements()
-		for _, element := range rows {
-			line = append(appendProperty(line, elements, element), ',')
-		}
-		return append(trimComma(line), ']')
-	case len(t.Fields()) > 0 && t.Fields()[0].Name != "":
-		line = append(line, '{')
-		columns, at := types.At[types.Row](column, row).Fields()
-		for i, field := range t.Fields() {
-			line = append(render.AppendQuoted(line, field.Name), ':')
-			line = append(appendProperty(line, columns[i], at), ',')
-		}
-		return append(trimComma(line), '}')
-	}
-	return render.AppendJSON(line, column, row)
-}
-
-func trimComma(line []byte) []byte {
 	if line[len(line)-1] == ',' {
-		return line[:len(line)-1]
+		line = line[:len(line)-1]
 	}
-	return line
+	return append(line, "},"...)
 }
 
 func (g *writer) Finish() error {

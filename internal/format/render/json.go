@@ -18,7 +18,7 @@ func AppendJSON(dst []byte, column *types.Column, row int32) []byte {
 		return append(dst, "null"...)
 	}
 	if t.IsMap() {
-		return AppendObject(dst, types.At[types.Map](column, row), AppendJSON)
+		return appendObject(dst, types.At[types.Map](column, row), AppendJSON)
 	}
 	if t != t.Physical() {
 		value := column.Value(row)
@@ -53,9 +53,9 @@ func appendPhysicalJSON(dst []byte, column *types.Column, row int32) []byte {
 	return AppendJSONRow(dst, columns, at)
 }
 
-// AppendObject appends a map as a JSON object, whose values appendValue writes. A key that it does not write
+// appendObject appends a map as a JSON object, whose values appendValue writes. A key that it does not write
 // as a string is put in one.
-func AppendObject(dst []byte, m types.Map, appendValue func(dst []byte, column *types.Column, row int32) []byte) []byte {
+func appendObject(dst []byte, m types.Map, appendValue func(dst []byte, column *types.Column, row int32) []byte) []byte {
 	dst = append(dst, '{')
 	keys, values, rows := m.Entries()
 	for i, row := range rows {

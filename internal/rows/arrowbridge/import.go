@@ -27,7 +27,9 @@ type GeometryImporter func(arrow.Field) (_ types.Field, isGeometry bool, _ error
 func ImportFields(fields []arrow.Field, lookup func(string) *types.Type, geometry GeometryImporter) ([]types.Field, error) {
 	imported, err := importer{lookup: lookup, geometry: geometry}.fields(fields, 0)
 	for i, field := range imported {
-		imported[i] = provenance.With(field, FactsOf(fields[i], field.Type))
+		facts := FactsOf(fields[i], field.Type)
+		facts.Geo = provenance.Of(field).Geo // which geometry may have set
+		imported[i] = provenance.With(field, facts)
 	}
 	return imported, err
 }

@@ -23,7 +23,10 @@ func Merge(a, b Facts, t *types.Type) Facts {
 	for i, part := range t.Parts() {
 		merged.Parts = append(merged.Parts, Merge(a.Part(i), b.Part(i), part))
 	}
+	merged.Geo, merged.IsSecondary, merged.Table = sharedMembers(a.Geo, b.Geo), a.IsSecondary && b.IsSecondary, SharedTable(a.Table, b.Table)
 	if a.Arrow.Type == nil || b.Arrow.Type == nil {
+		// Only text is marked with an extension and has no Arrow type, and a cast cannot have made that of anything else.
+		merged.Arrow.Metadata = sharedMetadata(a.Arrow.Metadata, b.Arrow.Metadata, t == types.Varchar)
 		return merged
 	}
 	isKept := a.SQL.Equal(t) && b.SQL.Equal(t) && arrow.TypeEqual(a.Arrow.Type, b.Arrow.Type) &&

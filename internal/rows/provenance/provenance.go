@@ -34,6 +34,13 @@ type Facts struct {
 	Parquet schema.LogicalType
 	// Times has the parts of the dates or times that a text file's values spell. It is 0 unless they all spell one.
 	Times calendar.Form
+	// Geo is what GeoParquet's metadata says of a geometry column that no writer could find out, such as its epoch,
+	// orientation and edges. It is nil without such metadata.
+	Geo Members
+	// IsSecondary says that the table has another geometry column as its primary one.
+	IsSecondary bool
+	// Table is nil but for a whole column of a table that can have metadata.
+	Table *Table
 }
 
 // Dictionary passes the bytes of a source's entries to add, in order. pandas takes them for a column's categories,

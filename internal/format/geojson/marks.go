@@ -1,0 +1,80 @@
+package geojson
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
+	"github.com/rhumb-geo/rhumb/types"
+)
+
+// What a column was in its features is marked in its provenance, as field metadata, so that it is written as that
+// again, also after a stay in Parquet or Arrow.
+const (
+	// idKey marks the features' ids.
+	idKey = "rhumb:feature_id"
+	// mixedKey marks text that is JSON wherever it can be read as a number, a boolean, an array or an object.
+	mixedKey = "rhumb:json_or_text"
+)
+
+// The names that the features' ids get, by preference.
+const idName, otherIDName = "id", "feature_id"
+
+// isID leaves out a column that has been renamed, whose name would be lost.
+func isID(field types.Field) bool {
+	return provenance.Mark(field, idKey) != "" && (field.Name == idName || field.Name == otherIDName)
+}
+
+// forms says which kinds of JSON a column has.
+type forms uint8
+
+const (
+	hasStrings forms = 1 << iota
+	hasScalars       // numbers and booleans
+	hasNested
+	hasLookalikes // strings whose content is JSON of another kind
+)
+
+// add takes in a value that is not null.
+func (f *forms) add(value string, p *featureParser) {
+	switch value[0] {
+	case '"':
+		*f |= hasStrings
+		if *f&hasLookalikes == 0 && strings.IndexByte(unquotedStarts+`\`, value[1]) >= 0 && isUnquotedJSON(p.plain(value)) {
+			*f |= hasLookalikes
+		}
+	case '[', '{':
+		*f |= hasNested
+	default:
+		*f |= hasScalars
+	}
+}
+
+const unquotedStarts = "[{-0123456789tf"
+
+// isUnquotedJSON reports whether text is a number, a boolean, an array or an object.
+func isUnquotedJSON(text string) bool {
+	// Turning most words, dates and addresses down by their last byte spares making an error for each.
+	return text != "" && strings.IndexByte(unquotedStarts, text[0]) >= 0 && strings.IndexByte("]}0123456789e", text[len(text)-1]) >= 0 &&
+		jsontext.Value(unsafetext.Bytes(text)).IsValid()
+}
+
+// mark says how a column of text is written back. Where only quotes tell strings from arrays and objects, they keep them.
+// Numbers among strings of digits, as postal codes often are, become such strings.
+func (f forms) mark(field types.Field) types.Field {
+	switch {
+	case field.Type != types.Varchar || f&(hasScalars|hasNested) == 0:
+		return field
+	case f&hasStrings == 0, f&hasLookalikes != 0 && f&hasNested != 0:
+		return provenance.WithMark(provenance.WithMark(field, provenance.ExtensionNameKey, provenance.JSONExtension), provenance.ExtensionMetadataKey, "")
+	case f&hasLookalikes == 0:
+		return provenance.WithMark(field, mixedKey, "true")
+	}
+	return field
+}
+
+func isJSON(field types.Field) bool {
+	return field.Type == types.Varchar && provenance.Mark(field, provenance.ExtensionNameKey) == provenance.JSONExtension
+}
