@@ -13,7 +13,7 @@ import (
 )
 
 // heldBytes is how much of a table a writer keeps in memory.
-const heldBytes = 256 << 20
+const heldBytes = 128 << 20
 
 // deferredWriter holds rows back until their kinds, which decide a native layout, their order and
 // their dictionaries are known.
@@ -21,19 +21,21 @@ type deferredWriter struct {
 	fields  []types.Field // with the kinds seen so far
 	options WriterOptions
 	open    func([]types.Field) table.Sink
-	boxes   []types.Box // of the primary geometry column, when sorting
+	// When sorting, each row has its size and the box of its primary geometry here.
+	boxes      []types.Box
+	sizes      []uint32
+	batchSizes []int64
 
-	// The latest rows are in memory. Whenever they reach the budget, they move to the end of the run.
-	budget       int64
-	latest       *types.BatchBuilder
-	file         *spill.File // nil until then
-	run          *spill.Run
-	spilledBytes int64 // the size that the run's rows had in memory
+	// The rows are in memory until they would pass the budget, and from then on all in the run.
+	budget int64
+	held   *types.BatchBuilder
+	file   *spill.File // nil until then
+	run    *spill.Run
 }
 
 func newDeferredWriter(fields []types.Field, options WriterOptions, budget int64, open func([]types.Field) table.Sink) table.Sink {
 	w := &deferredWriter{
-		fields: slices.Clone(fields), options: options, open: open, budget: budget, latest: types.NewBatchBuilder(fields),
+		fields: slices.Clone(fields), options: options, open: open, budget: budget, held: types.NewBatchBuilder(fields),
 	}
 	for i := range w.fields {
 		w.fields[i].Kinds = 0
@@ -63,32 +65,41 @@ func (w *deferredWriter) Write(batch types.Batch) (err error) {
 		}
 	}
 	w.options.Stats.RowsHeld.Add(int64(batch.Rows))
-	w.latest.Append(batch, types.AllRows(batch.Rows))
-	if w.latest.Size() < w.budget {
+	w.batchSizes = table.RowSizes(w.batchSizes, batch)
+	var bytes int64
+	for _, size := range w.batchSizes {
+		bytes += size
+		if w.options.Sort {
+			w.sizes = append(w.sizes, uint32(min(size, math.MaxUint32)))
+		}
+	}
+	if w.file == nil && w.held.Size()+bytes < w.budget {
+		w.held.Append(batch, types.AllRows(batch.Rows))
 		return nil
 	}
-	return w.spill()
+	return w.spill(batch)
 }
 
-func (w *deferredWriter) spill() (err error) {
+func (w *deferredWriter) spill(batch types.Batch) (err error) {
 	if w.file == nil {
 		if w.file, err = spill.Create(nil); err != nil {
 			return err
 		}
-		w.run = w.file.NewRun(batchBytes)
+		held := w.held.Batch()
+		w.run, w.held = w.file.NewRun(batchBytes), nil
+		if err := w.spill(held); err != nil {
+			return err
+		}
 	}
-	rows := w.latest.Batch()
-	w.spilledBytes += w.latest.Size()
-	w.latest = types.NewBatchBuilder(w.fields)
-	return w.run.Append(spill.NewEncoder(rows.Columns), types.AllRows(rows.Rows))
+	return w.run.Append(spill.NewEncoder(batch.Columns), types.AllRows(batch.Rows))
 }
 
 func (w *deferredWriter) Finish() (err error) {
 	defer explainWriting(&err)
 	defer func() { err = errors.Join(err, w.release()) }()
 	sink := w.open(w.fields)
-	if file, ok := sink.(*ipcWriter); ok {
-		if err := w.replay(file.completeDictionaries); err != nil {
+	if sliced, ok := sink.(*slicingWriter); ok && w.options.Format == ArrowFile {
+		if err := w.replay(sliced.Sink.(*ipcWriter).completeDictionaries); err != nil {
 			return err
 		}
 	}
@@ -103,7 +114,7 @@ func (w *deferredWriter) Finish() (err error) {
 	case len(w.boxes) == 0:
 		err = w.replay(write)
 	case w.file == nil:
-		err = inBatches(w.latest.Batch(), hilbert.Order(w.options.Context, w.boxes), write)
+		err = inBatches(w.held.Batch(), hilbert.Order(w.options.Context, w.boxes), write)
 	default:
 		err = w.sortExternally(hilbert.Order(w.options.Context, w.boxes), write)
 	}
@@ -116,17 +127,15 @@ func (w *deferredWriter) Finish() (err error) {
 // replay passes all rows to use, in the order in which they came.
 func (w *deferredWriter) replay(use func(types.Batch) error) error {
 	if w.file != nil {
-		if err := spill.NewReader(w.fields).Each(w.run, use); err != nil {
-			return err
-		}
+		return spill.NewReader(w.fields).Each(w.run, use)
 	}
-	return inBatches(w.latest.Batch(), types.AllRows(w.latest.Len()), use)
+	return inBatches(w.held.Batch(), types.AllRows(w.held.Len()), use)
 }
 
 // release gives up the rows as they came. A second call does nothing.
 func (w *deferredWriter) release() error {
 	file := w.file
-	w.file, w.run, w.latest = nil, nil, nil
+	w.file, w.run, w.held = nil, nil, nil
 	if file == nil {
 		return nil
 	}
@@ -136,19 +145,16 @@ func (w *deferredWriter) release() error {
 // sortExternally distributes the rows among buckets, each a range of the order that fits in memory,
 // and then sorts one bucket at a time.
 func (w *deferredWriter) sortExternally(order []int32, write func(types.Batch) error) (err error) {
-	// Each bucket gathers a chunk in memory, and all those have to fit too.
-	const mostBuckets = heldBytes / batchBytes
 	w.boxes = nil
 	file, err := spill.Create(nil)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	bucketRows := len(order)/int(min(w.spilledBytes/w.budget+1, mostBuckets)) + 1
-	ranges := slices.Collect(slices.Chunk(order, bucketRows))
+	ranges := w.bucketRanges(order)
 	buckets, bucketOf := make([]*spill.Run, len(ranges)), make([]uint16, len(order))
 	for i, rows := range ranges {
-		buckets[i] = file.NewRun(int(min(batchBytes, w.budget/int64(len(buckets)))))
+		buckets[i] = file.NewRun(int(min(batchBytes, w.budget/int64(2*len(buckets)))))
 		for _, row := range rows {
 			bucketOf[row] = uint16(i)
 		}
@@ -177,6 +183,24 @@ func (w *deferredWriter) sortExternally(order []int32, write func(types.Batch) e
 		}
 	}
 	return nil
+}
+
+// bucketRanges cuts the order by the rows' sizes. A bucket leaves most of the budget to the row group that is being written.
+func (w *deferredWriter) bucketRanges(order []int32) (ranges [][]int32) {
+	// Each bucket gathers a chunk in memory, and all those have to fit too.
+	const mostBuckets = 4096
+	var total, size int64
+	for _, rowSize := range w.sizes {
+		total += int64(rowSize)
+	}
+	start, most := 0, max(w.budget/4, total/mostBuckets)
+	for i, row := range order {
+		if size += int64(w.sizes[row]); size >= most || i == len(order)-1 {
+			ranges, start, size = append(ranges, order[start:i+1]), i+1, 0
+		}
+	}
+	w.sizes = nil
+	return ranges
 }
 
 func (w *deferredWriter) distribute(buckets []*spill.Run, bucketOf []uint16) error {

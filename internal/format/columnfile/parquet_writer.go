@@ -175,6 +175,7 @@ func (w *parquetWriter) writeColumn(chunks []arrow.Array, pageEnds []int) error 
 	if err != nil {
 		return err
 	}
+	clear(chunks)
 	pages, start := make([]arrow.Array, len(pageEnds)), 0
 	for i, end := range pageEnds {
 		pages[i], start = array.NewSlice(whole, int64(start), int64(end)), end

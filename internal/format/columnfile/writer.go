@@ -58,9 +58,9 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 	w = watchedWriter{options.Context, w}
 	open := func(fields []types.Field) table.Sink {
 		if options.Format == Parquet {
-			return newParquetWriter(w, fields, options)
+			return &slicingWriter{Sink: newParquetWriter(w, fields, options)}
 		}
-		return &ipcWriter{out: w, format: options.Format, fields: fields, warn: options.Warn, arrow: newIPCEncoder(fields, options)}
+		return &slicingWriter{Sink: &ipcWriter{out: w, format: options.Format, fields: fields, warn: options.Warn, arrow: newIPCEncoder(fields, options)}}
 	}
 	if (options.Native || options.Sort) && slices.ContainsFunc(fields, types.Field.IsSpatial) ||
 		options.Format == ArrowFile && slices.ContainsFunc(fields, func(f types.Field) bool { return hasDictionary(provenance.Of(f)) }) {
@@ -72,6 +72,25 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 func hasDictionary(facts provenance.Facts) bool {
 	_, ok := facts.Arrow.Type.(*arrow.DictionaryType)
 	return ok || slices.ContainsFunc(facts.Parts, hasDictionary)
+}
+
+// sliceBytes bounds the rows that are copied at once. A batch of views can stand for any number of bytes.
+const sliceBytes = 2 << 20
+
+// slicingWriter passes large rows on a few at a time.
+type slicingWriter struct {
+	table.Sink
+	sizes []int64
+}
+
+func (w *slicingWriter) Write(batch types.Batch) error {
+	w.sizes = table.RowSizes(w.sizes, batch)
+	for slice := range table.Slices(batch, w.sizes, sliceBytes) {
+		if err := w.Sink.Write(slice); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // watchedWriter fails once its context is done, which stops arrow-go at the next page of a row group.
