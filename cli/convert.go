@@ -59,6 +59,7 @@ func (c *conversion) run(ctx context.Context, in, out string, inputs *files.Inpu
 	if err != nil {
 		return err
 	}
+	defer spareHeap()()
 	stats := &table.Stats{}
 	defer console.showProgress(stats)()
 	source, err := files.Opener{Warn: console.warn, Inputs: inputs, Output: c.spared(out)}.Open(ctx, in)

@@ -33,3 +33,11 @@ func limitHeap(bytes int64) (restore func()) {
 	before := debug.SetMemoryLimit(bytes)
 	return func() { debug.SetMemoryLimit(before) }
 }
+
+// spareHeap has the collector run sooner, until the returned function is called. It suits work that holds
+// large buffers of plain bytes, which cost little to mark.
+func spareHeap() (restore func()) {
+	const garbagePercent = 25
+	before := debug.SetGCPercent(garbagePercent)
+	return func() { debug.SetGCPercent(before) }
+}

@@ -17,6 +17,9 @@ var (
 	nativePage = pageSize{rows: 5120, vertices: 64 << 10}
 )
 
+// pageBytes makes pages of large rows shorter, since writers and readers hold several copies of a page.
+const pageBytes = 2 << 20
+
 // pageBreaker chooses where the pages of a row group end. Sorted rows jump wherever the curve leaves
 // the data, and a page across a jump has a box that most box filters meet. So pages end at the jumps.
 type pageBreaker struct {
@@ -30,10 +33,12 @@ func newPageBreaker(size pageSize) *pageBreaker {
 	return &pageBreaker{size: size, filled: []float64{0}}
 }
 
-func (c *pageBreaker) add(column *types.Column) {
+// add takes in rows whose columns have so many bytes in all.
+func (c *pageBreaker) add(column *types.Column, bytes int) {
+	least := max(1/float64(c.size.rows), float64(bytes)/float64(column.Len())/pageBytes)
 	values := types.Values[types.Geometry](column)
 	for row, position := range column.Positions() {
-		box, share := types.EmptyBox(), 1/float64(c.size.rows)
+		box, share := types.EmptyBox(), least
 		if g := values[position]; !column.IsNull(int32(row)) && !g.IsEmpty() {
 			box, share = g.Box(), max(share, float64(g.NumVertices())/float64(c.size.vertices))
 		}

@@ -94,7 +94,7 @@ func (w *parquetWriter) Write(batch types.Batch) (err error) {
 }
 
 func (w *parquetWriter) add(batch types.Batch) (err error) {
-	arrays := make([]arrow.Array, w.schema.NumFields())
+	arrays, before := make([]arrow.Array, w.schema.NumFields()), w.bytes
 	for _, g := range w.geometries {
 		if err := g.encode(batch, arrays); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 	}
 	w.rows += batch.Rows
 	if w.pages != nil {
-		w.pages.add(batch.Columns[w.primary])
+		w.pages.add(batch.Columns[w.primary], w.bytes-before)
 	}
 	return nil
 }
@@ -132,13 +132,13 @@ func (w *parquetWriter) flush() error {
 	if err := w.file.NewRowGroupChecked(); err != nil {
 		return err
 	}
-	pageEnds := []int{w.rows}
+	var pageEnds []int
 	if w.pages != nil {
 		pageEnds = w.pages.endGroup()
 	}
 	for i, chunks := range w.chunks {
 		w.chunks[i] = nil
-		if err := w.writeColumn(chunks, pageEnds); err != nil {
+		if err := w.writeColumn(chunks, pageEnds, i < len(w.fields) && hasDictionary(provenance.Of(w.fields[i]))); err != nil {
 			return err
 		}
 	}
@@ -170,17 +170,44 @@ func (w *parquetWriter) Finish() (err error) {
 	return w.file.Close()
 }
 
-func (w *parquetWriter) writeColumn(chunks []arrow.Array, pageEnds []int) error {
-	whole, err := array.Concatenate(chunks, memory.DefaultAllocator)
-	if err != nil {
-		return err
+// writeColumn lets go of each chunk once it is in its pages, so that the column is never in memory twice.
+func (w *parquetWriter) writeColumn(chunks []arrow.Array, pageEnds []int, hasDictionary bool) (err error) {
+	if hasDictionary { // which its chunks have to share
+		whole, err := array.Concatenate(chunks, memory.DefaultAllocator)
+		if err != nil {
+			return err
+		}
+		chunks = []arrow.Array{whole}
 	}
-	clear(chunks)
-	pages, start := make([]arrow.Array, len(pageEnds)), 0
-	for i, end := range pageEnds {
-		pages[i], start = array.NewSlice(whole, int64(start), int64(end)), end
+	pages := chunks
+	if w.pages != nil {
+		if pages, err = rechunked(chunks, pageEnds); err != nil {
+			return err
+		}
 	}
-	return w.file.WriteColumnChunked(arrow.NewChunked(whole.DataType(), pages), 0, int64(w.rows))
+	return w.file.WriteColumnChunked(arrow.NewChunked(pages[0].DataType(), pages), 0, int64(w.rows))
+}
+
+// rechunked returns the same rows in arrays that have the given ends, and clears chunks as it goes.
+func rechunked(chunks []arrow.Array, ends []int) (arrays []arrow.Array, err error) {
+	first, start := 0, 0 // the rows at which chunks[0] and the next array begin
+	for _, end := range ends {
+		var parts []arrow.Array
+		for start < end {
+			stop := min(end, first+chunks[0].Len())
+			parts, start = append(parts, array.NewSlice(chunks[0], int64(start-first), int64(stop-first))), stop
+			if stop == first+chunks[0].Len() {
+				chunks[0], chunks, first = nil, chunks[1:], stop
+			}
+		}
+		if len(parts) > 1 {
+			if parts[0], err = array.Concatenate(parts, memory.DefaultAllocator); err != nil {
+				return nil, err
+			}
+		}
+		arrays = append(arrays, parts[0])
+	}
+	return arrays, nil
 }
 
 // freeName returns the first of the names that no field has in any letter case, lengthening the last if need be.

@@ -270,7 +270,7 @@ func TestPagesEndWhereRowsJump(t *testing.T) {
 	}
 	cutter := newPageBreaker(pageSize{rows: 10, vertices: 100})
 	for range 2 {
-		cutter.add(types.NewColumn(types.GeometryType, points, nil))
+		cutter.add(types.NewColumn(types.GeometryType, points, nil), 0)
 		assert.Equal(t, []int{13, 30, 41}, cutter.endGroup())
 	}
 }

@@ -204,7 +204,7 @@ func (s *source) findColumns(ctx context.Context, dataset *gdal.Dataset, layer g
 		return err
 	}
 	stream.Close()
-	stored, taken := stream.Schema.Fields(), textfile.Names{}
+	stored, taken := stream.Schema.Fields(), table.Names{}
 	if slices.ContainsFunc(stored, gdal.IsGeometry) {
 		taken.Claim("geometry")
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
-	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 	"github.com/rhumb-geo/rhumb/internal/native/gdal"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
@@ -112,7 +111,7 @@ func (w *layerWriter) start() (err error) {
 	w.arrow = serde.NewArrowWriter(w.fields, serde.GeoArrowWKB, mallocator.NewMallocator())
 	var attributes []arrow.Field
 	var options []string
-	geometry, system, taken := gdal.NoGeometry, "", textfile.Names{}
+	geometry, system, taken := gdal.NoGeometry, "", table.Names{}
 	for i, field := range w.fields {
 		taken.Claim(field.Name)
 		if !field.IsSpatial() {

@@ -23,7 +23,7 @@ type checker struct {
 }
 
 func newChecker(format Format, fields []types.Field, warn table.Warn) (*checker, error) {
-	c, taken, geometry := &checker{Format: format}, textfile.Names{}, ""
+	c, taken, geometry := &checker{Format: format}, table.Names{}, ""
 	for _, field := range fields {
 		stored := storedType(field.Type)
 		switch {
