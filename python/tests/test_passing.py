@@ -1,6 +1,7 @@
 """What a statement only passes along comes back as it went in."""
 
 import datetime
+import json
 from decimal import Decimal
 
 import duckdb
@@ -9,6 +10,7 @@ import geopandas
 import pandas
 import polars
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import shapely
 from every_type import STATEMENTS, assert_same
@@ -37,6 +39,22 @@ def test_a_geodataframe():
     back = geopandas.GeoDataFrame.from_arrow(rhumb.query(STATEMENTS["join"], t=frame))
     pandas.testing.assert_frame_equal(back.to_wkt(), frame.to_wkt())
     assert back.crs == frame.crs
+
+
+def test_a_table_whose_geo_metadata_is_on_its_schema(tmp_path):
+    def table_in(crs):
+        geopandas.GeoDataFrame(geometry=[shapely.Point(1, 2)], crs=crs).to_parquet(tmp_path / "t.parquet")
+        read = pq.read_table(tmp_path / "t.parquet")
+        return pa.table({"geometry": read["geometry"]}, metadata=read.schema.metadata)
+
+    metres = table_in(3857)
+    join = "SELECT * FROM a JOIN b ON ST_Intersects(ST_GeomFromBinary(a.geometry), b.geometry)"
+    with pytest.raises(rhumb.Error, match="different coordinate reference systems"):
+        rhumb.query(join, a=metres, b=table_in(4326))
+    result = rhumb.query(join, a=metres, b=metres)
+    assert list(json.loads(result.schema.metadata[b"geo"])["columns"]) == ["geometry", "geometry_2"]
+    pq.write_table(result, tmp_path / "out.parquet")
+    assert geopandas.read_parquet(tmp_path / "out.parquet").crs == "EPSG:3857"
 
 
 def test_duckdb_and_polars():

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import json
 import os
 import sys
 from collections import Counter
@@ -181,3 +182,26 @@ def test_functions_are_callable_from_sql(spark):
     assert rows == [("021", 2, 111195, None)]
     with pytest.raises(PythonException, match="INVALID_FUNCTION_ARGUMENT"):
         spark.sql("SELECT ST_GeometryFromText('POINT (1')").collect()
+
+
+def test_a_join_across_crss_is_refused(spark, tmp_path):
+    frames = {}
+    for name, shape in {
+        "degrees": "ST_SetSRID(ST_Point(1, 2), 4326)",
+        "metres": "ST_SetSRID(ST_Point(1, 2), 3857)",
+        "sphere": "to_spherical_geography(ST_Point(1, 2))",
+    }.items():
+        result = rhumb.query(f"SELECT {shape} AS geometry")
+        entry = json.loads(result.field(0).metadata[b"ARROW:extension:metadata"]) | {"encoding": "WKB"}
+        geo = {"geo": json.dumps({"columns": {"geometry": entry}})}
+        pq.write_table(pa.table({"geometry": result[0]}, metadata=geo), tmp_path / f"{name} 1.parquet")
+        frames[name] = spark.read.parquet(str(tmp_path / f"{name} 1.parquet"))
+    degrees, metres = frames["degrees"], frames["metres"]
+    renamed = metres.selectExpr("1 AS n", "geometry AS g").where("n = 1").withColumnRenamed("g", "geometry")
+    for other in metres, renamed.crossJoin(spark.range(1)), degrees.union(metres):
+        with pytest.raises(rhumb.Error, match="different coordinate reference systems"):
+            rhumb.spark.join(degrees, other, "ST_Intersects")
+    with pytest.raises(rhumb.Error, match="spherical edges"):
+        rhumb.spark.join(degrees, frames["sphere"], "ST_Intersects")
+    computed = degrees.selectExpr("concat(geometry, X'') AS geometry")
+    assert rhumb.spark.join(renamed, metres.union(computed), "ST_Intersects").count() == 2

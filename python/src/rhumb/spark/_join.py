@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import BinaryType, StructType
 
+from rhumb.spark import _crs
 from rhumb.spark._cells import ROUTING, Cells, centres
 from rhumb.spark._local import LocalJoin, Side
 
@@ -41,7 +42,7 @@ def join(
 
     `predicate` is ST_Contains, ST_Crosses, ST_Equals, ST_Intersects, ST_Overlaps, ST_Touches, ST_Within,
     or ST_DWithin with a planar `distance`. `on` names the binary WKB column of both sides, or of each.
-    A NULL geometry is in no pair.
+    A NULL geometry is in no pair. Columns that come from GeoParquet files must agree in their CRS.
 
     `columns` picks from the left's columns and the right's, where one that the left also has ends in
     "_right". The default is all but the right's geometry, which would be copied into each of its pairs.
@@ -57,6 +58,9 @@ def join(
         raise ValueError(f"partitions is {partitions}: use 1 or more")
     left_on, right_on = (on, on) if isinstance(on, str) else on
     left_geometry, right_geometry = _geometry_column(left, left_on, "l"), _geometry_column(right, right_on, "r")
+    _crs.check(
+        _crs.declared(left, int(left_geometry[1:]), "left") + _crs.declared(right, int(right_geometry[1:]), "right")
+    )
     output = _output(left.columns, right.columns, columns, right_geometry)
 
     inputs = [
