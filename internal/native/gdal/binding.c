@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#define DEFINE(result, name, parameters, arguments) result(*rhumb_gdal_##name) parameters;
+#define DEFINE(result, name, parameters, arguments) result(*rhumbnative_gdal_##name) parameters;
 GDAL_FUNCTIONS(DEFINE)
 
-text rhumb_gdal_symbol(int number, void **pointer) {
-#define LIST(result, name, parameters, arguments) {#name, &rhumb_gdal_##name},
+text rhumbnative_gdal_symbol(int number, void **pointer) {
+#define LIST(result, name, parameters, arguments) {#name, &rhumbnative_gdal_##name},
   static const struct {
     text name;
     void *pointer;
@@ -17,7 +17,7 @@ text rhumb_gdal_symbol(int number, void **pointer) {
 
 static __thread report latest;
 
-report *rhumb_gdal_report(void) { return &latest; }
+report *rhumbnative_gdal_report(void) { return &latest; }
 
 static void note(int level, int number, text message) {
   enum { debug = 1, warning = 2 };
@@ -25,4 +25,4 @@ static void note(int level, int number, text message) {
   if (level > debug && place[0] == 0) snprintf(place, sizeof latest.failure, "%s", message);
 }
 
-void rhumb_gdal_take_reports(void) { gdal_CPLSetErrorHandler(note); }
+void rhumbnative_gdal_take_reports(void) { gdal_CPLSetErrorHandler(note); }

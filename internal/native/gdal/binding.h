@@ -60,20 +60,20 @@ typedef void (*error_handler)(int level, int number, text message);
 
 // Go calls NAME as gdal_NAME, which goes through a pointer.
 #define DECLARE(result, name, parameters, arguments) \
-  extern result(*rhumb_gdal_##name) parameters;      \
-  static inline result gdal_##name parameters { return rhumb_gdal_##name arguments; }
+  extern result(*rhumbnative_gdal_##name) parameters;      \
+  static inline result gdal_##name parameters { return rhumbnative_gdal_##name arguments; }
 GDAL_FUNCTIONS(DECLARE)
 
-// rhumb_gdal_symbol gives the name of a function and the place of its pointer, and NULL after the last.
-text rhumb_gdal_symbol(int number, void **pointer);
+// rhumbnative_gdal_symbol gives the name of a function and the place of its pointer, and NULL after the last.
+text rhumbnative_gdal_symbol(int number, void **pointer);
 
 // A report has the first failure and the first warning of this thread since it was cleared.
 typedef struct {
   char failure[512], warning[512];
 } report;
 
-report *rhumb_gdal_report(void);
-void rhumb_gdal_take_reports(void);
+report *rhumbnative_gdal_report(void);
+void rhumbnative_gdal_take_reports(void);
 
 // Arrow's C stream interface.
 typedef struct stream {

@@ -33,7 +33,7 @@ var load = sync.OnceValue(func() error {
 	symbols := library.Symbols{}
 	for i := C.int(0); ; i++ {
 		var pointer unsafe.Pointer
-		name := C.rhumb_gdal_symbol(i, &pointer)
+		name := C.rhumbnative_gdal_symbol(i, &pointer)
 		if name == nil {
 			break
 		}
@@ -43,7 +43,7 @@ var load = sync.OnceValue(func() error {
 		return err
 	}
 	// This copy of GDAL is rhumb's own, so its settings disturb no other.
-	C.rhumb_gdal_take_reports()
+	C.rhumbnative_gdal_take_reports()
 	var t texts
 	defer t.free()
 	for key, value := range map[string]string{
@@ -101,7 +101,7 @@ func (d *Dataset) call(work func(t *texts) (succeeded bool)) error {
 	defer runtime.UnlockOSThread()
 	var t texts
 	defer t.free()
-	report := C.rhumb_gdal_report()
+	report := C.rhumbnative_gdal_report()
 	report.failure[0], report.warning[0] = 0, 0
 	succeeded := work(&t)
 	read := func(message *C.char) string {

@@ -22,7 +22,7 @@ import (
 )
 
 // Operation is what each call of a batch does.
-type Operation C.rhumb_h3_operation
+type Operation C.rhumbnative_h3_operation
 
 // The operations, each with the method of [Batch] that adds a call of it, and the method of [Result] that reads that.
 const (
@@ -55,7 +55,7 @@ const MaxResolution = 15
 
 var load = sync.OnceValue(func() error {
 	var count C.int
-	first, symbols := C.rhumb_h3_symbols(&count), library.Symbols{}
+	first, symbols := C.rhumbnative_h3_symbols(&count), library.Symbols{}
 	for _, symbol := range unsafe.Slice(first, count) {
 		symbols[C.GoString(symbol.name)] = (**[0]byte)(symbol.pointer)
 	}
@@ -67,17 +67,17 @@ const outputRoom = 2*limit.Tiles + C.RHUMB_H3_SLACK
 // Batch gathers the arguments of calls. Resolutions must be in range, and degrees finite; cells are checked.
 // It belongs to one goroutine. The zero value is ready; Close it.
 type Batch struct {
-	calls         []C.rhumb_h3_call
+	calls         []C.rhumbnative_h3_call
 	cells         []int64
-	vertices      []C.rhumb_h3_vertex
-	rings, pieces []C.rhumb_h3_run
+	vertices      []C.rhumbnative_h3_vertex
+	rings, pieces []C.rhumbnative_h3_run
 	// output is C's memory, so that only the pages in use cost anything.
 	output *C.int64_t
 }
 
 // Add adds a call on a cell.
 func (b *Batch) Add(cell, operand int64) {
-	b.calls = append(b.calls, C.rhumb_h3_call{cell: C.int64_t(cell), operand: C.int64_t(operand)})
+	b.calls = append(b.calls, C.rhumbnative_h3_call{cell: C.int64_t(cell), operand: C.int64_t(operand)})
 }
 
 // AddPlace adds a call on a place, in degrees.
@@ -114,17 +114,17 @@ func (b *Batch) addPiece(piece polygon, shift float64) {
 	b.pieces = append(b.pieces, lastOf(b.rings, len(piece)))
 }
 
-func lastOf[T any](all []T, count int) C.rhumb_h3_run {
-	return C.rhumb_h3_run{start: C.int32_t(len(all) - count), end: C.int32_t(len(all))}
+func lastOf[T any](all []T, count int) C.rhumbnative_h3_run {
+	return C.rhumbnative_h3_run{start: C.int32_t(len(all) - count), end: C.int32_t(len(all))}
 }
 
 func (b *Batch) addVertex(x, y float64) {
 	const radians = math.Pi / 180
-	b.vertices = append(b.vertices, C.rhumb_h3_vertex{latitude: C.double(y * radians), longitude: C.double(x * radians)})
+	b.vertices = append(b.vertices, C.rhumbnative_h3_vertex{latitude: C.double(y * radians), longitude: C.double(x * radians)})
 }
 
 func (b *Batch) addOnRun(start, end int, resolution int32) {
-	b.calls = append(b.calls, C.rhumb_h3_call{operand: C.int64_t(resolution), start: C.int32_t(start), end: C.int32_t(end)})
+	b.calls = append(b.calls, C.rhumbnative_h3_call{operand: C.int64_t(resolution), start: C.int32_t(start), end: C.int32_t(end)})
 }
 
 // IsFull reports whether the arguments have grown so large that the batch should be run before more are added.
@@ -146,7 +146,7 @@ func (b *Batch) Run(ctx context.Context, operation Operation, take func(call int
 
 	for next := 0; next < len(b.calls); {
 		calls := b.calls[next:]
-		calls = calls[:C.rhumb_h3_make_calls(C.rhumb_h3_operation(operation), &calls[0], C.int32_t(len(calls)),
+		calls = calls[:C.rhumbnative_h3_make_calls(C.rhumbnative_h3_operation(operation), &calls[0], C.int32_t(len(calls)),
 			(*C.int64_t)(unsafe.SliceData(b.cells)), unsafe.SliceData(b.vertices), unsafe.SliceData(b.rings),
 			unsafe.SliceData(b.pieces), b.output, limit.Tiles, (*C.int32_t)(&stop))]
 		if err := ctx.Err(); err != nil {
@@ -177,7 +177,7 @@ func (b *Batch) Close() error {
 
 // Result is what a call gave. It is valid during take, but what its methods return lasts.
 type Result struct {
-	call   *C.rhumb_h3_call
+	call   *C.rhumbnative_h3_call
 	values *types.Column
 }
 
@@ -199,7 +199,7 @@ func (r Result) XY() []float64 {
 
 var errTooMany = fmt.Errorf("the result would have more than %d cells", limit.Tiles)
 
-func explain(operation Operation, call *C.rhumb_h3_call) error {
+func explain(operation Operation, call *C.rhumbnative_h3_call) error {
 	switch {
 	case call.error == 0:
 		return nil

@@ -10,12 +10,12 @@ typedef uint32_t error;
 
 typedef struct {
   int count;
-  rhumb_h3_vertex vertices[10];
+  rhumbnative_h3_vertex vertices[10];
 } cell_boundary;
 
 typedef struct {
   int count;
-  const rhumb_h3_vertex* vertices;
+  const rhumbnative_h3_vertex* vertices;
 } geo_loop;
 
 typedef struct {
@@ -27,8 +27,8 @@ typedef struct {
 enum { CONTAINMENT_CENTER = 0 };
 
 #define FUNCTIONS(F)                                                              \
-  F(error, latLngToCell, const rhumb_h3_vertex*, int, cell*)                      \
-  F(error, cellToLatLng, cell, rhumb_h3_vertex*)                                  \
+  F(error, latLngToCell, const rhumbnative_h3_vertex*, int, cell*)                      \
+  F(error, cellToLatLng, cell, rhumbnative_h3_vertex*)                                  \
   F(error, cellToBoundary, cell, cell_boundary*)                                  \
   F(int, isValidCell, cell)                                                       \
   F(int, isPentagon, cell)                                                        \
@@ -53,8 +53,8 @@ enum { CONTAINMENT_CENTER = 0 };
 FUNCTIONS(DECLARE)
 
 #define SYMBOL(result, name, ...) {#name, &name},
-const rhumb_h3_symbol* rhumb_h3_symbols(int* count) {
-  static const rhumb_h3_symbol symbols[] = {FUNCTIONS(SYMBOL)};
+const rhumbnative_h3_symbol* rhumbnative_h3_symbols(int* count) {
+  static const rhumbnative_h3_symbol symbols[] = {FUNCTIONS(SYMBOL)};
   *count = sizeof symbols / sizeof *symbols;
   return symbols;
 }
@@ -67,8 +67,8 @@ const rhumb_h3_symbol* rhumb_h3_symbols(int* count) {
 
 typedef struct {
   const cell* cells;
-  const rhumb_h3_vertex* vertices;
-  const rhumb_h3_run *rings, *pieces;
+  const rhumbnative_h3_vertex* vertices;
+  const rhumbnative_h3_run *rings, *pieces;
   int32_t most;
   const int32_t* stop;
   // The running call's output, and how much of it is written.
@@ -79,7 +79,7 @@ typedef struct {
 static int stopped(const batch* b) { return __atomic_load_n(b->stop, __ATOMIC_RELAXED); }
 
 // Most of H3 trusts its arguments, and some of it reads out of bounds for a number that is no cell.
-static error check(rhumb_h3_call* call, cell c) {
+static error check(rhumbnative_h3_call* call, cell c) {
   call->number = c;
   return isValidCell(c) ? 0 : RHUMB_H3_INVALID_CELL;
 }
@@ -101,14 +101,14 @@ static int64_t sort_distinct(cell* cells, int64_t count) {
   return kept;
 }
 
-static void put_vertex(batch* b, rhumb_h3_vertex vertex) {
+static void put_vertex(batch* b, rhumbnative_h3_vertex vertex) {
   const double xy[] = {vertex.longitude * (180 / M_PI), vertex.latitude * (180 / M_PI)};
   memcpy(b->output + b->size, xy, sizeof xy);
   b->size += 2;
 }
 
 static error centre(batch* b, cell c) {
-  rhumb_h3_vertex vertex;
+  rhumbnative_h3_vertex vertex;
   TRY(cellToLatLng(c, &vertex));
   put_vertex(b, vertex);
   return 0;
@@ -121,7 +121,7 @@ static error boundary(batch* b, cell c) {
   return 0;
 }
 
-static error area(rhumb_h3_call* call) {
+static error area(rhumbnative_h3_call* call) {
   switch (call->operand) {
     case RHUMB_H3_SQUARE_KILOMETRES:
       return cellAreaKm2(call->cell, &call->measure);
@@ -132,7 +132,7 @@ static error area(rhumb_h3_call* call) {
   }
 }
 
-static error children(batch* b, rhumb_h3_call* call) {
+static error children(batch* b, rhumbnative_h3_call* call) {
   for (int32_t i = call->start; i < call->end; i++) {
     int64_t count;
     TRY(check(call, b->cells[i]));
@@ -144,7 +144,7 @@ static error children(batch* b, rhumb_h3_call* call) {
   return 0;
 }
 
-static error compact(batch* b, rhumb_h3_call* call) {
+static error compact(batch* b, rhumbnative_h3_call* call) {
   const cell* cells = b->cells + call->start;
   const int64_t count = call->end - call->start;
   for (int64_t i = 0; i < count; i++) {
@@ -212,12 +212,12 @@ static error path(batch* b, cell from, cell to) {
   return gridPathCells(from, to, b->output);
 }
 
-static error fill_piece(batch* b, rhumb_h3_run piece, int resolution) {
+static error fill_piece(batch* b, rhumbnative_h3_run piece, int resolution) {
   const int count = piece.end - piece.start;
   geo_loop* loops = malloc(count * sizeof(geo_loop));
   if (loops == NULL) return RHUMB_H3_NO_MEMORY;
   for (int i = 0; i < count; i++) {
-    const rhumb_h3_run ring = b->rings[piece.start + i];
+    const rhumbnative_h3_run ring = b->rings[piece.start + i];
     loops[i] = (geo_loop){ring.end - ring.start, b->vertices + ring.start};
   }
   // H3 does not say how many cells it wrote.
@@ -229,7 +229,7 @@ static error fill_piece(batch* b, rhumb_h3_run piece, int resolution) {
   return e;
 }
 
-static error fill(batch* b, const rhumb_h3_call* call) {
+static error fill(batch* b, const rhumbnative_h3_call* call) {
   for (int32_t i = call->start; i < call->end && !stopped(b); i++) {
     TRY(fill_piece(b, b->pieces[i], call->operand));
     TRY(check_room(b, 0));
@@ -239,7 +239,7 @@ static error fill(batch* b, const rhumb_h3_call* call) {
 }
 
 // The operations on one cell, which is valid.
-static error call_on_cell(batch* b, rhumb_h3_operation operation, rhumb_h3_call* call) {
+static error call_on_cell(batch* b, rhumbnative_h3_operation operation, rhumbnative_h3_call* call) {
   switch (operation) {
     case RHUMB_H3_CENTRE:
       return centre(b, call->cell);
@@ -267,7 +267,7 @@ static error call_on_cell(batch* b, rhumb_h3_operation operation, rhumb_h3_call*
   }
 }
 
-static error make_call(batch* b, rhumb_h3_operation operation, rhumb_h3_call* call) {
+static error make_call(batch* b, rhumbnative_h3_operation operation, rhumbnative_h3_call* call) {
   switch (operation) {
     case RHUMB_H3_PLACE_TO_CELL:
       return latLngToCell(b->vertices + call->start, call->operand, &call->number);
@@ -289,13 +289,13 @@ static error make_call(batch* b, rhumb_h3_operation operation, rhumb_h3_call* ca
   }
 }
 
-int32_t rhumb_h3_make_calls(rhumb_h3_operation operation, rhumb_h3_call* calls, int32_t count, const int64_t* cells,
-                            const rhumb_h3_vertex* vertices, const rhumb_h3_run* rings, const rhumb_h3_run* pieces,
+int32_t rhumbnative_h3_make_calls(rhumbnative_h3_operation operation, rhumbnative_h3_call* calls, int32_t count, const int64_t* cells,
+                            const rhumbnative_h3_vertex* vertices, const rhumbnative_h3_run* rings, const rhumbnative_h3_run* pieces,
                             int64_t* output, int32_t most, const int32_t* stop) {
   batch b = {.cells = cells, .vertices = vertices, .rings = rings, .pieces = pieces, .most = most, .stop = stop};
   int32_t done = 0;
   for (int32_t used = 0; done < count && used <= most && !stopped(&b); done++) {
-    rhumb_h3_call* call = calls + done;
+    rhumbnative_h3_call* call = calls + done;
     b.output = output + used;
     b.size = 0;
     call->error = make_call(&b, operation, call);

@@ -17,9 +17,9 @@ typedef enum {
   RHUMB_H3_DISTANCE,
   RHUMB_H3_PATH,
   RHUMB_H3_FILL,
-} rhumb_h3_operation;
+} rhumbnative_h3_operation;
 
-typedef enum { RHUMB_H3_SQUARE_KILOMETRES, RHUMB_H3_SQUARE_METRES, RHUMB_H3_STERADIANS } rhumb_h3_unit;
+typedef enum { RHUMB_H3_SQUARE_KILOMETRES, RHUMB_H3_SQUARE_METRES, RHUMB_H3_STERADIANS } rhumbnative_h3_unit;
 
 // The values of H3Error that rhumb tells apart, and one of its own.
 enum {
@@ -46,28 +46,28 @@ typedef struct {
   // The run of the batch's output that the call wrote.
   int32_t output_start, output_end;
   uint32_t error;
-} rhumb_h3_call;
+} rhumbnative_h3_call;
 
 // H3's LatLng, in radians.
 typedef struct {
   double latitude, longitude;
-} rhumb_h3_vertex;
+} rhumbnative_h3_vertex;
 
 typedef struct {
   int32_t start, end;
-} rhumb_h3_run;
+} rhumbnative_h3_run;
 
 // The functions of H3 that are called, each with the address of the pointer that is to hold it.
 typedef struct {
   const char* name;
   void* pointer;
-} rhumb_h3_symbol;
+} rhumbnative_h3_symbol;
 
-const rhumb_h3_symbol* rhumb_h3_symbols(int* count);
+const rhumbnative_h3_symbol* rhumbnative_h3_symbols(int* count);
 
 // Makes calls until all are done, the output has more than `most` values or *stop is set, and returns how many are done.
 // A piece is a run of rings, the shell first, and a ring is a run of vertices. The output gets cells, or x and y in
 // degrees as doubles. It has room for 2 * most + RHUMB_H3_SLACK values.
-int32_t rhumb_h3_make_calls(rhumb_h3_operation operation, rhumb_h3_call* calls, int32_t count, const int64_t* cells,
-                            const rhumb_h3_vertex* vertices, const rhumb_h3_run* rings, const rhumb_h3_run* pieces,
+int32_t rhumbnative_h3_make_calls(rhumbnative_h3_operation operation, rhumbnative_h3_call* calls, int32_t count, const int64_t* cells,
+                            const rhumbnative_h3_vertex* vertices, const rhumbnative_h3_run* rings, const rhumbnative_h3_run* pieces,
                             int64_t* output, int32_t most, const int32_t* stop);

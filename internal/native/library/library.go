@@ -2,13 +2,13 @@
 //
 // A binding declares in C a pointer for each function that it calls, and a wrapper that calls through it:
 //
-//	int (*rhumb_h3_isValidCell)(uint64_t);
-//	static int isValidCell(uint64_t cell) { return rhumb_h3_isValidCell(cell); }
+//	int (*rhumbnative_h3_isValidCell)(uint64_t);
+//	static int isValidCell(uint64_t cell) { return rhumbnative_h3_isValidCell(cell); }
 //
 // It fills the pointers once, before its first call:
 //
 //	var load = sync.OnceValue(func() error {
-//		return library.H3.Resolve(library.Symbols{"isValidCell": &C.rhumb_h3_isValidCell})
+//		return library.H3.Resolve(library.Symbols{"isValidCell": &C.rhumbnative_h3_isValidCell})
 //	})
 package library
 

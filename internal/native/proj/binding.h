@@ -39,33 +39,33 @@
 #define RHUMB_PROJ_POINTER(result, name, ...) result (*name)(__VA_ARGS__);
 typedef struct {
   RHUMB_PROJ_FUNCTIONS(RHUMB_PROJ_POINTER)
-} rhumb_proj_functions;
-extern rhumb_proj_functions rhumb_proj;
+} rhumbnative_proj_functions;
+extern rhumbnative_proj_functions rhumbnative_proj;
 
-// The functions' names in the order of rhumb_proj's fields, with a space after each.
-const char *rhumb_proj_names(void);
+// The functions' names in the order of rhumbnative_proj's fields, with a space after each.
+const char *rhumbnative_proj_names(void);
 
 typedef struct {
   void *handle;
   // The first complaint since it was last cleared, which is the one nearest the cause.
   char message[256];
-} rhumb_proj_context;
+} rhumbnative_proj_context;
 
-rhumb_proj_context *rhumb_proj_open(const char *data);
-void rhumb_proj_close(rhumb_proj_context *context);
+rhumbnative_proj_context *rhumbnative_proj_open(const char *data);
+void rhumbnative_proj_close(rhumbnative_proj_context *context);
 
 // These return NULL on failure, and leave a message.
-void *rhumb_proj_parse(rhumb_proj_context *context, const char *text);
-void *rhumb_proj_operation(rhumb_proj_context *context, const void *from, const void *to);
-const char *rhumb_proj_json(rhumb_proj_context *context, const void *crs);
+void *rhumbnative_proj_parse(rhumbnative_proj_context *context, const char *text);
+void *rhumbnative_proj_operation(rhumbnative_proj_context *context, const void *from, const void *to);
+const char *rhumbnative_proj_json(rhumbnative_proj_context *context, const void *crs);
 
-void rhumb_proj_destroy(void *object);
-int rhumb_proj_has_plane(const void *object);
-const char *rhumb_proj_name(const void *object);
-int rhumb_proj_same(rhumb_proj_context *context, const void *a, const void *b);
+void rhumbnative_proj_destroy(void *object);
+int rhumbnative_proj_has_plane(const void *object);
+const char *rhumbnative_proj_name(const void *object);
+int rhumbnative_proj_same(rhumbnative_proj_context *context, const void *a, const void *b);
 // Writes "AUTHORITY:CODE" of a CRS in PROJ's database that is the same as crs, or leaves id alone.
-void rhumb_proj_identify(rhumb_proj_context *context, const void *crs, char *id, size_t size);
+void rhumbnative_proj_identify(rhumbnative_proj_context *context, const void *crs, char *id, size_t size);
 
 // Returns why a vertex failed, or NULL.
-const char *rhumb_proj_transform(rhumb_proj_context *context, void *operation, double *xy, size_t vertices);
-void rhumb_proj_measure(const double *xy, const int64_t *ends, size_t paths, int areas, double *measures);
+const char *rhumbnative_proj_transform(rhumbnative_proj_context *context, void *operation, double *xy, size_t vertices);
+void rhumbnative_proj_measure(const double *xy, const int64_t *ends, size_t paths, int areas, double *measures);

@@ -19,8 +19,8 @@ import (
 )
 
 var load = sync.OnceValue(func() error {
-	names, symbols := strings.Fields(C.GoString(C.rhumb_proj_names())), library.Symbols{}
-	pointers := unsafe.Slice((**[0]byte)(unsafe.Pointer(&C.rhumb_proj)), len(names))
+	names, symbols := strings.Fields(C.GoString(C.rhumbnative_proj_names())), library.Symbols{}
+	pointers := unsafe.Slice((**[0]byte)(unsafe.Pointer(&C.rhumbnative_proj)), len(names))
 	for i, name := range names {
 		symbols[name] = &pointers[i]
 	}
@@ -32,7 +32,7 @@ const mostTextBytes = 64 << 10
 
 // Context holds PROJ's state for one goroutine at a time. The zero value is ready; Close it.
 type Context struct {
-	c          *C.rhumb_proj_context
+	c          *C.rhumbnative_proj_context
 	operations map[[2]string]operation
 }
 
@@ -45,7 +45,7 @@ func (c *Context) open() error {
 	}
 	data := C.CString(library.PROJ.Data("proj"))
 	defer C.free(unsafe.Pointer(data))
-	if c.c = C.rhumb_proj_open(data); c.c == nil {
+	if c.c = C.rhumbnative_proj_open(data); c.c == nil {
 		return errors.New("PROJ is out of memory")
 	}
 	return nil
@@ -55,7 +55,7 @@ func (c *Context) open() error {
 func (c *Context) Close() error {
 	c.dropOperations()
 	if c.c != nil {
-		C.rhumb_proj_close(c.c)
+		C.rhumbnative_proj_close(c.c)
 		c.c = nil
 	}
 	return nil
@@ -107,19 +107,19 @@ func (c *Context) parseAnew(text string) (unsafe.Pointer, error) {
 	}
 	terminated := C.CString(spelled)
 	defer C.free(unsafe.Pointer(terminated))
-	crs := C.rhumb_proj_parse(c.c, terminated)
+	crs := C.rhumbnative_proj_parse(c.c, terminated)
 	if crs == nil {
 		return nil, unknown(c.complaint())
 	}
 	var err error
 	// PROJ takes bare words for the one name that happens to contain them.
-	if name := C.GoString(C.rhumb_proj_name(crs)); !strings.ContainsAny(spelled, ":[{=") && letters(name) != letters(spelled) {
+	if name := C.GoString(C.rhumbnative_proj_name(crs)); !strings.ContainsAny(spelled, ":[{=") && letters(name) != letters(spelled) {
 		err = unknown(fmt.Sprintf("the nearest name is %q", name))
-	} else if C.rhumb_proj_has_plane(crs) == 0 {
+	} else if C.rhumbnative_proj_has_plane(crs) == 0 {
 		err = fmt.Errorf("%.60q is not a CRS of two-dimensional positions", text)
 	}
 	if err != nil {
-		C.rhumb_proj_destroy(crs)
+		C.rhumbnative_proj_destroy(crs)
 		return nil, err
 	}
 	return crs, nil
@@ -155,7 +155,7 @@ func (c *Context) with(use func(parsed []unsafe.Pointer) error, texts ...string)
 		if parsed[i], err = c.parse(text); err != nil {
 			return err
 		}
-		defer C.rhumb_proj_destroy(parsed[i])
+		defer C.rhumbnative_proj_destroy(parsed[i])
 	}
 	return use(parsed)
 }
@@ -163,7 +163,7 @@ func (c *Context) with(use func(parsed []unsafe.Pointer) error, texts ...string)
 // PROJJSON returns a CRS's definition.
 func (c *Context) PROJJSON(crs string) (definition string, err error) {
 	err = c.with(func(parsed []unsafe.Pointer) error {
-		if definition = C.GoString(C.rhumb_proj_json(c.c, parsed[0])); definition == "" {
+		if definition = C.GoString(C.rhumbnative_proj_json(c.c, parsed[0])); definition == "" {
 			return fmt.Errorf("%.60q cannot be written as PROJJSON: %s", crs, c.complaint())
 		}
 		return nil
@@ -174,7 +174,7 @@ func (c *Context) PROJJSON(crs string) (definition string, err error) {
 // Same reports whether a pair of coordinates means the same place in both CRSs, whatever their names and order of axes.
 func (c *Context) Same(a, b string) (same bool, err error) {
 	err = c.with(func(parsed []unsafe.Pointer) error {
-		same = C.rhumb_proj_same(c.c, parsed[0], parsed[1]) != 0
+		same = C.rhumbnative_proj_same(c.c, parsed[0], parsed[1]) != 0
 		return nil
 	}, a, b)
 	return same, err
@@ -184,7 +184,7 @@ func (c *Context) Same(a, b string) (same bool, err error) {
 func (c *Context) Identify(crs string) (string, error) {
 	var id [64]C.char
 	err := c.with(func(parsed []unsafe.Pointer) error {
-		C.rhumb_proj_identify(c.c, parsed[0], &id[0], C.size_t(len(id)))
+		C.rhumbnative_proj_identify(c.c, parsed[0], &id[0], C.size_t(len(id)))
 		return nil
 	}, crs)
 	return C.GoString(&id[0]), err

@@ -26,9 +26,9 @@ func (c *Context) operation(from, to string) operation {
 		return found
 	}
 	found.err = c.with(func(parsed []unsafe.Pointer) error {
-		if found.handle = C.rhumb_proj_operation(c.c, parsed[0], parsed[1]); found.handle == nil {
-			return fmt.Errorf("PROJ finds no way from %q to %q: %s", C.GoString(C.rhumb_proj_name(parsed[0])),
-				C.GoString(C.rhumb_proj_name(parsed[1])), cmp.Or(c.complaint(), "they are not tied to one body"))
+		if found.handle = C.rhumbnative_proj_operation(c.c, parsed[0], parsed[1]); found.handle == nil {
+			return fmt.Errorf("PROJ finds no way from %q to %q: %s", C.GoString(C.rhumbnative_proj_name(parsed[0])),
+				C.GoString(C.rhumbnative_proj_name(parsed[1])), cmp.Or(c.complaint(), "they are not tied to one body"))
 		}
 		return nil
 	}, from, to)
@@ -43,7 +43,7 @@ func (c *Context) operation(from, to string) operation {
 func (c *Context) dropOperations() {
 	for _, kept := range c.operations {
 		if kept.handle != nil {
-			C.rhumb_proj_destroy(kept.handle)
+			C.rhumbnative_proj_destroy(kept.handle)
 		}
 	}
 	c.operations = nil
@@ -85,7 +85,7 @@ func (l *Lease) Transform(from, to string, xy []float64) (why string, _ error) {
 	if found.err != nil || len(xy) == 0 {
 		return "", found.err
 	}
-	return C.GoString(C.rhumb_proj_transform(c.c, found.handle, (*C.double)(&xy[0]), C.size_t(len(xy)/2))), nil
+	return C.GoString(C.rhumbnative_proj_transform(c.c, found.handle, (*C.double)(&xy[0]), C.size_t(len(xy)/2))), nil
 }
 
 // Measure is what [Geodesics] computes for each path.
@@ -105,6 +105,6 @@ func Geodesics(measure Measure, xy []float64, ends []int64, results []float64) e
 		return err
 	}
 	_, _ = xy[:2*ends[len(ends)-1]], results[len(ends)-1]
-	C.rhumb_proj_measure((*C.double)(unsafe.SliceData(xy)), (*C.int64_t)(&ends[0]), C.size_t(len(ends)), C.int(measure), (*C.double)(&results[0]))
+	C.rhumbnative_proj_measure((*C.double)(unsafe.SliceData(xy)), (*C.int64_t)(&ends[0]), C.size_t(len(ends)), C.int(measure), (*C.double)(&results[0]))
 	return nil
 }
