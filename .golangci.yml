@@ -74,6 +74,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # cgo's own pointer checks compare 0 with 0.
+      - {path: internal/native/, linters: [gocritic], text: dupSubExpr}
 formatters:
   enable:
     - gofmt

@@ -28,7 +28,7 @@ func functionsCommand(functions *registry.Registry) *cobra.Command {
 and how many of the cases recorded from Presto it passes.
 
 Geometries take longitude first: ST_Point(longitude, latitude). Latitude comes first in
-bing_tile_at, bing_tiles_around, great_circle_distance and the usual Google polyline.`,
+bing_tile_at, bing_tiles_around, great_circle_distance, h3_latlng_to_cell and the usual Google polyline.`,
 		Example: `  rhumb functions st_buffer
   rhumb functions --origin velox
   rhumb functions --format presto > functions.json`,

@@ -125,7 +125,8 @@ func TestRangesAreFetchedAtOnce(t *testing.T) {
 	together := make(chan struct{})
 	server := servertest.Start(t, func(w http.ResponseWriter, r *http.Request) {
 		var start, end int
-		if _, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &start, &end); end-start > 50_000 {
+		_, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &start, &end)
+		if end-start > 50_000 {
 			if asked.Add(1) == 4 {
 				close(together)
 			}
@@ -149,7 +150,8 @@ type breakingWriter struct {
 
 func (w *breakingWriter) Write(p []byte) (int, error) {
 	n, err := w.ResponseWriter.Write(p[:min(len(p), w.left)])
-	if w.left -= n; n < len(p) {
+	w.left -= n
+	if n < len(p) {
 		_ = http.NewResponseController(w.ResponseWriter).Flush()
 		panic(http.ErrAbortHandler)
 	}

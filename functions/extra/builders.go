@@ -65,7 +65,8 @@ func makeEnvelope(env *registry.Env, xMin, yMin, xMax, yMax float64) (types.Geom
 	if !(max(math.Abs(xMin), math.Abs(yMin), math.Abs(xMax), math.Abs(yMax)) <= math.MaxFloat64) {
 		return types.Geometry{}, fmt.Errorf("the sides must be finite, not %v, %v, %v and %v", xMin, yMin, xMax, yMax)
 	}
-	xy := append(env.Arena().Floats(10)[:0], xMin, yMin, xMin, yMax, xMax, yMax, xMax, yMin, xMin, yMin)
+	xy := env.Arena().Floats(10)
+	copy(xy, []float64{xMin, yMin, xMin, yMax, xMax, yMax, xMax, yMin, xMin, yMin})
 	return env.Arena().Polygon(xy, append(env.Arena().Ints(1)[:0], 5)), nil
 }
 

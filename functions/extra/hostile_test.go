@@ -46,6 +46,8 @@ func drawArguments(t *rapid.T, f registry.Function, shapes *rapid.Generator[type
 			column = types.ColumnOf(whole.Draw(t, "bigint"))
 		case parameter.Equal(types.Integer):
 			column = types.ColumnOf(int32(whole.Draw(t, "integer")))
+		case parameter.Equal(types.Varchar):
+			column = types.ColumnOf(rapid.SampledFrom([]string{"EPSG:4326", "EPSG:3857", "EPSG:27700", "", "nowhere"}).Draw(t, "crs"))
 		default:
 			column = types.ColumnOf(rapid.Bool().Draw(t, "boolean"))
 		}

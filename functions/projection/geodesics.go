@@ -80,7 +80,8 @@ func (p *paths) measure(env *registry.Env, measure proj.Measure, out *types.Colu
 	measures, results := env.Arena().Floats(len(p.ends)), types.Values[float64](out)
 	err := proj.Geodesics(measure, p.xy, p.ends, measures)
 	for i, row := range p.rows {
-		if results[row] += p.signs[i] * math.Abs(measures[i]); err != nil {
+		results[row] += p.signs[i] * math.Abs(measures[i])
+		if err != nil {
 			env.Fail(out, row, err)
 		}
 	}

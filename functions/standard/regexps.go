@@ -133,7 +133,8 @@ func regexpReplace(env *env, last *lastRegexp, args []*types.Column, out *types.
 			}
 			done = match[1]
 		}
-		buffer.bytes = append(replaced, text[done:]...)
+		replaced = append(replaced, text[done:]...)
+		buffer.bytes = replaced
 		results[row] = env.Arena().Text(buffer.bytes)
 		return nil
 	})

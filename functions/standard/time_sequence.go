@@ -33,7 +33,7 @@ func timeSequences() []registry.Function {
 
 func timeSequence(env *env, _ *struct{}, args []*types.Column, out *types.Column) rowStep {
 	t, readStart, readStop, results := args[0].Type(), readTimes(args[0]), readTimes(args[1]), types.Values[types.Array](out)
-	stepAt := func(row int32) (calendar.Unit, int64, error) {
+	stepAt := func(row int32) (calendar.Unit, int64, error) { //nolint:unparam // the steps of an interval can fail
 		return calendar.Day, 1 - 2*oneIf[int64](readStop(row).Millis() < readStart(row).Millis()), nil
 	}
 	if len(args) > 2 {

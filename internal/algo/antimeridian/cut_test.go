@@ -57,7 +57,8 @@ func TestCutKeepsTheArea(t *testing.T) {
 				y, x := sphere.Project(latitude, longitude, rapid.Float64Range(least, most).Draw(t, "metres"), 2*math.Pi*float64(spoke)/spokes)
 				ring = append(ring, x, y)
 			}
-			if ring = append(ring, ring[0], ring[1]); rapid.Bool().Draw(t, "reversed") {
+			ring = append(ring, ring[0], ring[1])
+			if rapid.Bool().Draw(t, "reversed") {
 				orientation.Reverse(ring)
 			}
 			return ring
@@ -74,7 +75,8 @@ func TestCutKeepsTheArea(t *testing.T) {
 			first, end := cut.Rings(i)
 			for ring := first; ring < end; ring++ {
 				part := sphere.SignedArea(cut.Path(ring))
-				if area += part; math.Abs(part) > 1e10 { // a sliver may wind the other way once its edges are straight
+				area += part
+				if math.Abs(part) > 1e10 { // a sliver may wind the other way once its edges are straight
 					require.Equal(t, ring == first, orientation.Of(cut.Path(ring)) == orientation.CounterClockwise)
 				}
 			}

@@ -22,7 +22,8 @@ func Ordinates(points []Point) []float64 {
 
 // Polygon copies a ring without its closing vertex into a polygon.
 func Polygon(arena *types.Arena, ring []Point) types.Geometry {
-	xy := append(arena.Floats(2*len(ring) + 2)[:0], Ordinates(ring)...)
+	xy := arena.Floats(2*len(ring) + 2)[:0]
+	xy = append(xy, Ordinates(ring)...)
 	return arena.Polygon(append(xy, xy[0], xy[1]), append(arena.Ints(1)[:0], int32(len(ring)+1)))
 }
 

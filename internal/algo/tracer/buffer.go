@@ -242,7 +242,7 @@ const CapsuleVertices = circleSegments + 7
 // Capsule returns the closed, clockwise ring at a distance around an edge, which may have no length. It is a convex
 // hull, so that rounding cannot make it cross itself. The vertices of its arcs lie in fixed directions, so that
 // two edges that meet have the same ones there.
-func Capsule(from, to point, distance float64) []point {
+func Capsule(from, to planar.Point, distance float64) []planar.Point {
 	steps := circle[:]
 	if length := to.Minus(from).Length(); length > 0 {
 		side := to.Minus(from).Left().Times(1 / length)

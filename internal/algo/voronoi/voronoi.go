@@ -20,7 +20,7 @@ var ErrFlat = errors.New("the vertices are too close together for the size of th
 // Cells returns the cell of each site within a frame, as a counter-clockwise ring without its closing vertex.
 // The sites are distinct and finite. Neighbours have the very same corners, but since those are rounded, a cell
 // may be flat or cross itself where it is only a few roundings wide.
-func Cells(ctx context.Context, sites []point, frame types.Box) ([][]point, error) {
+func Cells(ctx context.Context, sites []planar.Point, frame types.Box) ([][]planar.Point, error) {
 	// Four more sites close all cells. They are farther from the frame than it is across, so theirs stay outside it.
 	outer := frame.Expand(frame.HalfPerimeter())
 	if !(outer.XMin < frame.XMin && outer.YMin < frame.YMin && frame.XMax < outer.XMax && frame.YMax < outer.YMax) {

@@ -51,7 +51,7 @@ func specializations(generic *registry.Function) (bound []*registry.Function) {
 		types.Boolean, types.Integer, types.Bigint, types.Double, types.Varchar, types.ZonedTimestampType, types.GeometryType,
 		types.ArrayType(types.Double), types.ArrayType(types.Varchar), types.ArrayType(types.GeometryType), row,
 		types.DecimalType(5, 2), types.DecimalType(38, 10), types.ZonedTimestampType.WithPrecision(types.Microseconds),
-		types.MapType(types.Varchar, types.Double),
+		types.MapType(types.Varchar, types.Double), types.ArrayType(types.ArrayType(types.Double)),
 	}
 	for _, first := range candidates {
 		for _, other := range candidates {
@@ -70,6 +70,25 @@ func specializations(generic *registry.Function) (bound []*registry.Function) {
 				bound = append(bound, f)
 			}
 		}
+	}
+	if bound == nil {
+		return overTimes(generic, nil)
+	}
+	return bound
+}
+
+// overTimes tries every order of the types that the functions of time mix, after the arguments so far.
+func overTimes(generic *registry.Function, args []*types.Type) (bound []*registry.Function) {
+	if len(args) == len(generic.Impl.Signature().Arguments) {
+		if f, err := everything.Resolve(generic.Name, args...); err == nil {
+			bound = append(bound, f)
+		}
+		return bound
+	}
+	for _, next := range []*types.Type{
+		types.Varchar, types.Bigint, types.ZonedTimestampType, types.DateType, types.DayIntervalType, types.MonthIntervalType,
+	} {
+		bound = append(bound, overTimes(generic, append(slices.Clip(args), next))...)
 	}
 	return bound
 }

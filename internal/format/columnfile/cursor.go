@@ -49,7 +49,8 @@ func (c *columnCursor) decode(rows rowRange) (_ arrow.Array, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.row = rows.end; int64(chunks.Len()) != rows.end-rows.start {
+	c.row = rows.end
+	if int64(chunks.Len()) != rows.end-rows.start {
 		return nil, errors.New("it does not have its row group's number of rows")
 	}
 	values := chunks.Chunk(0)

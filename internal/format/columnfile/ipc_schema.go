@@ -61,7 +61,8 @@ func checkIPCSchema(content io.ReaderAt, size int64, format Format) error {
 		return damaged("reading its Arrow schema: %v", err)
 	}
 	v := verifier{bytes: bytes, room: len(bytes)}
-	if v.table(v.follow(0), root, 0); v.failed {
+	v.table(v.follow(0), root, 0)
+	if v.failed {
 		return damaged("its Arrow schema has impossible offsets or counts")
 	}
 	// Arrow 0.8 brought version 4, and none is newer than 5. They are numbered from 0. An early footer may give none.
@@ -81,7 +82,8 @@ type verifier struct {
 func (v *verifier) require(condition bool) { v.failed = v.failed || !condition }
 
 func (v *verifier) number(at, size int) int {
-	if v.require(at >= 0 && at%size == 0 && at+size <= len(v.bytes)); v.failed {
+	v.require(at >= 0 && at%size == 0 && at+size <= len(v.bytes))
+	if v.failed {
 		return 0
 	}
 	return int(littleEndianPrefix(v.bytes[at : at+size]))
@@ -98,7 +100,8 @@ func (v *verifier) follow(at int) int {
 func (v *verifier) slot(table, field int) int {
 	vtable := table - int(int32(v.number(table, 4)))
 	size, entry := v.number(vtable, 2), 4+2*field
-	if v.require(size%2 == 0 && vtable+size <= len(v.bytes)); entry >= size || v.number(vtable+entry, 2) == 0 {
+	v.require(size%2 == 0 && vtable+size <= len(v.bytes))
+	if entry >= size || v.number(vtable+entry, 2) == 0 {
 		return 0
 	}
 	return table + v.number(vtable+entry, 2)

@@ -20,7 +20,10 @@ func FromRecords(schema *arrow.Schema, records []arrow.RecordBatch, lookup serde
 		return nil, err
 	}
 	arrowbridge.NoteDictionaries(fields, func(yield func(arrow.RecordBatch, error) bool) {
-		for i := 0; i < len(records) && yield(records[i], nil); i++ {
+		for _, record := range records {
+			if !yield(record, nil) {
+				return
+			}
 		}
 	})
 	source := &recordSource{schema: schema, fields: fields, records: records, warn: warnOnce(recordsName, warn)}

@@ -111,9 +111,9 @@ func (c *s3Client) call(ctx context.Context, bucket string, request func(inRegio
 }
 
 // answerIn returns the refusal that an error stands for, or nil.
-func answerIn(err error) *http.Response {
+func answerIn(err error) *smithyhttp.Response {
 	if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failure.HTTPStatusCode() >= http.StatusMultipleChoices {
-		return failure.Response.Response
+		return failure.Response
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func (c *s3Client) explain(err error) error {
 	if answer.StatusCode == http.StatusForbidden && c.unsigned != "" {
 		detail += "; the request was anonymous, since " + c.unsigned
 	}
-	return refusal(answer, detail)
+	return refusal(answer.Response, detail)
 }
 
 type s3Object struct {

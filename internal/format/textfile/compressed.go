@@ -35,7 +35,7 @@ type unpacker struct {
 
 func (u unpacker) Read(p []byte) (int, error) {
 	n, err := u.unpacked.Read(p)
-	if err == io.EOF { //nolint:errorlint // only the bare EOF marks the end
+	if err == io.EOF { // only the bare EOF marks the end
 		return n, err
 	}
 	return n, unpackError(u.method, err)

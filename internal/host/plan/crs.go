@@ -210,7 +210,8 @@ func callName(call *registry.Expr, args []origin) string {
 	const mostBytes = 60
 	names := make([]string, len(args))
 	for i, arg := range args {
-		if names[i] = arg.name; arg.name == "" || len(arg.name) > mostBytes {
+		names[i] = arg.name
+		if arg.name == "" || len(arg.name) > mostBytes {
 			names[i] = "…"
 		}
 	}

@@ -14,7 +14,10 @@ import (
 )
 
 // The names of columns of coordinates, in lower case and by preference.
-var LongitudeNames, LatitudeNames = []string{"longitude", "lon", "lng", "long"}, []string{"latitude", "lat"}
+var (
+	LongitudeNames = []string{"longitude", "lon", "lng", "long"}
+	LatitudeNames  = []string{"latitude", "lat"}
+)
 
 const mismatch = "have different coordinate reference systems"
 

@@ -99,8 +99,8 @@ func (c *bufferCheck) beyond(path []planar.Point, i int) error {
 	if length := edge.Span().Length(); length > 0 {
 		along = edge.Span().Times(1 / length)
 	}
-	const clear = 1.001 // of the far distance, so that rounding does not bring the probe back within it
-	along = along.Times(clear * c.far)
+	const beyond = 1.001 // of the far distance, so that rounding does not bring the probe back within it
+	along = along.Times(beyond * c.far)
 	for _, from := range [...]planar.Point{edge.At(0.5), edge.To} {
 		for _, p := range [...]planar.Point{from.Plus(along.Left()), from.Minus(along.Left()), from.Plus(along)} {
 			if c.buffer.encloses(p) && !c.input.reaches(p, c.far) {

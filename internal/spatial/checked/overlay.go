@@ -36,9 +36,10 @@ func Overlay(env *registry.Env, rule arrangement.Rule, a, b, result types.Geomet
 	c.thin = [2]*planar.Prepared{}
 	// Beyond this box, the result has nothing that its own edges would not show.
 	window := a.Box().Union(b.Box())
-	if rule == arrangement.Intersection {
+	switch rule {
+	case arrangement.Intersection:
 		window = a.Box().Intersection(b.Box())
-	} else if rule == arrangement.Difference {
+	case arrangement.Difference:
 		window = a.Box()
 	}
 	for i, g := range [...]types.Geometry{a, b, result} {

@@ -55,7 +55,7 @@ func isPlain(g types.Geometry) bool {
 
 func hasLongRepeat(xy []float64) bool {
 	for ; len(xy) >= 6; xy = xy[2:] {
-		if xy[0] == xy[2] && xy[0] == xy[4] && xy[1] == xy[3] && xy[1] == xy[5] {
+		if [4]float64(xy) == [4]float64(xy[2:]) {
 			return true
 		}
 	}
