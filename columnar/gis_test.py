@@ -89,7 +89,8 @@ def with_geometry(columns, shapes, crs=27700):
     frame = geopandas.GeoDataFrame(geometry=shapely.from_wkt(shapes), crs=crs)
     wkb = pyarrow.array(shapely.to_wkb(frame.geometry.array, flavor="iso", output_dimension=4))
     field = pyarrow.table(frame.iloc[:0].to_arrow()).schema.field("geometry")
-    return pyarrow.table({**columns, "row": range(len(shapes))}).append_column(field, wkb)
+    # The field has an extension type once another test's library has registered GeoArrow's.
+    return pyarrow.table({**columns, "row": range(len(shapes))}).append_column(field, wkb.cast(field.type))
 
 
 def store(table, path="in.arrow"):
@@ -217,7 +218,6 @@ def test_values_that_fit_another_type_are_converted():
         ("CAST('2020-01-01 00:00:00.000001' AS timestamp(6))", "finer than milliseconds"),
         ("(SELECT t FROM '../zero.geojson')", "zero character"),
         ("ST_Point(1, 2)", "one geometry column, not both v and geometry"),
-        ("1 AS V, 2", "two columns are named"),
     ],
 )
 def test_what_would_be_lost_is_refused(value, message):

@@ -79,7 +79,9 @@ def test_edges_on_the_ellipsoid_keep_their_name(tmp_path):
     older = select("*", newer, tmp_path / "1.parquet")
     assert geo_of(older)["columns"]["g"].items() >= {"edges": "spherical", "algorithm": "karney"}.items()
     field = pyarrow.feather.read_table(select("*", older, tmp_path / "out.arrow")).field("g")
-    assert json.loads(field.metadata[b"ARROW:extension:metadata"])["edges"] == "karney"
+    is_registered = isinstance(field.type, pa.ExtensionType)  # by another test's library
+    extension = field.type.__arrow_ext_serialize__() if is_registered else field.metadata[b"ARROW:extension:metadata"]
+    assert json.loads(extension)["edges"] == "karney"
 
 
 def test_more_than_a_hemisphere_is_refused(tmp_path):
@@ -225,3 +227,6 @@ def test_repeated_names_are_numbered_in_every_format(tmp_path):
         frame = read(tmp_path / f"out.{extension}")
         assert sorted(set(frame.columns) - {"geometry_2_bbox"}) == ["geometry", "geometry_2", "n", "n_2", "n_3"]
         assert frame["n_2"][0] == 3
+    for extension in "gpkg", "fgb":
+        rhumb("query", "-o", tmp_path / f"out.{extension}", "SELECT 1 AS N, 2 AS n, ST_Point(1, 2) AS geometry")
+        assert list(geopandas.read_file(tmp_path / f"out.{extension}").columns) == ["N", "n_2", "geometry"]
