@@ -111,7 +111,7 @@ func (c *Contacts) doMoreThanAbut(aLeaf, bLeaf *edgetree.Node) bool {
 			case segmentsMeet(e.From, e.To, f.From, f.To):
 				c.found = Unclear
 				// Only a hole that touches just there could keep a side of an edge from being all inside.
-				if e.Crosses(f) && a.NumPaths() == a.NumPolygons() && b.NumPaths() == b.NumPolygons() {
+				if e.crossesClearly(f) && a.NumPaths() == a.NumPolygons() && b.NumPaths() == b.NumPolygons() {
 					c.found = Overlapping
 				}
 				return true

@@ -146,6 +146,11 @@ func (p pair) hasCollection() bool {
 	return p.a.Kind() == types.GeometryCollection || p.b.Kind() == types.GeometryCollection
 }
 
+// hasLineAndPaths reports whether one is a line, and the other a line or an area.
+func (p pair) hasLineAndPaths() bool {
+	return min(p.a.Dimension(), p.b.Dimension()) == 1 && planar.HasWholePaths(p.a) && planar.HasWholePaths(p.b)
+}
+
 func (p pair) prepared() (a, b *planar.Prepared) {
 	return prepared.InSlot(p.env, 0, p.a, p.aMemo), prepared.InSlot(p.env, 1, p.b, p.bMemo)
 }
@@ -158,13 +163,23 @@ func (p pair) contact(a, b *planar.Prepared) planar.Contact {
 	return registry.Local[planar.Contacts](p.env).Of(p.env.Context(), p.a, p.b, a, b)
 }
 
-// decide answers what follows from whether the two meet, how areas do, or whether one lies clear inside the other.
+// decide answers what follows from whether the two meet, how they do, or whether one lies clear inside the other.
 func (p pair) decide(predicate geos.Predicate) (holds, decided bool) {
 	a, b := p.prepared()
 	ctx := p.env.Context()
 	if (predicate == geos.Contains || predicate == geos.Covers) && p.a.Dimension() == 2 {
 		surrounds, touching := planar.Surrounds(ctx, a, b)
 		return surrounds, !touching || p.contact(a, b) != planar.Unclear
+	}
+	if (predicate == geos.Touches || predicate == geos.Crosses) && p.hasLineAndPaths() {
+		switch meetings := planar.MeetingsOf(ctx, a, b); {
+		case meetings&planar.Otherwise != 0:
+			return false, false
+		case meetings&^planar.AtEnd != 0:
+			return predicate == geos.Crosses, true
+		default:
+			return meetings != 0 && predicate == geos.Touches, true
+		}
 	}
 	if intersects := planar.Intersects(ctx, a, b); !intersects || predicate == geos.Intersects {
 		return intersects, true

@@ -87,6 +87,49 @@ func TestAgreesWithUnpreparedGEOS(t *testing.T) {
 	})
 }
 
+func TestLinesTouchAndCrossAsInGEOS(t *testing.T) {
+	env, oracle := newEnv(t), geostest.Context(t)
+	rapid.Check(t, func(t *rapid.T) {
+		// On so few places, most shapes share a vertex.
+		few := rapid.SampledFrom([]float64{0, 1, 2, 5})
+		kinds := geomtest.OfKinds(few, types.LineString, types.LineString, types.MultiLineString, types.Polygon)
+		shapes, valid := rapid.SliceOfN(kinds, 20, 20).Draw(t, "shapes"), map[int]geos.Geom{}
+		for i, shape := range shapes {
+			geom, err := oracle.Import(shape)
+			require.NoError(t, err)
+			defer geom.Free()
+			if ok, _, err := geom.IsValid(); ok && err == nil {
+				valid[i] = geom
+			}
+		}
+		for i, a := range valid {
+			for j, b := range valid {
+				for _, predicate := range []geos.Predicate{geos.Touches, geos.Crosses} {
+					want, err := a.Holds(predicate, b)
+					require.NoError(t, err)
+					if got, err := Holds(env, predicate, shapes[i], shapes[j]); err != nil || got != want {
+						t.Fatalf("predicate %d of %s and %s: %t, %v", predicate,
+							serde.AppendWKT(nil, shapes[i]), serde.AppendWKT(nil, shapes[j]), got, err)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestAVertexThatRoundingPutOutsideIsNoOverlapAsInPresto(t *testing.T) {
+	env, arena := newEnv(t), new(types.Arena)
+	triangle := func(xy ...float64) types.Geometry { return arena.Polygon(append(xy, xy[:2]...), []int32{4}) }
+	// From the coast of New Brunswick in Natural Earth. The inner one's second vertex is 2e-16 outside.
+	outer := triangle(-66.03962154899995, 45.285142320000034, -66.13597571499992, 45.31264883000006, -66, 46)
+	inner := triangle(-66.03962154899995, 45.28514232000016, -66.0972129348522, 45.30158310400164, -66.0972129348522, 45.301597398250195)
+	for predicate, want := range map[geos.Predicate]bool{geos.Overlaps: false, geos.Within: true} {
+		got, err := Holds(env, predicate, inner, outer)
+		require.NoError(t, err)
+		require.Equal(t, want, got, "predicate %d", predicate)
+	}
+}
+
 func TestOverlappingPartsCancelAsInPresto(t *testing.T) {
 	env := newEnv(t)
 	g, err := serde.ReadWKT(new(types.Arena), "MULTIPOLYGON (((0 0, 4 0, 4 4, 0 4, 0 0)), ((2 2, 6 2, 6 6, 2 6, 2 2)))")
