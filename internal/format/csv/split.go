@@ -2,10 +2,8 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -140,6 +138,7 @@ type records struct {
 	quoteUse quoteUse // in all blocks so far
 	text     string   // a view of the block
 	offset   int64
+	masks    masks
 	// bounds holds -1, then the place of each separator and line break outside quotes.
 	// Cell i lies between bounds[i] and bounds[i+1].
 	bounds []int32
@@ -150,7 +149,8 @@ type records struct {
 // split finds the cells of a block. On an error, the records before it remain usable.
 func (r *records) split(b *block) error {
 	data, separator := b.data, r.separator
-	marks := appendMarks(append(r.bounds[:0], -1), data, separator)
+	r.masks.reset(data, separator)
+	marks := r.masks.appendMarks(append(r.bounds[:0], -1))
 	firsts, cells := r.firsts[:0], int32(0)
 	firsts = append(firsts, 0)
 	var err error
@@ -197,50 +197,6 @@ func (r *records) skipQuoted(b *block, marks []int32, i int) (int, error) {
 		i++
 	}
 	return i, nil
-}
-
-// appendMarks appends the place of every separator, quote and line break, and of a few other bytes.
-// It tests 8 bytes at a time and branches once for 64, since cells end where no predictor expects.
-func appendMarks(marks []int32, data []byte, separator byte) []int32 {
-	separators := ones * uint64(separator)
-	at := 0
-	for ; at+64 <= len(data); at += 64 {
-		line := (*[64]byte)(data[at:])
-		found := special(line[0:], separators) | special(line[8:], separators)<<8 |
-			special(line[16:], separators)<<16 | special(line[24:], separators)<<24 |
-			special(line[32:], separators)<<32 | special(line[40:], separators)<<40 |
-			special(line[48:], separators)<<48 | special(line[56:], separators)<<56
-		known, count := len(marks), bits.OnesCount64(found)
-		marks = slices.Grow(marks, count)[:known+count]
-		for i := range marks[known:] {
-			marks[known+i] = int32(at + bits.TrailingZeros64(found))
-			found &= found - 1
-		}
-	}
-	for ; at < len(data); at++ {
-		if c := data[at]; c == separator || c == '"' || isLineBreak(c) {
-			marks = append(marks, int32(at))
-		}
-	}
-	return marks
-}
-
-// Words with the same byte in all 8 places.
-const (
-	ones     = 0x0101010101010101
-	lowBits  = 0x7f * ones
-	highBits = 0x80 * ones
-)
-
-// special returns a bit for each of 8 bytes that is a separator, a quote or a control character.
-func special(data []byte, separators uint64) uint64 {
-	word := binary.LittleEndian.Uint64(data)
-	ascii := word & lowBits
-	// Each sum carries into the high bit of the other bytes. Flipping bit 1 makes a quote the
-	// successor of the control characters.
-	others := ((ascii ^ separators) + lowBits) & ((ascii ^ 2*ones) + (0x7f-0x20)*ones)
-	// The factor has every seventh bit, so it moves the high bit of byte i to bit 56+i, and nothing collides.
-	return (^(others | word) & highBits) * 0x0002040810204081 >> 56
 }
 
 func (r *records) count() int { return len(r.firsts) - 1 }

@@ -64,7 +64,7 @@ func (s *survey) tallyColumn(column int32, t *columnTally) {
 			return
 		}
 		start, end := s.span(first + column)
-		if c, ok := infer.ClassifyPlain(s.text, start, end); ok && t.Counts[c] > 0 {
+		if c, ok := infer.ClassifyPlain(s.text[start:end], s.masks.nonDigitsFrom(start)); ok && t.Counts[c] > 0 {
 			t.Counts[c]++
 			continue
 		}

@@ -3,6 +3,7 @@ package infer
 
 import (
 	"math"
+	"math/bits"
 	"strings"
 	"unicode"
 
@@ -54,7 +55,7 @@ func (s Set) within(other Set) bool { return s&^other == 0 }
 
 // Classify returns the class of a value that is not empty.
 func Classify(value string) Class {
-	if c, ok := ClassifyPlain(value, 0, len(value)); ok {
+	if c, ok := ClassifyPlain(value, nonDigitsOf(value)); ok {
 		return c
 	}
 	switch {
@@ -68,32 +69,50 @@ func Classify(value string) Class {
 	return classifyRareNumber(value)
 }
 
-// ClassifyPlain is [Classify] for the plain numbers that most values are, and reports false for all else.
-// The value is text[start:end], and no digit follows it.
-func ClassifyPlain(text string, start, end int) (Class, bool) {
-	if start < end && text[start] == '-' {
-		start++
+// longestPlain is the most bytes that a word has bits for.
+const longestPlain = 63
+
+// nonDigitsOf returns what [ClassifyPlain] needs. It stops at the first byte that no plain number has.
+func nonDigitsOf(value string) (nonDigits uint64) {
+	for i := 0; i < min(len(value), longestPlain+1); i++ {
+		if value[i] > '9' {
+			return math.MaxUint64
+		} else if value[i] < '0' {
+			nonDigits |= 1 << i
+		}
 	}
-	mark := decimal.SkipDigits(text, start)
-	whole := mark - start
-	if whole == 0 || whole > decimal.MaxIntDigits || whole > 1 && text[start] == '0' {
+	return nonDigits
+}
+
+// ClassifyPlain is [Classify] for the plain numbers that most values are, and reports false for all else.
+// Bit i of nonDigits is set if byte i of the value is no digit.
+func ClassifyPlain(value string, nonDigits uint64) (Class, bool) {
+	if len(value) > 0 && value[0] == '-' {
+		value, nonDigits = value[1:], nonDigits>>1
+	}
+	if len(value) > longestPlain {
 		return Text, false
 	}
-	if mark == end {
+	nonDigits |= 1 << len(value)
+	whole := bits.TrailingZeros64(nonDigits)
+	if whole == 0 || whole > decimal.MaxIntDigits || whole > 1 && value[0] == '0' {
+		return Text, false
+	}
+	if whole == len(value) {
 		return Integer, true
 	}
-	if mark+1 == end || decimal.SkipDigits(text, mark+1) != end {
+	if whole+1 == len(value) || bits.TrailingZeros64(nonDigits&(nonDigits-1)) != len(value) {
 		return Text, false
 	}
-	mayGroup := end-mark == len(",234") && whole <= 3 && text[start] != '0'
-	switch {
-	case text[mark] == '.' && mayGroup:
+	mayGroup := len(value)-whole == len(",234") && whole <= 3 && value[0] != '0'
+	switch mark := value[whole]; {
+	case mark == '.' && mayGroup:
 		return DecimalOrGroup, true
-	case text[mark] == '.':
+	case mark == '.':
 		return Decimal, true
-	case text[mark] == ',' && mayGroup:
+	case mark == ',' && mayGroup:
 		return CommaOrGroup, true
-	case text[mark] == ',':
+	case mark == ',':
 		return Comma, true
 	}
 	return Text, false

@@ -27,7 +27,7 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 }
 
 func TestPlainNumbersHaveTheClassThatTheGeneralRulesGive(t *testing.T) {
-	values := rapid.StringMatching(`-?[0-9]{1,20}([.,][0-9]{0,20})?|-?[0-9]{1,4}[.,][0-9]{3}|[-0-9.,e/:]{1,6}`)
+	values := rapid.StringMatching(`-?[0-9]{1,20}([.,][0-9]{0,20})?|-?1\.[0-9]{59,63}[.e]?|-?[0-9]{1,4}[.,][0-9]{3}|[-0-9.,e/:]{1,6}`)
 	mayGroup := regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
 	plain := 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -37,7 +37,7 @@ func TestPlainNumbersHaveTheClassThatTheGeneralRulesGive(t *testing.T) {
 				want = map[Class]Class{Decimal: DecimalOrGroup, Comma: CommaOrGroup}[want]
 			}
 			require.Equal(t, want, Classify(value), value)
-			if got, ok := ClassifyPlain("1,"+value+",23456789", 2, 2+len(value)); ok {
+			if got, ok := ClassifyPlain(value, nonDigitsOf(value+"1,2")); ok {
 				require.Equal(t, want, got, value)
 				plain++
 			}
