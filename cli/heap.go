@@ -3,6 +3,7 @@ package cli
 import (
 	"runtime"
 	"runtime/debug"
+	"sync"
 )
 
 const (
@@ -19,14 +20,20 @@ var ballast []byte
 
 // tuneHeap suits Go's heap to a process that runs one command. The library leaves this to its host.
 func tuneHeap() {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	ballast = make([]byte, ballastBytes)
-	adviseHugePages(make([]byte, hugePageBytes))
-	runtime.GC() // frees the advised block, which the next allocations then come from
+	expectFiles = sync.OnceFunc(func() {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		ballast = make([]byte, ballastBytes)
+		adviseHugePages(make([]byte, hugePageBytes))
+		runtime.GC() // frees the advised block, which the next allocations then come from
+	})
 }
+
+// expectFiles does the tuning, which would be an eighth of the time of a command that opens none.
+var expectFiles = func() {}
 
 // limitHeap makes the collector keep the heap under a limit, until the returned function is called.
 func limitHeap(bytes int64) (restore func()) {
+	expectFiles() // which needs room
 	if ballast != nil {
 		ballast = nil // it would count against the limit
 	}
@@ -37,6 +44,7 @@ func limitHeap(bytes int64) (restore func()) {
 // spareHeap has the collector run sooner, until the returned function is called. It suits work that holds
 // large buffers of plain bytes, which cost little to mark.
 func spareHeap() (restore func()) {
+	expectFiles()
 	const garbagePercent = 25
 	before := debug.SetGCPercent(garbagePercent)
 	return func() { debug.SetGCPercent(before) }

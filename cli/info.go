@@ -29,6 +29,7 @@ kinds, the CRS, the extent and what a spatial filter can skip.`,
 			if len(args) != 1 {
 				return errors.New("give one file, a folder, or a glob in quotes, as in: rhumb info cities.parquet")
 			}
+			expectFiles()
 			opener := files.Opener{Warn: newConsole(command.ErrOrStderr()).warn, Inputs: newInputs(command.InOrStdin())}
 			defer opener.Inputs.Close()
 			description, err := opener.Describe(command.Context(), args[0])

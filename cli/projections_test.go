@@ -126,6 +126,11 @@ func TestSRIDs(t *testing.T) {
 	assert.Contains(t, string(stored), `"type":"ProjectedCRS","name":"OSGB36 / British National Grid"`)
 }
 
+func TestTheFormOfPROJ4NamesACRS(t *testing.T) {
+	workWithAdditionsIn(t)
+	assert.Equal(t, "[[27700]]", csvRowsOf(t, "SELECT ST_SRID(ST_Transform(ST_Point(0, 51), '+init=epsg:4326', '+init=EPSG:27700 +no_defs'))"))
+}
+
 func TestSetSRIDChangesNoOrdinate(t *testing.T) {
 	workWithAdditionsIn(t, "z.csv", "g\nPOINT ZM (0.1 2 3 4)\n\"LINESTRING M (1 2 3, 4 5 6)\"\n")
 	assert.Equal(t, "g\nPOINT ZM (0.1 2 3 4)\n\"LINESTRING M (1 2 3, 4 5 6)\"\n",

@@ -125,8 +125,12 @@ func (q *query) writeOptions(ctx context.Context, stats *table.Stats) files.Writ
 
 func (q *query) prepare(ctx context.Context, sql string, inputs *files.Inputs, stats *table.Stats) (*host.Statement, error) {
 	opener := files.Opener{Threads: q.threads, Warn: q.console.warn, Inputs: inputs, Output: q.spared(q.output)}
+	open := func(name string, isPath bool, choose table.Choose) (table.Source, error) {
+		expectFiles()
+		return opener.Tables(ctx, q.tables.paths)(name, isPath, choose)
+	}
 	return host.Prepare(ctx, sql, host.Config{
-		Registry: q.functions, Open: opener.Tables(ctx, q.tables.paths), Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
+		Registry: q.functions, Open: open, Threads: q.threads, MemoryLimit: int64(q.memoryLimit),
 		Partitions: q.partitions, Warn: q.console.warn, Stats: stats,
 	})
 }

@@ -71,6 +71,30 @@ func TestEachFormatIsReadFromAServer(t *testing.T) {
 	assert.Contains(t, refusalOf(t, "info", "s3://other/b.csv"), "NoSuchBucket")
 }
 
+func TestAServerThatCannotAnswerTheFirstRangeIsAskedForAll(t *testing.T) {
+	workIn(t, "a.csv", twoTowns)
+	for status, sent := range map[int]string{http.StatusRequestedRangeNotSatisfiable: "bytes */9", http.StatusPartialContent: "bytes 0-0/*"} {
+		server := servertest.Start(t, func(w http.ResponseWriter, r *http.Request) {
+			if _, isRanged := r.Header["Range"]; !isRanged {
+				serveFiles(w, r)
+				return
+			}
+			w.Header().Set("Content-Range", sent)
+			w.WriteHeader(status)
+		})
+		assert.Equal(t, twoTownsAsShown, townsIn(t, server.URL+"/a.csv"), sent)
+	}
+	servertest.Start(t, servertest.Bucket(t, "empty.csv", "")).UseForS3(t)
+	assert.Contains(t, refusalOf(t, "info", "s3://bucket/empty.csv"), "the file is empty")
+}
+
+func TestAWebPageIsNotTakenForTheFileThatItShows(t *testing.T) {
+	server := servertest.Start(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\n\n<!DOCTYPE html>\n<p>Sign in\n") })
+	for _, name := range []string{"/a.csv", "/a.parquet", "/a.zip", "/a"} {
+		assert.Contains(t, refusalOf(t, "info", server.URL+name), name+": it holds HTML")
+	}
+}
+
 func TestAShapefilesPartsAreFetchedBesideIt(t *testing.T) {
 	workIn(t)
 	archive, err := zip.OpenReader("examples/cycling/zones.zip")

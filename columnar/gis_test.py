@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import json
+import shutil
 import sqlite3
 import subprocess
 import zipfile
@@ -247,6 +248,142 @@ def test_text_in_no_declared_code_page_is_utf8_or_western():
         assert (end.stdout, "Windows-1252" in end.stderr) == ("name\nTromsø\n", encoding == "cp1252")
     Path("cp1252.cpg").write_text("Klingon")
     assert '"Klingon" in its .cpg is unknown' in refusal("info", "cp1252.shp")
+
+
+def patch(path, old, new):
+    content = Path(path).read_bytes()
+    assert old in content and len(old) == len(new)
+    Path(path).write_bytes(content.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "written", "name"),
+    [
+        ("cp1252", "ANSI 1252", "a€"),
+        ("cp1251", "\ufeffCP1251\r\n", "Москва"),
+        ("cp866", "OEM 866", "Москва"),
+        ("iso8859-2", "ISO 88592", "Łódź"),
+        ("iso8859-15", "28605", "œ€"),
+        ("utf-8", "System", "Łódź"),
+        ("utf-8", "65001", "Łódź"),
+    ],
+)
+def test_a_cpg_is_read_as_programs_write_it(encoding, written, name):
+    towns([name]).to_file("a.shp", encoding=encoding)
+    Path("a.cpg").write_text(written)
+    assert answer("SELECT name FROM 'a.shp'")["rows"] == [[name]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "number", "name"), [("cp1252", 87, "“€”"), ("utf-8", 87, "Łódź"), ("cp1251", 201, "Москва")]
+)
+def test_a_dbf_names_its_code_page_by_a_number(encoding, number, name):
+    towns([name]).to_file("a.shp", encoding=encoding)
+    Path("a.cpg").unlink()
+    with open("a.dbf", "r+b") as dbf:
+        dbf.seek(29)
+        dbf.write(bytes([number]))
+    assert answer("SELECT name FROM 'a.shp'")["rows"] == [[name]]
+
+
+def test_text_that_is_not_the_utf8_it_claims_never_passes():
+    towns(["aéé"]).to_file("a.shp")
+    patch("a.dbf", "éé".encode(), b"\xc3\xa9\xc3 ")
+    end = run("query", "-f", "csv", "SELECT name FROM 'a.shp'")
+    assert (end.stdout, "ends within a character" in end.stderr) == ("name\naé\ufffd\n", True)
+    patch("a.dbf", b"\xc3\xa9\xc3", b"\xe9bc")
+    assert 'column name has "a\\xe9bc", which is not UTF-8' in refusal("convert", "a.shp", "a.parquet")
+
+
+def test_a_prj_that_is_not_understood_is_named():
+    towns().to_file("a.shp")
+    Path("a.prj").write_text(Path("a.prj").read_text(), "utf-16")
+    assert "its .prj is not understood" in run("info", "a.shp").stderr
+
+
+def test_a_shapefiles_long_integers_keep_their_digits():
+    given = with_geometry({"id": [2**63 - 1, None, -(2**53) - 1]}, ["POINT (1 2)"] * 3)
+    pyogrio.write_arrow(given, "a.shp", geometry_type="Point", crs="EPSG:27700")
+    assert read("a.shp")["id"].equals(given["id"])
+    patch("a.dbf", b"-9007199254740993", b"              1.5")
+    end = run("query", "-f", "csv", "SELECT min(id) AS id FROM 'a.shp'")
+    assert (end.stdout, "column id is read as double" in end.stderr) == ("id\n1.5\n", True)
+
+
+@pytest.mark.parametrize("second", [b"aa", b"AA"])
+def test_columns_that_gdal_cannot_tell_apart_keep_their_values(second):
+    towns(["Oslo"]).assign(aa=1, bb=2, OGR_STYLE="thin").to_file("a.shp")
+    patch("a.dbf", b"bb\0", second + b"\0")
+    for column, value in {"aa": "1", "aa_2": "2", "name": "Oslo", "ogr_style": "thin", "count(*)": "1"}.items():
+        assert run("query", "-f", "csv", f"SELECT {column} AS v FROM 'a.shp'").stdout == f"v\n{value}\n"
+
+
+def edited(*statements):
+    """Makes a.gpkg, with the table t, and returns the connection that has changed it."""
+    towns().to_file("a.gpkg", layer="t", spatial_index=False)
+    database = sqlite3.connect("a.gpkg")
+    database.executescript(";".join(statements))
+    return database
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [("INTEGER", "''"), ("INTEGER", "1.5"), ("MEDIUMINT", "5000000000"), ("REAL", "'n/a'"), ("BOOLEAN", "'true'")],
+)
+def test_a_value_that_is_not_of_its_columns_type_is_an_error(kind, value):
+    edited(f"ALTER TABLE t ADD n {kind}", f"UPDATE t SET n = {value} WHERE fid = 2").close()
+    assert f"a.gpkg: fid 2, column n has {value}, which is no " in refusal("query", "SELECT max(n) FROM 'a.gpkg'")
+    assert answer("SELECT name FROM 'a.gpkg'")["rows"] == [["Oslo"], ["Lima"]]
+
+
+def test_columns_of_types_that_geopackage_lacks_are_named():
+    edited("ALTER TABLE t ADD v VARCHAR(9)", "ALTER TABLE t ADD b BIGINT").close()
+    [warning] = run("query", "SELECT * FROM 'a.gpkg'").stderr.splitlines()
+    assert warning.endswith("left out, since GeoPackage has no such types: v VARCHAR(9), b BIGINT")
+
+
+def test_a_field_domain_leaves_the_codes():
+    edited(
+        "ALTER TABLE t ADD k MEDIUMINT; UPDATE t SET k = fid * fid",
+        "CREATE TABLE gpkg_data_columns (table_name, column_name, name, title, description, mime_type, "
+        "constraint_name)",
+        "INSERT INTO gpkg_data_columns (table_name, column_name, constraint_name) VALUES ('t', 'k', 'd')",
+        "CREATE TABLE gpkg_data_column_constraints (constraint_name TEXT, constraint_type TEXT, value TEXT, "
+        "min NUMERIC, min_is_inclusive BOOLEAN, max NUMERIC, max_is_inclusive BOOLEAN, description TEXT)",
+        "INSERT INTO gpkg_data_column_constraints VALUES ('d', 'enum', '1', NULL, NULL, NULL, NULL, 'road')",
+    ).close()
+    assert pyarrow.types.is_dictionary(pyogrio.read_arrow("a.gpkg")[1]["k"].type)
+    assert answer("SELECT k FROM 'a.gpkg'")["rows"] == [[1], [4]]
+
+
+def test_a_geopackages_log_is_read_and_left_alone():
+    database = edited("PRAGMA journal_mode = WAL", "UPDATE t SET name = 'new'")
+    Path("crashed").mkdir()
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for name in "a.gpkg", "a.gpkg-wal":
+            shutil.copy(name, "crashed")
+            archive.write(name)
+    before = {path: path.read_bytes() for path in Path("crashed").iterdir()}
+    for path in "a.gpkg", "a.zip", "crashed":
+        assert answer(f"SELECT DISTINCT name FROM '{path}'")["rows"] == [["new"]]
+    assert "a.gpkg-wal lies beside it" in refusal("query", "-o", "crashed/a.gpkg", "SELECT 1")
+    assert {path: path.read_bytes() for path in Path("crashed").iterdir()} == before
+    database.close()
+
+
+def test_the_advice_on_layers_works_in_a_zip_and_on_standard_input():
+    for layer in "north", "south":
+        towns([layer]).to_file("a.gpkg", layer=layer)
+    towns().to_file("b.fgb")
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write("a.gpkg")
+        archive.write("b.fgb")
+    assert "as in 'a.zip#a#north'" in refusal("info", "a.zip#a")
+    assert answer("SELECT name FROM 'a.zip#a#south'")["rows"] == [["south"]]
+    for path, wanted in ("-", b"as in '-#north'"), ("-#south", b"south"):
+        command = [ROOT / "bin/rhumb", "query", f"SELECT name FROM '{path}'"]
+        end = subprocess.run(command, input=Path("a.gpkg").read_bytes(), capture_output=True, check=False)
+        assert wanted in (end.stderr if path == "-" else end.stdout)
 
 
 def test_layers_are_chosen():

@@ -3,6 +3,7 @@ package remote_test
 import (
 	"fmt"
 	"net/http"
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,4 +27,13 @@ func TestAProgramOpensURLsOnlyIfItAsks(t *testing.T) {
 	defer result.Release()
 	require.True(t, result.Next(), result.Err())
 	assert.Equal(t, "[7]", result.RecordBatch().Column(0).String())
+}
+
+func TestAWorkerWithPrestosFunctionsLinksNoClientAndNoAddition(t *testing.T) {
+	packages, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "../capi", "../functions").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(packages), "rhumb/geos\n")
+	for _, name := range []string{"/aws/", "/format/objects", "/native/proj", "/native/h3"} {
+		assert.NotContains(t, string(packages), name)
+	}
 }

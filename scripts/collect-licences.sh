@@ -19,3 +19,6 @@ scripts/with-geos.sh go list -deps -f '{{with .Module}}{{.Path}} {{.Dir}}{{end}}
   while read -r module folder; do collect "$module" "$folder"; done
 mkdir -p "$target/geos"
 cp scripts/LGPL-2.1.txt "$target/geos/COPYING"
+# PROJ's libstdc++ comes with only the exception to this.
+mkdir -p "$target/libstdc++"
+cp scripts/GPL-3.0.txt "$target/libstdc++/COPYING"

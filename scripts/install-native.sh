@@ -43,14 +43,15 @@ copy_licence() {
     mkdir -p "$out/licences/$package"
     sed -n 's/^ *"license": "\(.*\)",$/\1/p' "$record" >"$out/licences/$package/SPDX"
     [ ! -d "$texts" ] || cp -RL "$texts/." "$out/licences/$package"
-    [ ! -d "$conda/share/licenses/${package%-*-*}" ] || cp -RL "$conda/share/licenses/${package%-*-*}/." "$out/licences/$package"
+    sed -n 's|^ *"\(share/licenses/[^"]*\)",\?$|\1|p' "$record" |
+      while read -r text; do cp -L "$conda/$text" "$out/licences/$package"; done
   fi
   echo "licences/$package"
 }
 
 # Copies a library with all that it needs, and lists that in contents/NAME.
 gather() {
-  local name=$1 file
+  local file
   for file in $(closure "$2"); do
     [ -f "$out/lib/$private${file#lib}" ] || strip --strip-unneeded -o "$out/lib/$private${file#lib}" "$conda/lib/$file"
     echo "$file" >>"$work/files"

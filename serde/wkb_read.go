@@ -113,6 +113,10 @@ func (r *wkbReader) extendedHeader(code uint32) (types.Kind, error) {
 	iso := code &^ (ewkbZ | ewkbM | ewkbSRID)
 	if iso/isoStep > 3 || iso%isoStep-1 >= uint32(len(wkbKinds)) {
 		r.at -= countBytes
+		const circularString, triangle = 8, 17
+		if kind := iso % isoStep; iso/isoStep <= 3 && kind >= circularString && kind <= triangle {
+			return 0, fmt.Errorf("type code %d is that of a curve or a surface, which must first be made lines or polygons", code)
+		}
 		return 0, fmt.Errorf("type code %d is none of the seven kinds of geometry", code)
 	}
 	r.dimensions = types.Dimensions(iso / isoStep)

@@ -47,6 +47,9 @@ func Create(path string, fields []types.Field, options WriteOptions) (_ *Output,
 	if options.Format, err = FormatFor(path, options.Format); err != nil {
 		return nil, err
 	}
+	if err := checkNoLog(path); err != nil {
+		return nil, err
+	}
 	file, err := CreateAtomic(path)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ var formats = []formatEntry{
 		open:       openGeoJSON, newSink: geoJSONSink(true),
 	},
 	{name: "shp", extensions: []string{".shp"}, magic: "\x00\x00\x27\x0a", open: openGIS(gisfile.Shapefile)},
-	{name: "zip", alsoReads: []string{".zip"}, magic: "PK\x03\x04", hasLayers: true, open: openZip},
+	{name: "zip", alsoReads: []string{".zip", ".shz"}, magic: "PK\x03\x04", hasLayers: true, open: openZip},
 	{
 		name: "gpkg", extensions: []string{".gpkg"}, magic: "SQLite format 3", hasLayers: true,
 		open: openGIS(gisfile.GeoPackage), newSink: gisSink(gisfile.GeoPackage),

@@ -39,35 +39,49 @@ func openGIS(format gisfile.Format) openFunc {
 			return nil, err
 		}
 		gis := gisfile.File{
-			Format: format, Name: file.Name(), Path: main.Path(), Layer: o.layer, Warn: o.Warn,
+			Format: format, Name: file.Name(), Spelling: spelling(file.Name()), Path: main.Path(), Layer: o.layer, Warn: o.Warn,
 			Parts: map[string]*storage.Local{format.Extension: main},
 		}
-		if format == gisfile.Shapefile {
-			if err := o.addSidecars(ctx, file, gis.Parts); err != nil {
-				return nil, fileError(file.Name(), err)
-			}
-		}
-		if main.Path() != file.Name() { // GDAL goes by extensions, which copies lack
-			if gis.Path, err = o.Inputs.copies.Gather(gis.Parts); err != nil {
-				return nil, fileError(file.Name(), err)
-			}
-			gis.Path += format.Extension
+		if err := o.gather(ctx, file, &gis); err != nil {
+			return nil, fileError(file.Name(), err)
 		}
 		return gisfile.Open(ctx, gis)
 	}
 }
 
-func (o Opener) addSidecars(ctx context.Context, shapes storage.File, parts map[string]*storage.Local) error {
-	for _, extension := range gisfile.Sidecars {
-		sidecar, err := shapes.Sibling(ctx, extension)
+// gather finds a file's other parts, and puts copies where GDAL looks for them.
+func (o Opener) gather(ctx context.Context, file storage.File, gis *gisfile.File) (err error) {
+	isCopy := gis.Path != file.Name()
+	if gis.Format == gisfile.Shapefile || !isCopy { // nobody edits a GeoPackage on a server
+		if err := o.addSidecars(ctx, file, gis); err != nil {
+			return err
+		}
+	}
+	if gis.HasLog() {
+		if gis.Parts, err = o.Inputs.copies.Snapshot(ctx, gis.Parts); err != nil {
+			return err
+		}
+	}
+	if isCopy || gis.HasLog() { // GDAL goes by extensions, which copies lack
+		gis.Path, err = o.Inputs.copies.Gather(gis.Parts)
+		gis.Path += gis.Extension
+	}
+	return err
+}
+
+func (o Opener) addSidecars(ctx context.Context, main storage.File, gis *gisfile.File) error {
+	for _, extension := range gis.Sidecars() {
+		sidecar, err := main.Sibling(ctx, extension)
 		if errors.Is(err, fs.ErrNotExist) {
-			sidecar, err = shapes.Sibling(ctx, strings.ToUpper(extension))
+			// SQLite adds to the name as it is.
+			before, after, _ := strings.Cut(extension, "-")
+			sidecar, err = main.Sibling(ctx, strings.TrimSuffix(strings.ToUpper(before)+"-"+after, "-"))
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err == nil {
-			parts[extension], err = o.Inputs.copies.Local(ctx, sidecar)
+			gis.Parts[extension], err = o.Inputs.copies.Local(ctx, sidecar)
 		}
 		if err != nil {
 			return fmt.Errorf("its %s: %w", extension, err)
@@ -76,10 +90,10 @@ func (o Opener) addSidecars(ctx context.Context, shapes storage.File, parts map[
 	return nil
 }
 
-// isSidecar reports whether a file in a folder is a part of a Shapefile, or an index or a note that GIS programs leave beside one.
+// isSidecar reports whether a file in a folder is a part of a GIS file, or an index or a note that programs leave beside one.
 func isSidecar(name string) bool {
-	extension := extensionOf(name)
-	return slices.Contains(gisfile.Sidecars, extension) || slices.Contains([]string{".qix", ".sbn", ".sbx", ".qmd", ".qpj"}, extension) ||
+	others := []string{".qix", ".sbn", ".sbx", ".qmd", ".qpj", ".gpkg-shm"}
+	return slices.Contains(slices.Concat(gisfile.Shapefile.Sidecars(), gisfile.GeoPackage.Sidecars(), others), extensionOf(name)) ||
 		strings.HasSuffix(strings.ToLower(name), ".shp.xml")
 }
 
@@ -106,15 +120,14 @@ func (o Opener) unzip(ctx context.Context, file *storage.Local) (gis gisfile.Fil
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name in it becomes a path
 		return gis, fmt.Errorf("it is not a zip archive, or is cut short: %w", err)
 	}
-	main, gis, err := chooseMember(file.Name(), archive.File, o.layer)
+	main, gis, err := chooseMember(spelling(file.Name()), archive.File, o.layer)
 	if err != nil {
 		return gis, err
 	}
 	gis.Name, gis.Warn, gis.Parts = file.Name(), o.Warn, map[string]*storage.Local{}
 	for _, member := range archive.File {
 		extension := extensionOf(member.Name)
-		isSidecar := gis.Format == gisfile.Shapefile && slices.Contains(gisfile.Sidecars, extension) &&
-			strings.EqualFold(stem(member.Name), stem(main.Name))
+		isSidecar := slices.Contains(gis.Sidecars(), extension) && strings.EqualFold(stem(member.Name), stem(main.Name))
 		if member != main && !isSidecar || gis.Parts[extension] != nil {
 			continue
 		}
@@ -127,7 +140,7 @@ func (o Opener) unzip(ctx context.Context, file *storage.Local) (gis gisfile.Fil
 	return gis, err
 }
 
-// chooseMember takes each GIS file for a layer, unless the only one is a GeoPackage, which has its own.
+// chooseMember takes each GIS file for a layer, unless the only one is a GeoPackage, which has its own. Among others, those follow a second #.
 func chooseMember(archive string, all []*zip.File, layer string) (*zip.File, gisfile.File, error) {
 	kinds := map[string]gisfile.Format{".shp": gisfile.Shapefile, ".gpkg": gisfile.GeoPackage, ".fgb": gisfile.FlatGeobuf}
 	members := slices.DeleteFunc(slices.Clone(all), func(member *zip.File) bool {
@@ -138,7 +151,7 @@ func chooseMember(archive string, all []*zip.File, layer string) (*zip.File, gis
 		return nil, gisfile.File{}, errors.New("it holds no .shp, .gpkg or .fgb; for other formats, unpack it first")
 	}
 	if len(members) == 1 && extensionOf(members[0].Name) == ".gpkg" {
-		return members[0], gisfile.File{Format: gisfile.GeoPackage, Layer: layer}, nil
+		return members[0], gisfile.File{Format: gisfile.GeoPackage, Spelling: archive, Layer: layer}, nil
 	}
 	names, counts := make([]string, len(members)), map[string]int{}
 	for i, member := range members {
@@ -150,8 +163,13 @@ func chooseMember(archive string, all []*zip.File, layer string) (*zip.File, gis
 			names[i] = member.Name
 		}
 	}
-	chosen, err := gisfile.ChooseLayer(archive, names, layer)
-	return members[chosen], gisfile.File{Format: kinds[extensionOf(members[chosen].Name)]}, err
+	outer, inner, _ := strings.Cut(layer, "#")
+	chosen, err := gisfile.ChooseLayer(archive, names, outer)
+	if err != nil || extensionOf(members[chosen].Name) != ".gpkg" {
+		inner = ""
+		chosen, err = gisfile.ChooseLayer(archive, names, layer)
+	}
+	return members[chosen], gisfile.File{Format: kinds[extensionOf(members[chosen].Name)], Spelling: archive + "#" + names[chosen], Layer: inner}, err
 }
 
 func (o Opener) unpackMember(ctx context.Context, member *zip.File) (*storage.Local, error) {
@@ -160,11 +178,25 @@ func (o Opener) unpackMember(ctx context.Context, member *zip.File) (*storage.Lo
 		return nil, errors.New("it has a password; unpack it first")
 	}
 	content, err := member.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return nil, errors.New("it is packed by another method than Deflate; unpack it first")
+	}
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
 	return o.Inputs.copies.Keep(ctx, member.Name, content)
+}
+
+// checkNoLog refuses to replace a GeoPackage under a program that has it open, since SQLite would apply the old file's log to the new.
+func checkNoLog(output string) error {
+	for _, extension := range gisfile.GeoPackage.Sidecars() {
+		log := output + strings.TrimPrefix(extension, gisfile.GeoPackage.Extension)
+		if file, err := storage.Find(log); err == nil && file.Size() > 0 {
+			return userError("%s: %s lies beside it; close the program that has it open, or remove that", output, log)
+		}
+	}
+	return nil
 }
 
 func gisSink(format gisfile.Format) sinkFunc {

@@ -68,7 +68,8 @@ func (o Opener) open(ctx context.Context, path string) (opened, error) {
 		return opened{}, err
 	}
 	readsPipes := o.Inputs.Standard != nil
-	if readsPipes && isStandardInput(path) {
+	if pipe, layer, _ := strings.Cut(path, "#"); readsPipes && isStandardInput(pipe) {
+		o.layer = layer
 		return o.openPipe(ctx, standardInput)
 	}
 	path, o.layer = cutLayer(path)

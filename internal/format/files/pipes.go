@@ -39,6 +39,14 @@ func isStandardInput(path string) bool {
 	return slices.Contains([]string{"-", "/dev/stdin", "/dev/fd/0"}, path)
 }
 
+// spelling returns the path for the name that a file has in messages.
+func spelling(name string) string {
+	if name == standardInput {
+		return "-"
+	}
+	return name
+}
+
 // openPipe reads a pipe to its end, and opens the copy.
 func (o Opener) openPipe(ctx context.Context, path string) (opened, error) {
 	in := o.Inputs
@@ -70,13 +78,16 @@ func (in *Inputs) copyPipe(ctx context.Context, path string) (*storage.Local, er
 // openByContent opens a file whose name need not tell its format. It is then binary as its first bytes say,
 // GeoJSON if it begins with a brace, and otherwise CSV.
 func (o Opener) openByContent(ctx context.Context, file storage.File) (opened, error) {
+	head, err := storage.Head(ctx, file, 512)
+	if err == nil && isWebPage(head) {
+		err = errors.New("it holds HTML, as a page that shows the data or asks to sign in does; give the address of the file itself")
+	}
+	if err != nil {
+		return opened{}, fileError(file.Name(), err)
+	}
 	format := formatByName(file.Name())
 	if format.open != nil {
 		return o.openAs(ctx, format, file)
-	}
-	head, err := storage.Head(ctx, file, longestMagic)
-	if err != nil {
-		return opened{}, fileError(file.Name(), err)
 	}
 	if format = formatByMagic(head); format.open != nil {
 		return o.openAs(ctx, format, file)
@@ -92,6 +103,11 @@ func (o Opener) openByContent(ctx context.Context, file storage.File) (opened, e
 		return opened{}, err
 	}
 	return o.openAs(ctx, format, text.Stored)
+}
+
+func isWebPage(head []byte) bool {
+	head = bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n"))
+	return bytes.HasPrefix(head, []byte("<!doctype html")) || bytes.HasPrefix(head, []byte("<html"))
 }
 
 func formatOfText(file textfile.File) (formatEntry, error) {

@@ -26,10 +26,10 @@ func (s *source) typeDateTimes(ctx context.Context, layer gdal.Layer, fields []a
 	if wanted == nil {
 		return nil
 	}
-	isDecided := make([]bool, len(wanted))
-	return eachRecord(ctx, layer, s.selection(wanted), func(record arrow.RecordBatch) (bool, error) {
+	isDecided, given := make([]bool, len(wanted)), s.given(wanted)
+	return eachRecord(ctx, layer, s.selection(given), func(record arrow.RecordBatch) (bool, error) {
 		for i, field := range wanted {
-			texts := record.Column(i).(*array.String)
+			texts := record.Column(slices.Index(given, field)).(*array.String)
 			for row := 0; row < texts.Len() && !isDecided[i]; row++ {
 				if _, hasOffset, err := parseDateTime(texts.Value(row)); err == nil {
 					isDecided[i] = true

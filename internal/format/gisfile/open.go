@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,17 +36,19 @@ var (
 	FlatGeobuf = Format{"FlatGeobuf", ".fgb", gdal.FlatGeobuf}
 )
 
-// Sidecars are the extensions of the files that are read with a Shapefile's .shp.
-var Sidecars = []string{".shx", ".dbf", ".prj", ".cpg"}
+// Sidecars returns the extensions of the files that are read with the main one, if they lie beside it.
+func (f Format) Sidecars() []string {
+	return map[Format][]string{Shapefile: {".shx", ".dbf", ".prj", ".cpg"}, GeoPackage: {".gpkg-wal", ".gpkg-journal"}}[f]
+}
 
 // File is what [Open] reads.
 type File struct {
 	Format
-	// Name is for messages.
-	Name string
+	// Name is for messages, and Spelling is the path to which a statement would add a layer's name.
+	Name, Spelling string
 	// Path has the format's extension, and any other parts lie beside it.
 	Path string
-	// Parts has, by extension, the file at Path and its [Sidecars].
+	// Parts has, by extension, the file at Path and its [Format.Sidecars]. If [File.HasLog], they must be copies.
 	Parts map[string]*storage.Local
 	// Layer may be empty if there is no choice.
 	Layer string
@@ -73,6 +74,8 @@ type column struct {
 	// name is the one by which it is ignored.
 	name                          string
 	isKey, isGeometry, isDateTime bool
+	// isAlwaysRead says that GDAL would take its name for another column's.
+	isAlwaysRead bool
 }
 
 // Open returns the table in a layer.
@@ -85,10 +88,13 @@ func Open(ctx context.Context, file File) (_ table.Source, err error) {
 	if s.Path, err = filepath.Abs(s.Path); err != nil {
 		return nil, err
 	}
-	if s.Format == Shapefile {
-		if err := s.checkShapefile(ctx); err != nil {
+	switch s.Format {
+	case Shapefile:
+		if err := s.prepareShapefile(ctx); err != nil {
 			return nil, err
 		}
+	case GeoPackage:
+		s.prepareGeoPackage()
 	}
 	dataset, err := s.open()
 	if err != nil {
@@ -122,6 +128,9 @@ func (s *source) open() (*gdal.Dataset, error) {
 func damaged(cause error) error { return fmt.Errorf("the file is damaged or cut short: %w", cause) }
 
 func (s *source) checkParts() error {
+	if s.HasLog() { // which SQLite moves into the copy
+		return nil
+	}
 	for _, part := range s.Parts {
 		if err := part.Check(); err != nil {
 			return err
@@ -137,7 +146,7 @@ func (s *source) warn(message string) {
 	for range s.warned.Range {
 		count++
 	}
-	if count >= most {
+	if count >= most || isOfUnknownType(message) {
 		return
 	}
 	if _, repeated := s.warned.LoadOrStore(message, true); !repeated {
@@ -167,7 +176,7 @@ func (s *source) chooseLayer(layers []gdal.Layer) (int, error) {
 	if styles := slices.Index(names, "layer_styles"); s.Layer == "" && len(names) == 2 && styles >= 0 {
 		return 1 - styles, nil
 	}
-	return ChooseLayer(s.Name, names, s.Layer)
+	return ChooseLayer(s.Spelling, names, s.Layer)
 }
 
 // ChooseLayer returns the place of the wanted name, in any letter case, or of the only one if none is wanted.
@@ -197,26 +206,36 @@ func (s *source) findColumns(ctx context.Context, dataset *gdal.Dataset, layer g
 	}
 	crs, err := layer.CRS()
 	if err != nil {
-		return fmt.Errorf("its CRS: %w", err)
+		return fmt.Errorf("its CRS cannot be read: %w", err)
 	}
-	stream, err := layer.Stream(gdal.Selection{Key: hasKey})
+	if prj := s.Parts[".prj"]; crs == "" && prj != nil && prj.Size() > 0 {
+		s.warn("its .prj is not understood, so its CRS is unknown; declare that with ST_SetSRID")
+	}
+	stored, err := layer.Fields(hasKey)
 	if err != nil {
 		return err
 	}
-	stream.Close()
-	stored, taken := stream.Schema.Fields(), table.Names{}
+	if err := s.warnOfLostColumns(dataset, layer, stored); err != nil {
+		return err
+	}
+	taken := table.Names{}
 	if slices.ContainsFunc(stored, gdal.IsGeometry) {
 		taken.Claim("geometry")
 	}
 	fields := make([]arrow.Field, len(stored))
 	for i, field := range stored {
-		c := column{field.Name, hasKey && i == 0, gdal.IsGeometry(field), gdal.IsDateTime(field)}
+		c := column{name: field.Name, isKey: hasKey && i == 0, isGeometry: gdal.IsGeometry(field), isDateTime: gdal.IsDateTime(field)}
 		fields[i] = arrow.Field{Name: "geometry", Type: field.Type, Nullable: true}
+		if coded, ok := field.Type.(*arrow.DictionaryType); ok {
+			fields[i].Type = coded.IndexType
+		}
 		if c.isGeometry {
 			c.name = gdal.GeometryField
 			fields[i].Metadata = arrow.NewMetadata([]string{arrowbridge.ExtensionNameKey}, []string{"geoarrow.wkb"})
 		} else {
-			fields[i].Name = textfile.File{Path: s.Name, Warn: s.Warn}.Claim(taken, field.Name)
+			c.isAlwaysRead = !c.isKey && !gdal.CanIgnore(field.Name, stored)
+			// A .dbf cuts a name at its tenth byte, even within a character.
+			fields[i].Name = textfile.File{Path: s.Name, Warn: s.Warn}.Claim(taken, strings.ToValidUTF8(field.Name, "_"))
 		}
 		s.columns = append(s.columns, c)
 	}
@@ -232,22 +251,6 @@ func (s *source) findColumns(ctx context.Context, dataset *gdal.Dataset, layer g
 	}
 	return err
 }
-
-// usualKey matches the names that GDAL and rhumb make up for a GeoPackage's key.
-var usualKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^fid(_\d+)?$`) })
-
-// hasKey reports whether a GeoPackage's primary key is data, by its name or by doing more than number the rows.
-func (s *source) hasKey(dataset *gdal.Dataset, layer gdal.Layer) (bool, error) {
-	key := layer.KeyColumn()
-	if s.Format != GeoPackage || key == "" || !usualKey().MatchString(key) {
-		return s.Format == GeoPackage && key != "", nil
-	}
-	differs, err := dataset.Integer(fmt.Sprintf("SELECT coalesce((SELECT min(%s) FROM %s) <> 1 OR (SELECT max(%[1]s) FROM %[2]s) <> %d, 0)",
-		key, quoteName(layer.Name()), s.rows))
-	return differs != 0, err
-}
-
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func (s *source) Fields() []types.Field { return s.fields }
 

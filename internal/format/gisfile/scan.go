@@ -3,11 +3,11 @@ package gisfile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -35,8 +35,7 @@ func (s *source) Scan(ctx context.Context, request table.Request) (table.Scan, e
 	if box != nil {
 		p.read = append(p.read, len(s.columns)-1) // GDAL cannot filter on what it ignores
 	}
-	slices.Sort(p.read)
-	p.read = slices.Compact(p.read)
+	p.read = s.given(p.read)
 	var fields []types.Field
 	var stored []arrow.Field
 	for _, i := range p.read {
@@ -78,7 +77,17 @@ func narrowest(filters []types.BoxFilter) *types.Box {
 	return new(box.Expand(margin * reach))
 }
 
-// selection ignores all but the wanted columns.
+// given returns, in order, the columns that GDAL gives when some are wanted.
+func (s *source) given(wanted []int) (given []int) {
+	for i, c := range s.columns {
+		if c.isAlwaysRead || slices.Contains(wanted, i) {
+			given = append(given, i)
+		}
+	}
+	return given
+}
+
+// selection ignores all but the wanted columns, which come from [source.given].
 func (s *source) selection(wanted []int) (selection gdal.Selection) {
 	for i, c := range s.columns {
 		isWanted := slices.Contains(wanted, i)
@@ -110,6 +119,7 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 	default:
 		selection.Box = box
 	}
+	numbers := p.guardNumbers(layer, &selection)
 	var rows int64
 	err = eachRecord(ctx, layer, selection, func(record arrow.RecordBatch) (bool, error) {
 		own, err := p.copyRecord(schema, record)
@@ -123,6 +133,9 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 		}
 		return true, nil
 	})
+	if err != nil && ctx.Err() == nil {
+		err = cmp.Or(numbers.explain(dataset), err)
+	}
 	// A Shapefile's count includes deleted rows, and a GeoPackage's may be stale.
 	if err == nil && p.Format == FlatGeobuf && selection.Box == nil && rows != p.rows {
 		err = damaged(fmt.Errorf("it has %d of its %d rows", rows, p.rows))
@@ -130,25 +143,24 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 	return cmp.Or(p.checkParts(), err)
 }
 
-// indexCondition asks a GeoPackage's R-tree. GDAL's own filter would give the rows in the tree's order.
-func indexCondition(layer gdal.Layer, box types.Box) string {
-	number := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
-	return fmt.Sprintf("%s IN (SELECT id FROM %s WHERE maxx >= %s AND minx <= %s AND maxy >= %s AND miny <= %s)",
-		quoteName(layer.KeyColumn()), quoteName("rtree_"+layer.Name()+"_"+layer.GeometryColumn()),
-		number(box.XMin), number(box.XMax), number(box.YMin), number(box.YMax))
-}
-
 // copyRecord moves a batch into Go's memory, since a scan leaves its batches to the garbage collector.
 func (p *pass) copyRecord(schema *arrow.Schema, record arrow.RecordBatch) (_ arrow.RecordBatch, err error) {
 	columns := make([]arrow.Array, len(p.read))
 	if len(columns) > 0 && len(columns) != int(record.NumCols()) {
-		return nil, fmt.Errorf("GDAL gives %d columns for %d, which happens when their names differ only in letter case", record.NumCols(), len(columns))
+		return nil, fmt.Errorf("GDAL gives %d columns for %d", record.NumCols(), len(columns))
 	}
 	for i, field := range p.read {
-		if p.columns[field].isDateTime {
-			columns[i], err = p.readDateTimes(schema.Field(i), record.Column(i).(*array.String))
-		} else {
-			columns[i], err = array.Concatenate(record.Columns()[i:i+1], memory.NewGoAllocator())
+		values := record.Column(i)
+		if coded, ok := values.(*array.Dictionary); ok { // GDAL's way to add a field domain's descriptions to the stored codes
+			values = coded.Indices()
+		}
+		switch texts, isText := values.(*array.String); {
+		case isText && p.columns[field].isDateTime:
+			columns[i], err = p.readDateTimes(schema.Field(i), texts)
+		case isText && !isUTF8(texts):
+			columns[i], err = p.mendTexts(schema.Field(i), texts)
+		default:
+			columns[i], err = array.Concatenate([]arrow.Array{values}, memory.NewGoAllocator())
 		}
 		if err != nil {
 			return nil, err
@@ -174,4 +186,28 @@ func (p *pass) Close() error {
 	for range p.records { //nolint:revive // the batches that were read ahead are dropped
 	}
 	return nil
+}
+
+// eachRecord lends a layer's batches to use, while that wants more.
+func eachRecord(ctx context.Context, layer gdal.Layer, selection gdal.Selection, use func(arrow.RecordBatch) (more bool, err error)) error {
+	stream, err := layer.Stream(selection)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for ctx.Err() == nil {
+		record, err := stream.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return damaged(err)
+		}
+		more, err := use(record)
+		record.Release()
+		if !more || err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }

@@ -5,9 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"unicode/utf8"
+	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -16,8 +15,8 @@ import (
 	"github.com/rhumb-geo/rhumb/internal/native/gdal"
 )
 
-// checkShapefile finds what GDAL would pass over: parts that are missing or disagree, and text in no declared code page.
-func (s *source) checkShapefile(ctx context.Context) error {
+// prepareShapefile finds what GDAL would pass over: parts that are missing or disagree, text in another code page, and long integers.
+func (s *source) prepareShapefile(ctx context.Context) error {
 	if s.Parts[".shx"] == nil {
 		return errors.New("its .shx is missing; a Shapefile is a .shp with a .shx, a .dbf and a .prj beside it")
 	}
@@ -25,87 +24,103 @@ func (s *source) checkShapefile(ctx context.Context) error {
 		s.warn("its .dbf is missing, so it has only geometry")
 		return nil
 	}
-	if err := checkRecords(ctx, s.Parts[".shx"], s.Parts[".dbf"]); err != nil {
+	records, fields, err := readDBFHeader(ctx, s.Parts[".dbf"])
+	if err != nil {
 		return err
 	}
+	// GDAL would stop at the end of the shorter.
+	const indexHeaderBytes, indexRecordBytes = 100, 8
+	if shapes := (s.Parts[".shx"].Size() - indexHeaderBytes) / indexRecordBytes; shapes != records {
+		return fmt.Errorf("its .shx lists %d shapes, but its .dbf has %d rows", max(shapes, 0), records)
+	}
+	if err := s.chooseCodePage(ctx); err != nil || !slices.ContainsFunc(fields, dbfField.isLongInteger) {
+		return err
+	}
+	return s.keepLongIntegers(ctx, fields)
+}
+
+type dbfField struct {
+	_               [11]byte
+	Type            byte
+	_               [4]byte
+	Width, Decimals byte
+	_               [14]byte
+}
+
+// isLongInteger reports whether a field declares no fraction, and yet has so many digits that GDAL makes it a double.
+func (f dbfField) isLongInteger() bool {
+	return (f.Type == 'N' || f.Type == 'F') && f.Width > 18 && f.Decimals == 0
+}
+
+func readDBFHeader(ctx context.Context, dbf *storage.Local) (records int64, fields []dbfField, err error) {
+	var header struct {
+		_                        [4]byte
+		Records                  uint32
+		HeaderBytes, RecordBytes uint16
+		_                        [20]byte
+	}
+	head, err := storage.Head(ctx, dbf, math.MaxUint16)
+	if err != nil {
+		return 0, nil, err
+	}
+	start, err := binary.Decode(head, binary.LittleEndian, &header)
+	if err != nil || int(header.HeaderBytes) < start || dbf.Size() < int64(header.HeaderBytes)+int64(header.Records)*int64(header.RecordBytes) {
+		return 0, nil, errors.New("its .dbf is damaged or cut short")
+	}
+	fields = make([]dbfField, (int(header.HeaderBytes)-start)/binary.Size(dbfField{}))
+	_, err = binary.Decode(head[start:], binary.LittleEndian, fields)
+	return int64(header.Records), fields, err
+}
+
+// keepLongIntegers has GDAL choose integers' types by their values if doubles would round some.
+// That is done for all such fields or for none, and some programs put fractions in them.
+func (s *source) keepLongIntegers(ctx context.Context, fields []dbfField) error {
+	const exact = 1 << 53
+	var rounded string
+	areWhole := true
+	isLong := func(i int, _ arrow.Field) bool { return i < len(fields) && fields[i].isLongInteger() }
+	err := s.surveyAttributes(ctx, isLong, func(name string, values arrow.Array) {
+		numbers, ok := values.(*array.Float64)
+		for row := 0; ok && row < numbers.Len(); row++ {
+			if size := math.Abs(numbers.Value(row)); numbers.IsValid(row) {
+				areWhole = areWhole && size == math.Trunc(size) && size <= math.MaxInt64
+				if size >= exact {
+					rounded = name
+				}
+			}
+		}
+	})
+	switch {
+	case rounded != "" && areWhole:
+		s.openOptions = append(s.openOptions, "ADJUST_TYPE=YES")
+	case rounded != "":
+		s.warn("column " + rounded + " is read as double, which keeps only 15 or 16 digits")
+	}
+	return err
+}
+
+// surveyAttributes lends see all the values of a Shapefile's wanted attributes, and maybe of others.
+func (s *source) surveyAttributes(ctx context.Context, isWanted func(int, arrow.Field) bool, see func(name string, values arrow.Array)) error {
 	dataset, err := s.open()
 	if err != nil {
 		return err
 	}
 	defer dataset.Close()
 	layer := dataset.Layers()[0]
-	if layer.Can("StringsAsUTF8") {
-		return nil
-	}
-	isUTF8, err := holdsUTF8(ctx, layer)
-	switch named := strings.TrimSpace(layer.Metadata("SHAPEFILE", "CPG_VALUE")); {
-	case err != nil || isUTF8:
-		return err
-	case named != "":
-		return fmt.Errorf("its text is not UTF-8, and the code page %.40q in its .cpg is unknown", named)
-	}
-	s.warn("it names no code page, so its text is read as Windows-1252; to choose another, write its name in a .cpg file beside it")
-	s.openOptions = []string{"ENCODING=CP1252"}
-	return nil
-}
-
-// checkRecords holds the attributes against the index of shapes. GDAL would stop at the end of the shorter.
-func checkRecords(ctx context.Context, shx, dbf *storage.Local) error {
-	var header struct {
-		_                        [4]byte
-		Records                  uint32
-		HeaderBytes, RecordBytes uint16
-	}
-	head, err := storage.Head(ctx, dbf, binary.Size(header))
+	fields, err := layer.Fields(false)
 	if err != nil {
 		return err
 	}
-	_, err = binary.Decode(head, binary.LittleEndian, &header)
-	const indexHeaderBytes, indexRecordBytes = 100, 8
-	switch records, shapes := int64(header.Records), (shx.Size()-indexHeaderBytes)/indexRecordBytes; {
-	case err != nil || dbf.Size() < int64(header.HeaderBytes)+records*int64(header.RecordBytes):
-		return errors.New("its .dbf is damaged or cut short")
-	case records != shapes:
-		return fmt.Errorf("its .shx lists %d shapes, but its .dbf has %d rows", max(shapes, 0), records)
+	selection := gdal.Selection{Key: true, Ignored: []string{gdal.GeometryField}}
+	for i, field := range fields {
+		if !gdal.IsGeometry(field) && !isWanted(i, field) && gdal.CanIgnore(field.Name, fields) {
+			selection.Ignored = append(selection.Ignored, field.Name)
+		}
 	}
-	return nil
-}
-
-// holdsUTF8 reads all the attributes. Text in another code page is hardly ever valid UTF-8, unless it is ASCII.
-func holdsUTF8(ctx context.Context, layer gdal.Layer) (bool, error) {
-	isUTF8 := true
-	err := eachRecord(ctx, layer, gdal.Selection{Ignored: []string{gdal.GeometryField}}, func(record arrow.RecordBatch) (bool, error) {
+	return eachRecord(ctx, layer, selection, func(record arrow.RecordBatch) (bool, error) {
 		for i, values := range record.Columns() {
-			isUTF8 = isUTF8 && utf8.ValidString(record.ColumnName(i))
-			if texts, ok := values.(*array.String); ok {
-				isUTF8 = isUTF8 && utf8.Valid(texts.ValueBytes())
-			}
+			see(record.ColumnName(i), values)
 		}
-		return isUTF8, nil
+		return true, nil
 	})
-	return isUTF8, err
-}
-
-// eachRecord lends a layer's batches to use, while that wants more.
-func eachRecord(ctx context.Context, layer gdal.Layer, selection gdal.Selection, use func(arrow.RecordBatch) (more bool, err error)) error {
-	stream, err := layer.Stream(selection)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	for ctx.Err() == nil {
-		record, err := stream.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return damaged(err)
-		}
-		more, err := use(record)
-		record.Release()
-		if !more || err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
 }

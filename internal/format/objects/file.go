@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
 )
@@ -28,9 +29,14 @@ func (s *session) find(ctx context.Context, place object) (storage.File, error) 
 	f := &file{session: s, place: place}
 	var found storage.File = f
 	err := retry(ctx, func() error {
-		answer, err := request(ctx, place, 0, headBytes)
-		if hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
-			return nil // it is empty
+		answer, err := request(ctx, place, rangeHeader(storage.Range{End: headBytes}))
+		isSizeUnknown := err == nil && strings.HasSuffix(answer.contentRange, "/*")
+		if isSizeUnknown {
+			_ = answer.body.Close()
+		}
+		// The file is empty, or some servers will not cut the range to it.
+		if isSizeUnknown || hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
+			answer, err = request(ctx, place, "")
 		}
 		if err != nil {
 			return err
@@ -53,6 +59,8 @@ func (s *session) find(ctx context.Context, place object) (storage.File, error) 
 	})
 	return found, err
 }
+
+func rangeHeader(r storage.Range) string { return fmt.Sprintf("bytes=%d-%d", r.Start, r.End-1) }
 
 // parseContentRange refuses a range that does not begin where it should, or is of a file of unknown size.
 func parseContentRange(header string, start int64) (sent storage.Range, size int64, err error) {
@@ -133,7 +141,7 @@ func (t *transfer) Read(p []byte) (int, error) {
 
 func (t *transfer) attempt(p []byte) (int, error) {
 	if t.body == nil {
-		answer, err := request(t.ctx, t.file.place, t.rest.Start, t.rest.End)
+		answer, err := request(t.ctx, t.file.place, rangeHeader(t.rest))
 		if errors.Is(err, fs.ErrNotExist) || hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
 			return 0, storage.ErrChanged
 		}

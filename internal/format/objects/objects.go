@@ -38,7 +38,7 @@ func (s *session) Close() {
 type object interface {
 	// name holds no secret.
 	name() string
-	// get makes one request, with an HTTP Range header.
+	// get makes one request, with an HTTP Range header unless ranges is empty.
 	get(ctx context.Context, ranges string) (*response, error)
 	withExtension(extension string) object
 }

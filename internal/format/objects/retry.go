@@ -153,9 +153,9 @@ func (w *watch) explain(err error) error {
 }
 
 // request is [object.get] under a watch, which lasts until the body is closed.
-func request(ctx context.Context, place object, start, end int64) (*response, error) {
+func request(ctx context.Context, place object, ranges string) (*response, error) {
 	w := newWatch(ctx)
-	answer, err := place.get(w.ctx, fmt.Sprintf("bytes=%d-%d", start, end-1))
+	answer, err := place.get(w.ctx, ranges)
 	if err != nil {
 		defer w.end()
 		return nil, w.explain(err)

@@ -168,7 +168,11 @@ func (o s3Object) withExtension(extension string) object {
 
 func (o s3Object) get(ctx context.Context, ranges string) (got *response, err error) {
 	err = o.client.call(ctx, o.bucket, func(inRegion func(*s3.Options)) error {
-		answer, err := o.client.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &o.bucket, Key: &o.key, Range: &ranges}, inRegion)
+		input := &s3.GetObjectInput{Bucket: &o.bucket, Key: &o.key}
+		if ranges != "" {
+			input.Range = &ranges
+		}
+		answer, err := o.client.client.GetObject(ctx, input, inRegion)
 		if err == nil {
 			got = &response{answer.Body, aws.ToString(answer.ContentRange), versionOf(aws.ToString(answer.ETag))}
 		}

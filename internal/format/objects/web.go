@@ -66,7 +66,9 @@ func (o *webObject) get(ctx context.Context, ranges string) (*response, error) {
 	if err != nil {
 		return nil, withoutSecrets(err)
 	}
-	request.Header.Set("Range", ranges)
+	if ranges != "" {
+		request.Header.Set("Range", ranges)
+	}
 	request.Header.Set("Accept-Encoding", "identity")
 	request.Header.Set("User-Agent", "rhumb")
 	answer, err := o.client.Do(request)

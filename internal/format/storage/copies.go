@@ -56,6 +56,26 @@ func (c *Copies) Local(ctx context.Context, file File) (*Local, error) {
 	if local, ok := file.(*Local); ok {
 		return local, nil
 	}
+	return c.copy(ctx, file)
+}
+
+// Snapshot copies files as they all were at one moment, or fails with [ErrChanged].
+func (c *Copies) Snapshot(ctx context.Context, files map[string]*Local) (copies map[string]*Local, err error) {
+	copies = map[string]*Local{}
+	for key, file := range files {
+		if copies[key], err = c.copy(ctx, file); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range files {
+		if err := file.Check(); err != nil {
+			return nil, err
+		}
+	}
+	return copies, nil
+}
+
+func (c *Copies) copy(ctx context.Context, file File) (*Local, error) {
 	content, err := file.Stream(ctx)
 	if err != nil {
 		return nil, err
@@ -70,7 +90,8 @@ func (c *Copies) Gather(copies map[string]*Local) (stem string, err error) {
 		return "", err
 	}
 	for extension, copied := range copies {
-		if err := os.Symlink(copied.path, stem+extension); err != nil {
+		// SQLite would follow a symbolic link, and look for its log there.
+		if err := os.Link(copied.path, stem+extension); err != nil {
 			return "", copyError(err)
 		}
 	}

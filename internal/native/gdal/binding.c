@@ -1,6 +1,7 @@
 #include "binding.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define DEFINE(result, name, parameters, arguments) result(*rhumbnative_gdal_##name) parameters;
 GDAL_FUNCTIONS(DEFINE)
@@ -20,9 +21,13 @@ static __thread report latest;
 report *rhumbnative_gdal_report(void) { return &latest; }
 
 static void note(int level, int number, text message) {
-  enum { debug = 1, warning = 2 };
-  char *place = level == warning ? latest.warning : latest.failure;
-  if (level > debug && place[0] == 0) snprintf(place, sizeof latest.failure, "%s", message);
+  enum { warning = 2 };
+  const size_t longest = sizeof latest.failure, used = strlen(latest.warnings);
+  if (level == warning && used + longest < sizeof latest.warnings && strstr(latest.warnings, message) == NULL) {
+    snprintf(latest.warnings + used, longest, "%.500s\n", message);
+  } else if (level > warning && latest.failure[0] == 0) {
+    snprintf(latest.failure, longest, "%s", message);
+  }
 }
 
 void rhumbnative_gdal_take_reports(void) { gdal_CPLSetErrorHandler(note); }

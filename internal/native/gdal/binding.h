@@ -47,7 +47,7 @@ typedef void (*error_handler)(int level, int number, text message);
   F(int, OGR_L_GetExtent, (handle layer, double *extent, int force), (layer, extent, force))                          \
   F(int, OGR_L_TestCapability, (handle layer, text name), (layer, name))                                              \
   F(handle, OGR_L_GetNextFeature, (handle layer), (layer))                                                            \
-  F(int64_t, OGR_F_GetFieldAsInteger64, (handle feature, int field), (feature, field))                                \
+  F(text, OGR_F_GetFieldAsString, (handle feature, int field), (feature, field))                                      \
   F(void, OGR_F_Destroy, (handle feature), (feature))                                                                 \
   F(int, OGR_L_SetIgnoredFields, (handle layer, char **names), (layer, names))                                        \
   F(int, OGR_L_SetAttributeFilter, (handle layer, text condition), (layer, condition))                                \
@@ -67,9 +67,9 @@ GDAL_FUNCTIONS(DECLARE)
 // rhumbnative_gdal_symbol gives the name of a function and the place of its pointer, and NULL after the last.
 text rhumbnative_gdal_symbol(int number, void **pointer);
 
-// A report has the first failure and the first warning of this thread since it was cleared.
+// A report has this thread's first failure since it was cleared, and its first warnings, each on a line.
 typedef struct {
-  char failure[512], warning[512];
+  char failure[512], warnings[2048];
 } report;
 
 report *rhumbnative_gdal_report(void);

@@ -102,14 +102,12 @@ func (d *Dataset) call(work func(t *texts) (succeeded bool)) error {
 	var t texts
 	defer t.free()
 	report := C.rhumbnative_gdal_report()
-	report.failure[0], report.warning[0] = 0, 0
+	report.failure[0], report.warnings[0] = 0, 0
 	succeeded := work(&t)
-	read := func(message *C.char) string {
-		return strings.TrimRight(strings.ToValidUTF8(C.GoString(message), "?"), ". \n")
-	}
-	failure, warning := read(&report.failure[0]), read(&report.warning[0])
-	if warning != "" {
-		d.warn(warning)
+	tidy := func(message string) string { return strings.TrimRight(strings.ToValidUTF8(message, "?"), ". \n") }
+	failure := tidy(C.GoString(&report.failure[0]))
+	for warning := range strings.Lines(C.GoString(&report.warnings[0])) {
+		d.warn(tidy(warning))
 	}
 	switch {
 	case failure != "":
@@ -170,21 +168,19 @@ func (d *Dataset) Layers() (layers []Layer) {
 	return layers
 }
 
-// Integer runs a statement of a GeoPackage's SQLite, and returns the first value of its first row.
-func (d *Dataset) Integer(sql string) (value int64, err error) {
+// Texts runs a statement of a GeoPackage's SQLite, and returns the first value of each row.
+func (d *Dataset) Texts(sql string) (values []string, err error) {
 	err = d.call(func(t *texts) bool {
 		result := C.gdal_GDALDatasetExecuteSQL(d.handle, t.one(sql), nil, nil)
 		if result == nil {
 			return false
 		}
 		defer C.gdal_GDALDatasetReleaseResultSet(d.handle, result)
-		row := C.gdal_OGR_L_GetNextFeature(result)
-		if row == nil {
-			return false
+		for row := C.gdal_OGR_L_GetNextFeature(result); row != nil; row = C.gdal_OGR_L_GetNextFeature(result) {
+			values = append(values, C.GoString(C.gdal_OGR_F_GetFieldAsString(row, 0)))
+			C.gdal_OGR_F_Destroy(row)
 		}
-		defer C.gdal_OGR_F_Destroy(row)
-		value = int64(C.gdal_OGR_F_GetFieldAsInteger64(row, 0))
 		return true
 	})
-	return value, err
+	return values, err
 }

@@ -92,6 +92,27 @@ type Selection struct {
 // GeometryField stands for the geometry column, whatever it is called.
 const GeometryField = "OGR_GEOMETRY"
 
+// CanIgnore reports whether [Selection.Ignored] can name an attribute. GDAL takes the first whose name is alike, and has words of its own.
+func CanIgnore(name string, all []arrow.Field) bool {
+	alike := 0
+	for _, other := range all {
+		if !IsGeometry(other) && strings.EqualFold(other.Name, name) {
+			alike++
+		}
+	}
+	return alike == 1 && !strings.EqualFold(name, GeometryField) && !strings.EqualFold(name, "OGR_STYLE")
+}
+
+// Fields returns the schema of a [Stream] that ignores nothing.
+func (l Layer) Fields(withKey bool) ([]arrow.Field, error) {
+	stream, err := l.Stream(Selection{Key: withKey})
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return stream.Schema.Fields(), nil
+}
+
 // Stream is a pass over a layer. It must be closed before its dataset, and before the layer's next.
 type Stream struct {
 	// Schema has the key, the attributes and the geometry, as WKB, in this order. Times with a date are text

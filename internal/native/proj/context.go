@@ -10,6 +10,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -102,8 +103,11 @@ var refused struct {
 func (c *Context) parseAnew(text string) (unsafe.Pointer, error) {
 	unknown := func(why string) error { return fmt.Errorf("%.60q is not a CRS that PROJ knows: %s", text, why) }
 	spelled := spell(text)
-	if spelled == "" || len(spelled) > mostTextBytes || strings.ContainsRune(spelled, 0) {
-		return nil, unknown("it is empty, over 64 KiB, or not text")
+	if spelled == "" {
+		return nil, errors.New("0 and '' stand for an unknown CRS, and a known one is needed")
+	}
+	if len(spelled) > mostTextBytes || strings.ContainsRune(spelled, 0) {
+		return nil, unknown("it is over 64 KiB, or not text")
 	}
 	terminated := C.CString(spelled)
 	defer C.free(unsafe.Pointer(terminated))
@@ -129,7 +133,10 @@ func (c *Context) parseAnew(text string) (unsafe.Pointer, error) {
 func spell(text string) string {
 	text = strings.TrimSpace(text)
 	code := strings.TrimPrefix(strings.ToUpper(text), "SRID:")
+	terms := slices.DeleteFunc(strings.Fields(code), func(term string) bool { return term == "+NO_DEFS" || term == "+TYPE=CRS" })
 	switch {
+	case len(terms) == 1 && strings.HasPrefix(terms[0], "+INIT="): // as PROJ 4 had it, with x first
+		return strings.TrimPrefix(terms[0], "+INIT=")
 	case code != "" && strings.Trim(code, "0123456789") == "":
 		return "EPSG:" + code
 	case !strings.ContainsAny(text, "[{") && strings.Contains(text, "=") && !strings.Contains(text, "type=crs"):
