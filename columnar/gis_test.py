@@ -435,6 +435,16 @@ def test_a_file_that_is_cut_short_is_an_error(part, share):
     assert end.stderr.startswith(f"rhumb: {path}: ") or (part, end.stdout) == ("a.gpkg", "names,shapes\n3000,3000\n")
 
 
+@pytest.mark.parametrize("extension", WRITTEN)
+def test_a_full_temporary_directory_is_named_and_leaves_no_file(extension):
+    Path("temporary").mkdir()
+    convert = [ROOT / "bin/rhumb", "convert", ROOT / "examples/countries_small.geojson", f"a.{extension}"]
+    limited = ["sh", "-c", 'ulimit -f 100; trap "" XFSZ; TMPDIR=temporary exec "$@"', "sh", *convert]
+    end = subprocess.run(limited, capture_output=True, text=True, check=False)
+    assert "in temporary, which TMPDIR can change" in end.stderr
+    assert list(Path().rglob("*")) == [Path("temporary")]
+
+
 def test_other_drivers_are_not_tried():
     towns().to_file("a.geojson")
     Path("a.geojson").rename("a.gpkg")

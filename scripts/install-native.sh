@@ -44,7 +44,7 @@ copy_licence() {
     sed -n 's/^ *"license": "\(.*\)",$/\1/p' "$record" >"$out/licences/$package/SPDX"
     [ ! -d "$texts" ] || cp -RL "$texts/." "$out/licences/$package"
     sed -n 's|^ *"\(share/licenses/[^"]*\)",\?$|\1|p' "$record" |
-      while read -r text; do cp -L "$conda/$text" "$out/licences/$package"; done
+      while read -r text; do cp -fL "$conda/$text" "$out/licences/$package"; done
   fi
   echo "licences/$package"
 }

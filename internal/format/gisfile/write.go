@@ -81,6 +81,9 @@ func (w *writer) Finish() (err error) {
 	w.layer.path += w.layer.Extension
 	defer w.layer.discard()
 	if err := w.held.Finish(); err != nil {
+		if message := err.Error(); strings.Contains(message, "I/O") || strings.Contains(message, "disk is full") {
+			err = fmt.Errorf("%w; it is first written in %s, which TMPDIR can change", err, os.TempDir())
+		}
 		return w.layer.explainWriting(err)
 	}
 	written, err := os.Open(w.layer.path)
