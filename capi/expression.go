@@ -104,16 +104,7 @@ func bindSQL(text string, functions *registry.Registry, columns []types.Field, c
 	if err != nil {
 		return nil, err
 	}
-	bound, err := host.BindExpression(text, functions, slices.Concat(columns, fields))
-	if err != nil {
-		return nil, err
-	}
-	return bound.Replace(func(part *registry.Expr) *registry.Expr {
-		if part.Op != registry.OpColumn || part.Column < len(columns) {
-			return nil
-		}
-		return registry.Literal(values.Columns[part.Column-len(columns)])
-	}), nil
+	return host.BindExpression(text, functions, slices.Concat(columns, fields), values.Columns...)
 }
 
 //export rhumb_result_type

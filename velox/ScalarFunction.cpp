@@ -59,8 +59,12 @@ void ScalarFunction::apply(
   if (!evaluator_) {
     try {
       open(pool);
-    } catch (const VeloxUserError&) {
-      // A constant is damaged, which is each row's error.
+    } catch (const VeloxUserError& error) {
+      // A bad constant is each row's error, but try() must not hide that a
+      // library is missing.
+      if (error.errorCode() == error_code::kUnsupported.c_str()) {
+        throw;
+      }
       context.setErrors(rows, std::current_exception());
       return;
     }

@@ -103,12 +103,12 @@ func (s *Statement) Close() error {
 }
 
 // BindExpression parses one scalar SQL expression, in which names mean the given fields. The result
-// reads batches that have those fields.
-func BindExpression(text string, functions *registry.Registry, fields []types.Field) (_ *registry.Expr, err error) {
+// reads batches that have those fields, but for the last ones if constants are given: those count as literals.
+func BindExpression(text string, functions *registry.Registry, fields []types.Field, constants ...*types.Column) (_ *registry.Expr, err error) {
 	defer exec.RecoverAs(&err)
 	parsed, err := sql.ParseExpression(text)
 	if err != nil {
 		return nil, err
 	}
-	return plan.Expression(parsed, functions, fields)
+	return plan.Expression(parsed, functions, fields, constants)
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/rhumb-geo/rhumb/registry"
 )
 
+var withAdditions = functions.Registry().With(extra.Functions()...)
+
 // signatures lists what Velox has under a name, as "(geometry,double) -> geometry".
 func (v *velox) signatures(name string) (all []string) {
 	for _, row := range v.ask(map[string]string{"function": name}).Rows {
@@ -27,7 +29,7 @@ func (v *velox) signatures(name string) (all []string) {
 func TestEverySignatureIsRegisteredOnce(t *testing.T) {
 	t.Parallel()
 	plain, extended := startVelox(t), startVelox(t, "RHUMB_VELOX_ADDITIONS=true")
-	for _, e := range listing.Entries(functions.Registry().With(extra.Functions()...), listing.Geospatial) {
+	for _, e := range listing.Entries(withAdditions, listing.Geospatial) {
 		if e.Name == registry.CastName {
 			continue // the recorded cases have these
 		}
@@ -58,9 +60,12 @@ func TestAdditionsLoadTheirLibraries(t *testing.T) {
 	assert.Equal(t, "[7 111319]", fmt.Sprint(found.rows(selectList(disk+", "+easting, "flat"))[0]))
 
 	missing := startVelox(t, "RHUMB_VELOX_ADDITIONS=true", "RHUMB_NATIVE_PREFIX="+t.TempDir())
-	failed := missing.attempt(query{Plan: selectList("try("+disk+")", "flat")})
-	require.NotNil(t, failed.Error)
-	assert.Regexp(t, "^NOT_SUPPORTED: .*install-native.sh", failed.Error.Message)
+	// A CRS that is a constant is looked up before any row is.
+	for _, p := range []plan{selectList("try("+disk+")", "flat"), selectList("try("+easting+")", "literal")} {
+		failed := missing.attempt(query{Plan: p})
+		require.NotNil(t, failed.Error)
+		assert.Regexp(t, "^NOT_SUPPORTED: .*install-native.sh", failed.Error.Message)
+	}
 }
 
 func TestThePrefixCanBeSet(t *testing.T) {

@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rhumb-geo/rhumb/conformance"
-	"github.com/rhumb-geo/rhumb/functions"
 	"github.com/rhumb-geo/rhumb/internal/host/listing"
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/registry"
@@ -87,10 +86,10 @@ func answerOf(tb testing.TB, r reply) (answer conformance.Answer) {
 
 var words = regexp.MustCompile(`\w+`)
 
-// pluginsNames has, in lower case, the functions that the plug-in registers by default and the types that it casts to.
+// pluginsNames has, in lower case, the functions that the plug-in can register and the types that it casts to.
 var pluginsNames = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{"bingtile": true, "kdbtree": true}
-	for _, e := range listing.Entries(functions.Registry(), listing.Geospatial) {
+	for _, e := range listing.Entries(withAdditions, listing.Geospatial) {
 		names[e.Name] = e.Name != registry.CastName
 	}
 	return names
@@ -141,6 +140,36 @@ func TestRecordedScalarCases(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestCasesRecordedFromPostGIS(t *testing.T) {
+	t.Parallel()
+	prestos, err := conformance.Recorded()
+	require.NoError(t, err)
+	all, err := conformance.Required(withAdditions)
+	require.NoError(t, err)
+	cases := slices.DeleteFunc(slices.Clone(all[len(prestos):]), func(c conformance.Case) bool { return !isScalar(c) })
+	require.Greater(t, len(cases), 1500)
+	runScalarCases(t, startVelox(t, "RHUMB_VELOX_ADDITIONS=true"), cases, "literal")
+}
+
+// Each addition's example must give what it does in rhumb alone.
+func TestExamplesOfTheAdditions(t *testing.T) {
+	t.Parallel()
+	var cases []conformance.Case
+	alone := conformance.Local(withAdditions, conformance.Options{})
+	for _, e := range listing.Entries(withAdditions, listing.Geospatial) {
+		c := conformance.Case{ID: e.Name, SQL: "SELECT " + e.Function.Example}
+		if e.Origin != registry.Rhumb || !isScalar(c) {
+			continue
+		}
+		answer, err := alone(t.Context(), c.SQL)
+		require.NoError(t, err)
+		c.Answer = answer
+		cases = append(cases, c)
+	}
+	require.Greater(t, len(cases), 90)
+	runScalarCases(t, startVelox(t, "RHUMB_VELOX_ADDITIONS=true"), cases, "literal")
 }
 
 // repliesTo runs the cases. Starting a task costs more than most cases do, so those that should succeed share one,

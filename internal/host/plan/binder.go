@@ -28,6 +28,8 @@ type binder struct {
 	givenCRS map[*registry.Function]string
 	// standalone is set for an expression outside any statement, where no subquery can run.
 	standalone bool
+	// constants has, by ID, the columns of such an expression that count as literals.
+	constants map[int]*types.Column
 	// began is the one time that all the statement's calls of now() tell.
 	began time.Time
 	// expected has the conditions that are on their way to tables, as from_keys.go says. It is nil if none are to be.
@@ -107,6 +109,9 @@ type mention struct {
 
 // reference returns a column, and remembers where and by what name it was asked for.
 func (b *binder) reference(at sql.Position, name string, id int) *registry.Expr {
+	if value, ok := b.constants[id]; ok {
+		return registry.Literal(value)
+	}
 	e := b.plan.column(id)
 	b.written[e] = mention{at, name}
 	return e

@@ -71,9 +71,13 @@ func New(query *sql.Query, functions *registry.Registry, open Opener) (*Plan, er
 }
 
 // Expression binds a scalar expression to the columns of batches that have the given fields.
-func Expression(e *sql.Expr, functions *registry.Registry, fields []types.Field) (*registry.Expr, error) {
+// The last fields are not in the batches, but stand for the constants.
+func Expression(e *sql.Expr, functions *registry.Registry, fields []types.Field, constants []*types.Column) (*registry.Expr, error) {
 	b := newBinder(functions, nil)
-	b.standalone = true
+	b.standalone, b.constants = true, map[int]*types.Column{}
+	for i, value := range constants {
+		b.constants[len(fields)-len(constants)+i] = value
+	}
 	return b.checked(e, &names{input: newScope(b.addColumns(fields), fields), clause: "an expression"})
 }
 
