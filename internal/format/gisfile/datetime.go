@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
 	"github.com/rhumb-geo/rhumb/internal/native/gdal"
 )
 
@@ -31,9 +31,9 @@ func (s *source) typeDateTimes(ctx context.Context, layer gdal.Layer, fields []a
 		for i, field := range wanted {
 			texts := record.Column(slices.Index(given, field)).(*array.String)
 			for row := 0; row < texts.Len() && !isDecided[i]; row++ {
-				if _, hasOffset, err := parseDateTime(texts.Value(row)); err == nil {
+				if stamp, ok := readDateTime(texts.Value(row)); ok {
 					isDecided[i] = true
-					if hasOffset {
+					if stamp.Form&calendar.HasOffset != 0 {
 						fields[field].Type = &arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: "UTC"}
 					}
 				}
@@ -43,18 +43,9 @@ func (s *source) typeDateTimes(ctx context.Context, layer gdal.Layer, fields []a
 	})
 }
 
-// parseDateTime takes a time without an offset as UTC. Each layout also takes a fraction of a second.
-func parseDateTime(text string) (t time.Time, hasOffset bool, err error) {
-	if t, err = time.Parse(time.RFC3339, text); err == nil {
-		return t, true, nil
-	}
-	for _, layout := range []string{"2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", time.DateOnly} {
-		if t, err = time.Parse(layout, text); err == nil {
-			return t, false, nil
-		}
-	}
-	t, err = time.Parse("2006-01-02 15:04:05Z07:00", text)
-	return t, true, err
+func readDateTime(text string) (calendar.Stamp, bool) {
+	stamp, ok := calendar.ReadStamp(text)
+	return stamp, ok && stamp.Form&calendar.HasDate != 0
 }
 
 func (s *source) readDateTimes(field arrow.Field, texts *array.String) (arrow.Array, error) {
@@ -66,12 +57,13 @@ func (s *source) readDateTimes(field arrow.Field, texts *array.String) (arrow.Ar
 			times.AppendNull()
 			continue
 		}
-		t, hasOffset, err := parseDateTime(texts.Value(row))
-		if err != nil {
+		stamp, ok := readDateTime(texts.Value(row))
+		if !ok {
 			return nil, fmt.Errorf("column %s has %.60q, which is no date and time", field.Name, texts.Value(row))
 		}
-		isMixed, isFiner = isMixed || hasOffset != (kind.TimeZone != ""), isFiner || t.Nanosecond()%1e6 != 0
-		times.Append(arrow.Timestamp(t.UnixMilli()))
+		hasOffset := stamp.Form&calendar.HasOffset != 0
+		isMixed, isFiner = isMixed || hasOffset != (kind.TimeZone != ""), isFiner || stamp.Nanos != 0
+		times.Append(arrow.Timestamp(stamp.Instant()))
 	}
 	if isMixed {
 		s.warn("column " + field.Name + " has times with and without an offset, and those without are taken as UTC")
