@@ -36,7 +36,7 @@ func TestJoinsPassInPartitions(t *testing.T) {
 }
 
 func TestKnownDifferencesAreFewAndRecorded(t *testing.T) {
-	require.LessOrEqual(t, len(knownDifferences), maxKnownDifferences)
+	require.LessOrEqual(t, len(knownDifferences), 10, "the list is for what no general rule can meet")
 	require.Len(t, recordedCases(t, func(c Case) bool { return knownDifferences[c.SQL] != "" }), len(knownDifferences))
 }
 

@@ -103,9 +103,9 @@ func importGeometryField(field arrow.Field) (_ types.Field, isGeometry bool, _ e
 
 func geometryField(field arrow.Field, l arrowLayout) (types.Field, error) {
 	imported := types.Field{Type: types.GeometryType}
-	kinds, ok := storedKinds(l, arrowbridge.StorageOf(field.Type))
+	kinds, ok := storedKinds(l, provenance.StorageOf(field.Type))
 	if !ok {
-		return imported, badStorage(l, arrowbridge.StorageOf(field.Type))
+		return imported, badStorage(l, provenance.StorageOf(field.Type))
 	}
 	imported.Kinds = kinds
 	var metadata geoArrowMetadata
@@ -157,7 +157,7 @@ func storedKinds(l arrowLayout, storage arrow.DataType) (kinds types.KindSet, ok
 		if !isOffsetList(storage) {
 			return 0, false
 		}
-		members, ok := unionStoredKinds(arrowbridge.StorageOf(storage.(arrow.ListLikeType).Elem()))
+		members, ok := unionStoredKinds(provenance.StorageOf(storage.(arrow.ListLikeType).Elem()))
 		return types.KindsOf(types.GeometryCollection).In(members.Dimensions()), ok && !members.Has(types.GeometryCollection)
 	}
 	for range listNames[l] {

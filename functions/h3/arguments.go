@@ -99,6 +99,7 @@ func checkResolution(resolution int32) error {
 
 // checkPlace refuses what H3 would wrap around the globe, which is most often metres, or the two in the wrong order.
 func checkPlace(latitude, longitude float64) error {
+	// A pole that came through a projection can be a few steps of a double, 1.4e-14, beyond 90. This is 0.1 mm.
 	const rounding = 1e-9
 	switch {
 	case !(math.Abs(latitude) <= 90+rounding):

@@ -43,7 +43,7 @@ func sidesOf(t *types.Type) (sides []int) {
 
 // hasBoxes reports whether each row's box holds its geometry, with no more to spare than a few roundings to floats.
 func hasBoxes(boxes, geometries *types.Column) bool {
-	const slack = 0x1p-20
+	const slack = 0x1p-20 // a float's step is at most 2⁻²³ of it, so this is eight or more
 	sides := sidesOf(boxes.Type())
 	for row := range int32(geometries.Len()) {
 		if geometries.IsNull(row) {

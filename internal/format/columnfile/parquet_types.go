@@ -41,7 +41,7 @@ func withArrowTypes(fields []types.Field, change func(arrow.DataType) arrow.Data
 
 // originType keeps the types that a reader can make again of what Parquet stores.
 func originType(t arrow.DataType, warn table.Warn) arrow.DataType {
-	switch storage := arrowbridge.StorageOf(t); storage.ID() {
+	switch storage := provenance.StorageOf(t); storage.ID() {
 	case arrow.SPARSE_UNION, arrow.DENSE_UNION:
 		warn(fmt.Sprintf("Parquet has no unions, so %s is written as a struct", storage))
 		return nil
@@ -58,7 +58,7 @@ func originType(t arrow.DataType, warn table.Warn) arrow.DataType {
 
 // parquetType keeps the types that Parquet has, and that are not the usual ones of their SQL types.
 func parquetType(t arrow.DataType) arrow.DataType {
-	storage := arrowbridge.StorageOf(t)
+	storage := provenance.StorageOf(t)
 	if dictionary, ok := t.(*arrow.DictionaryType); ok {
 		// Its page then has the entries in their order, whether or not a row has them.
 		if _, isBinary := storage.(arrow.BinaryDataType); isBinary {

@@ -68,7 +68,8 @@ func narrowest(filters []types.BoxFilter) *types.Box {
 		return new(types.EmptyBox())
 	}
 	box := slices.MinFunc(filters, func(a, b types.BoxFilter) int { return cmp.Compare(a.Box.HalfPerimeter(), b.Box.HalfPerimeter()) }).Box
-	// GDAL makes a polygon of the box, which needs an area, and rounding must not cost a row.
+	// GDAL makes a polygon of the box, which needs an area, and rounding must not cost a row. The margin is about a
+	// float's step, 2⁻²³, since a GeoPackage's index holds floats, and the largest box stays far from their end at 3e38.
 	const margin, largest = 1e-7, 1e30
 	reach := max(1, math.Abs(box.XMin), math.Abs(box.YMin), math.Abs(box.XMax), math.Abs(box.YMax))
 	if !(reach < largest) {

@@ -22,7 +22,8 @@ const (
 	mostWork  = 20 * limit.Tiles * verticesOfCentre
 	// Cutting a piece with fewer cells in its box gains nothing.
 	fewCells = 16
-	// An edge that is as long as this runs from one side of the map to the other.
+	// An edge that is as long as this runs from one side of the map to the other. Files that round 180 to
+	// 179.9999999 fall short by less than this millionth of a degree.
 	wholeWidth = 360 - 1e-6
 )
 

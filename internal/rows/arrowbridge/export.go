@@ -42,7 +42,7 @@ func (e *Encoder) exportField(field types.Field, facts provenance.Facts) arrow.F
 		}
 		return exported
 	default:
-		exported.Type = StorageOf(exported.Type)
+		exported.Type = provenance.StorageOf(exported.Type)
 	}
 	exported.Type = e.encodedAsBefore(exported.Type, facts)
 	return exported
@@ -50,7 +50,7 @@ func (e *Encoder) exportField(field types.Field, facts provenance.Facts) arrow.F
 
 func (e *Encoder) exportNested(field types.Field, facts provenance.Facts) arrow.DataType {
 	t := field.Type
-	layout, parts := StorageOf(facts.Arrow.Type), t.Physical().Fields()
+	layout, parts := provenance.StorageOf(facts.Arrow.Type), t.Physical().Fields()
 	switch element := t.Physical().Element(); {
 	case t.IsMap():
 		layout, parts = cmp.Or[arrow.DataType](layout, new(arrow.MapType)), element.Fields()

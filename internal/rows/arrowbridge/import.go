@@ -66,7 +66,7 @@ func (im importer) field(field arrow.Field, depth int) (types.Field, error) {
 }
 
 func (im importer) sqlType(field arrow.Field, depth int) (*types.Type, error) {
-	storage := StorageOf(field.Type)
+	storage := provenance.StorageOf(field.Type)
 	if _, nested := storage.(arrow.NestedType); !nested {
 		return im.leafType(field, storage)
 	}
@@ -122,7 +122,7 @@ const UUIDExtension = "arrow.uuid"
 
 func isUUID(field arrow.Field) bool {
 	name, _ := ExtensionOf(field)
-	bytes, ok := StorageOf(field.Type).(*arrow.FixedSizeBinaryType)
+	bytes, ok := provenance.StorageOf(field.Type).(*arrow.FixedSizeBinaryType)
 	return name == UUIDExtension && ok && bytes.ByteWidth == 16
 }
 
@@ -182,15 +182,15 @@ func unitOf(t *types.Type) arrow.TimeUnit { return arrow.TimeUnit(t.Precision() 
 // FactsOf returns the provenance of values of type t that their source declares as stored.
 func FactsOf(stored arrow.Field, t *types.Type) provenance.Facts {
 	stored = WithNamedExtension(stored)
-	if t == types.ZonedTimestampType && StorageOf(stored.Type).ID() == arrow.INT64 {
+	if t == types.ZonedTimestampType && provenance.StorageOf(stored.Type).ID() == arrow.INT64 {
 		// Presto's packing means nothing to other programs.
 		stored.Type = nil
 		stored.Metadata = provenance.FilterMetadata(stored.Metadata, func(key, _ string) bool { return key != TypeKey })
 	}
 	facts := provenance.Facts{Arrow: stored, SQL: t}
 	for i, part := range t.Parts() {
-		child := FactsOf(PartsOf(StorageOf(stored.Type))[i], part)
-		_, isMember := StorageOf(stored.Type).(arrow.UnionType)
+		child := FactsOf(PartsOf(provenance.StorageOf(stored.Type))[i], part)
+		_, isMember := provenance.StorageOf(stored.Type).(arrow.UnionType)
 		child.Required = !child.Arrow.Nullable && !isMember
 		facts.Parts = append(facts.Parts, child)
 	}
@@ -206,7 +206,7 @@ func WithNamedExtension(field arrow.Field) arrow.Field {
 	case name == "" || field.Metadata.FindKey(ExtensionNameKey) >= 0:
 		return field
 	default:
-		field.Type = StorageOf(field.Type) // metadata cannot name an extension that lies under a dictionary
+		field.Type = provenance.StorageOf(field.Type) // metadata cannot name an extension that lies under a dictionary
 	}
 	return WithExtension(field, name, metadata)
 }
@@ -222,9 +222,6 @@ func withMetadata(metadata arrow.Metadata, keys, values []string) arrow.Metadata
 	others := provenance.FilterMetadata(metadata, func(key, _ string) bool { return !provenance.IsAboutType(key) })
 	return arrow.NewMetadata(slices.Concat(others.Keys(), keys), slices.Concat(others.Values(), values))
 }
-
-// StorageOf returns the type of the values under extensions, dictionaries and runs.
-func StorageOf(t arrow.DataType) arrow.DataType { return provenance.StorageOf(t) }
 
 // ExtensionOf finds a field's extension in its type, if the program has registered it, or else in its metadata.
 func ExtensionOf(field arrow.Field) (name, metadata string) {

@@ -38,7 +38,7 @@ func withDictionaries(
 		return facts
 	}
 	facts.Parts = slices.Clone(facts.Parts)
-	for i := 0; i < len(facts.Parts) && StorageOf(facts.Arrow.Type) == facts.Arrow.Type; i++ {
+	for i := 0; i < len(facts.Parts) && provenance.StorageOf(facts.Arrow.Type) == facts.Arrow.Type; i++ {
 		facts.Parts[i] = withDictionaries(facts.Parts[i], records, func(record arrow.RecordBatch) arrow.ArrayData {
 			if facts.SQL.IsMap() {
 				return find(record).Children()[0].Children()[i]

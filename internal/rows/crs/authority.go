@@ -3,7 +3,6 @@ package crs
 import (
 	"encoding/json"
 	"errors"
-	"math"
 	"strings"
 	"sync"
 
@@ -88,5 +87,5 @@ func IsDegrees(crs string) bool {
 		definition = definition.Components[0]
 	}
 	g, ok := definition.geographic()
-	return ok && g.primeMeridian == 0 && len(g.radiansInUnits) >= 2 && near(g.radiansInUnits[0], math.Pi/180, 1e-8)
+	return ok && g.primeMeridian == 0 && len(g.radiansInUnits) >= 2 && isDegree(g.radiansInUnits[0])
 }

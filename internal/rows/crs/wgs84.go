@@ -27,13 +27,16 @@ type geographic struct {
 var datumNames = []string{"worldgeodeticsystem1984", "worldgeodeticsystem1984ensemble", "wgs84", "wgs1984", "dwgs1984", "dwgs84"}
 
 func (g geographic) isWGS84() bool {
-	// Files round the degree to as few as 9 digits. GRS 80's flattening differs by 5 parts in 10^9.
 	name := strings.Join(patterns().word.FindAllString(strings.ToLower(g.datum), -1), "")
 	slices.Sort(g.directions)
+	// GRS 80's flattening differs by 5 parts in 10^9.
 	return slices.Contains(datumNames, name) && g.semiMajor == 6378137 && near(g.inverseFlattening, 298.257223563, 1e-9) &&
 		g.primeMeridian == 0 && slices.Equal(g.directions, []string{"east", "north"}) && len(g.radiansInUnits) > 0 &&
-		!slices.ContainsFunc(g.radiansInUnits, func(radians float64) bool { return !near(radians, math.Pi/180, 1e-8) })
+		!slices.ContainsFunc(g.radiansInUnits, func(radians float64) bool { return !isDegree(radians) })
 }
+
+// isDegree allows for files that round the degree to as few as 9 digits.
+func isDegree(radians float64) bool { return near(radians, math.Pi/180, 1e-8) }
 
 func near(value, want, tolerance float64) bool { return math.Abs(value/want-1) <= tolerance }
 
