@@ -127,8 +127,11 @@ func (s *Simplifier) jumps(run []float64) bool {
 		return false
 	}
 	box, last := types.BoxOf(run), len(run)-2
-	for path, p := range s.witnesses {
-		if !box.ContainsPoint(p.X, p.Y) || path == s.path {
+	near := s.layout.pathsNear(box)
+	s.measured += len(near)
+	for _, path := range near {
+		p := s.witnesses[path]
+		if !box.ContainsPoint(p.X, p.Y) || int(path) == s.path {
 			continue
 		}
 		changes := liesToTheRight(p, run[:2], run[last:])
@@ -139,7 +142,6 @@ func (s *Simplifier) jumps(run []float64) bool {
 			return true
 		}
 	}
-	s.measured += len(s.witnesses)
 	return false
 }
 

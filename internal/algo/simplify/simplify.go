@@ -18,6 +18,7 @@ type Simplifier struct {
 	edges     edges
 	// witnesses has a vertex of each path, which shows what side of another path it lies on.
 	witnesses []planar.Point
+	layout    layout
 	measured  int // vertices since the last look at ctx
 
 	// The path in hand.
@@ -33,15 +34,13 @@ type Simplifier struct {
 // The results are valid until the next call, and are arbitrary once ctx is done.
 func (s *Simplifier) Paths(ctx context.Context, xy []float64, pathEnds []int32, areRings bool, tolerance float64) ([]float64, []int32) {
 	s.ctx, s.tolerance, s.xy, s.pathEnds = ctx, tolerance, s.xy[:0], s.pathEnds[:0]
-	s.edges.reset(xy, pathEnds)
+	s.edges.reset(s.layout.arrange(ctx, xy, pathEnds))
 	reuse.Sized(&s.witnesses, len(pathEnds))
-	first := int32(0)
-	for path, end := range pathEnds {
-		s.witnesses[path], first = s.edges.vertex(first+1), end
+	for path, span := range s.layout.spans {
+		s.witnesses[path] = s.edges.vertex(span.first + 1)
 	}
-	first = 0
-	for path, end := range pathEnds {
-		last := end - 1
+	for path, span := range s.layout.spans {
+		first, last := span.first, span.last
 		s.path, s.kept, s.fewest = path, 0, 2
 		if s.edges.vertex(first) == s.edges.vertex(last) {
 			s.fewest = 4
@@ -51,7 +50,7 @@ func (s *Simplifier) Paths(ctx context.Context, xy []float64, pathEnds []int32, 
 		if areRings && s.kept+1 > s.fewest {
 			start, stop = s.dropRingStart(first, last)
 		}
-		s.witnesses[path], first = s.edges.vertex(start), end
+		s.witnesses[path] = s.edges.vertex(start)
 		s.emit(start, stop)
 	}
 	return s.xy, s.pathEnds

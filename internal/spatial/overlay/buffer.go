@@ -25,10 +25,11 @@ func Buffer(env *registry.Env, g types.Geometry, distance float64) (types.Geomet
 	}
 	b := buffering{env, prepared.Oriented(env.Arena(), g), distance}
 	if countParts(g) > mostPartsBufferedAtOnce {
-		return b.byParts()
+		return b.byParts(partsOf(env.Arena(), g))
 	}
 	return checked.First(env,
 		checked.Way{Make: b.traced, Check: b.spotCheck},
+		checked.Way{Make: b.byStretches},
 		checked.Way{Make: b.byGEOS, Check: b.checkThoroughly},
 		checked.Way{Make: b.byCapsules, Check: b.checkThoroughly})
 }
@@ -74,26 +75,70 @@ func countParts(g types.Geometry) (parts int) {
 	return parts
 }
 
-func (b buffering) byParts() (types.Geometry, error) {
-	var buffers []types.Geometry
-	vertices := 0
-	for leaf := range b.g.Leaves {
+// partsOf returns g's points, lines and polygons that are not empty.
+func partsOf(arena *types.Arena, g types.Geometry) (parts []types.Geometry) {
+	for leaf := range g.Leaves {
 		for i := range leaf.NumParts() {
-			part := b.env.Arena().Part(leaf, i)
-			if part.IsEmpty() {
-				continue
+			if part := arena.Part(leaf, i); !part.IsEmpty() {
+				parts = append(parts, part)
 			}
-			buffer, err := Buffer(b.env, part, b.distance)
-			if err != nil {
-				return buffer, err
-			}
-			if vertices += buffer.NumVertices(); vertices > limit.Vertices {
-				return buffer, errTooManyVertices
-			}
-			buffers = append(buffers, buffer)
+		}
+	}
+	return parts
+}
+
+// byParts returns the union of the buffers of parts that make up the geometry.
+func (b buffering) byParts(parts []types.Geometry) (types.Geometry, error) {
+	buffers, vertices := make([]types.Geometry, len(parts)), 0
+	for i, part := range parts {
+		var err error
+		if buffers[i], err = Buffer(b.env, part, b.distance); err != nil {
+			return part, err
+		}
+		if vertices += buffers[i].NumVertices(); vertices > limit.Vertices {
+			return part, errTooManyVertices
 		}
 	}
 	return b.withoutSpecks(Union(b.env, buffers...))
+}
+
+const (
+	// Where a GPS receiver stood still, the offsets of all edges cross each other, and GEOS keeps each crossing.
+	// With this many vertices, that takes it some tenths of a second.
+	mostTangledVertices = 300
+	// The offsets of this many edges cross seldom enough for the tracer, however they lie.
+	edgesPerStretch = 16
+)
+
+// byStretches is for long lines that cross themselves, and declines if there are none. Most of the crossings
+// are then never found, since they lie inside the union.
+func (b buffering) byStretches() (types.Geometry, error) {
+	if b.g.NumVertices() <= mostTangledVertices {
+		return b.g, checked.Declined
+	}
+	arena := b.env.Arena()
+	var stretches []types.Geometry
+	parts := partsOf(arena, b.g)
+	for _, part := range parts {
+		isPlain := part.Dimension() != 1 || part.NumVertices() <= mostTangledVertices
+		if !isPlain {
+			var err error
+			if isPlain, _, err = geosenv.Inspect(b.env, part, geos.Geom.IsSimple); err != nil {
+				return part, err
+			}
+		}
+		if isPlain {
+			stretches = append(stretches, part)
+			continue
+		}
+		for xy := part.XY(); len(xy) > 2; xy = xy[min(2*edgesPerStretch, len(xy)):] {
+			stretches = append(stretches, arena.LineString(xy[:min(2*edgesPerStretch+2, len(xy))]))
+		}
+	}
+	if len(stretches) == len(parts) {
+		return b.g, checked.Declined
+	}
+	return b.byParts(stretches)
 }
 
 var errTooManyVertices = fmt.Errorf("the buffers of the parts have more than the limit of %d vertices", limit.Vertices)

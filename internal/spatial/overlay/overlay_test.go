@@ -409,3 +409,24 @@ func TestTheBufferOfAPointIsTheTracedOne(t *testing.T) {
 		require.Equal(t, text(want), text(got))
 	})
 }
+
+func TestALongTrackWithStandstillsIsBufferedInStretches(t *testing.T) {
+	env := newEnv(t)
+	for seed := range uint64(6) {
+		random, grain := rand.New(rand.NewPCG(seed, 1)), []float64{1, 0.1, 1e-6}[seed%3]
+		var xy []float64
+		for i := range 2 * mostTangledVertices {
+			// It goes once round a circle, and stands still for the first and the last third of the time.
+			sin, cos := math.Sincos(2 * math.Pi * min(max(float64(i-200)/200, 0), 1))
+			for _, v := range []float64{5e5 + 100*cos, 54e5 + 100*sin} {
+				xy = append(xy, grain*math.Round((v+3*random.NormFloat64())/grain))
+			}
+		}
+		b := buffering{env, env.Arena().LineString(xy), []float64{5, 40}[seed%2]}
+		got, err := b.byStretches()
+		require.NoError(t, err)
+		require.NoError(t, b.checkThoroughly(got))
+		require.Equal(t, types.Polygon, got.Kind())
+		require.Greater(t, got.NumPaths(), 1)
+	}
+}

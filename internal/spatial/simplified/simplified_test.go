@@ -2,6 +2,7 @@ package simplified
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -71,6 +72,23 @@ func TestGoAgreesWithGEOS(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestGoAgreesWithGEOSOnManyPaths(t *testing.T) {
+	for seed := range uint64(10) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		var xy []float64
+		var pathEnds []int32
+		for range 300 {
+			x, y, radius := 100*random.Float64(), 100*random.Float64(), 6*random.Float64()*random.Float64()
+			for i := range 2 + random.IntN(20) {
+				sin, cos := math.Sincos(float64(i) / 4)
+				xy = append(xy, x+radius*cos, y+radius*sin)
+			}
+			pathEnds = append(pathEnds, int32(len(xy)/2))
+		}
+		requireAsInGEOS(t, new(types.Arena).MultiLineString(xy, pathEnds), 3, true)
+	}
 }
 
 func TestGoAgreesWithGEOSOnRealShapes(t *testing.T) {
