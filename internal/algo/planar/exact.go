@@ -35,6 +35,13 @@ func (u exactVector) square() exact             { return u.x.times(u.x).plus(u.y
 // Crossing returns the doubles nearest to where the line through a and b crosses that through c and d, which is
 // not parallel. So all lines through one point give the same.
 func Crossing(a, b, c, d Point) Point {
+	if p, isSure := wideCrossing(a, b, c, d); isSure {
+		return p
+	}
+	return exactCrossing(a, b, c, d)
+}
+
+func exactCrossing(a, b, c, d Point) Point {
 	ab, cd := exactSpan(a, b), exactSpan(c, d)
 	part, whole := exactSpan(a, c).cross(cd), ab.cross(cd)
 	return Point{offset(a.X, ab.x.times(part), whole), offset(a.Y, ab.y.times(part), whole)}
