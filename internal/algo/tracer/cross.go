@@ -62,7 +62,9 @@ func (t *Tracer) crossNodes(a, b *edgetree.Node) {
 		return
 	}
 	if a.IsLeaf() && b.IsLeaf() {
-		t.crossLeaves(a, b)
+		if !t.goesOn(a, b) && !t.goesOn(b, a) {
+			t.crossLeaves(a, b)
+		}
 		return
 	}
 	if !edgetree.ShouldSplit(a, b) {
@@ -76,6 +78,19 @@ func (t *Tracer) crossNodes(a, b *edgetree.Node) {
 	if right.Box.Intersects(reach) {
 		t.crossNodes(right, b)
 	}
+}
+
+// goesOn reports whether leaf b follows a, and keeps to its heading along one axis. Their edges that are not
+// neighbours are then more than the margin apart. Most leaves whose boxes meet are such a pair.
+func (t *Tracer) goesOn(a, b *edgetree.Node) bool {
+	if a.Last != b.First {
+		return false
+	}
+	v := t.vertices[a.Last-1 : a.Last+2]
+	in, out := v[1].Minus(v[0]), v[2].Minus(v[1])
+	// This holds only if both have one sign, and each is larger than the margin.
+	agree := func(in, out float64) bool { return in*out > t.margin*math.Abs(in+out) }
+	return agree(in.X, out.X) || agree(in.Y, out.Y)
 }
 
 func (t *Tracer) crossLeaves(a, b *edgetree.Node) {

@@ -13,10 +13,12 @@ import (
 
 // general overlays any two geometries.
 func general(env *registry.Env, a, b types.Geometry, op *operation) (result types.Geometry, err error) {
-	if op.clips[0] && a.NumVertices() > b.NumVertices() {
+	whole := a
+	if op.clips[0] && gainsByClip(a, b) {
 		a = clipped(env, a, b)
-	} else if op.clips[1] {
-		b = clipped(env, b, a)
+	}
+	if op.clips[1] && (!op.clips[0] || gainsByClip(b, whole)) {
+		b = clipped(env, b, whole)
 	}
 	if a, err = operand(env, a); err != nil {
 		return result, err
@@ -25,6 +27,11 @@ func general(env *registry.Env, a, b types.Geometry, op *operation) (result type
 		return result, err
 	}
 	return task{env, env.Arena(), op.rule, a, b}.solve()
+}
+
+// gainsByClip is true of the larger operand of an intersection, and of one that lies mostly outside the other's box.
+func gainsByClip(g, other types.Geometry) bool {
+	return g.NumVertices() >= other.NumVertices() || g.Box().Intersection(other.Box()).HalfPerimeter() < 0.7*g.Box().HalfPerimeter()
 }
 
 // operand returns g made valid, and dissolved if it is a collection of many parts.
