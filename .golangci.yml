@@ -76,7 +76,7 @@ linters:
       - std-error-handling
     rules:
       # cgo's own pointer checks compare 0 with 0.
-      - {path: internal/native/, linters: [gocritic], text: dupSubExpr}
+      - {path: "internal/native/|capi/", linters: [gocritic], text: dupSubExpr}
 formatters:
   enable:
     - gofmt
