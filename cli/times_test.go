@@ -53,6 +53,9 @@ func TestTextsOfTimesServeAsBoth(t *testing.T) {
 			"SELECT year(coalesce(day, DATE '2000-01-01')), year(lag(day, 1, DATE '2001-01-01') OVER ()) FROM t": "2024,2001; 2024,2024; 2000,2024",
 			"SELECT max(hour(x)) FROM (SELECT day AS x FROM t UNION ALL SELECT mixed FROM t)":                    "12",
 			"SELECT day(x) FROM (SELECT array_agg(day) AS days FROM t WHERE id = 2), UNNEST(days) u(x)":          "29",
+			"SELECT year(x) FROM (SELECT day AS x FROM t UNION SELECT DATE '2024-02-29') ORDER BY x":             "2024; 2024; \"\"",
+			"SELECT TIMESTAMP '2024-03-31 01:30 UTC' EXCEPT SELECT at FROM t":                                    "",
+			"SELECT id, month(day) FROM t JOIN (VALUES DATE '2024-02-29') d(day) USING (day)":                    "2,2",
 			// In the order of time
 			"SELECT id FROM t ORDER BY at":                                                                    "1; 2; 3",
 			"SELECT DISTINCT fine FROM t WHERE id < 3 ORDER BY fine":                                          "2024-01-01T09:00:00; 2024-01-01 10:00:00.000001",

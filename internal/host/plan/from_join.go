@@ -91,7 +91,10 @@ func (b *binder) joinUsing(r *sql.Relation, left, right relation) (relation, err
 			}
 			others[i*len(left.scope.columns)+slices.Index(side.scope.columns, side.scope.find("", name)[0])].merged = true
 		}
-		equal, err := b.functions.Call("=", sides[:]...)
+		equal, err := orAsTimes(b, sides[:], func(args []*registry.Expr) (*registry.Expr, error) {
+			copy(sides[:], args)
+			return b.functions.Call("=", args...)
+		})
 		if err != nil {
 			return relation{}, r.Locate(err)
 		}

@@ -67,6 +67,7 @@ func (b *binder) operands(r *sql.Relation, outer *names) (operands []operand, fi
 			o.items = append(o.items, b.reference(r.Operands[i].Position, q.Fields[place].Name, id))
 		}
 		o.meet(exact, q.Fields)
+		b.meetTimes(o, q.Fields, queries)
 		operands = append(operands, o)
 		if i == 0 {
 			fields = q.Fields

@@ -65,6 +65,19 @@ func (b *binder) allSpelled(all []*registry.Expr) []*registry.Expr {
 	return times
 }
 
+// meetTimes makes an operand's texts, and their fields, the times that they spell where one of the queries has a time.
+func (b *binder) meetTimes(o operand, fields []types.Field, queries []Query) {
+	for place, item := range o.items {
+		t := b.spelledType(item)
+		hasTime := func(q Query) bool {
+			return place < len(q.Fields) && q.Fields[place].Type != types.Unknown && registry.CommonType(t, q.Fields[place].Type) != nil
+		}
+		if t != nil && slices.ContainsFunc(queries, hasTime) {
+			o.items[place], fields[place] = b.spelled(item), types.Field{Name: fields[place].Name, Type: t}
+		}
+	}
+}
+
 // wantsTimes reports whether a call that would take its arguments as text means the times that they spell.
 func (b *binder) wantsTimes(e *sql.Expr, args []*registry.Expr) bool {
 	switch strings.ToLower(e.Text) {
