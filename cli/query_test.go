@@ -89,6 +89,7 @@ func TestZAndMPassThroughButNotThroughFunctions(t *testing.T) {
 }
 
 func TestPrestosConversionsOfAGeometryColumnAreThatColumn(t *testing.T) {
+	workWithAdditionsIn(t)
 	const hex = "0101000000000000000000F03F0000000000000040"
 	workIn(t, "t.csv", "wkt,hex,ewkt\nPOINT (1 2),"+hex+",SRID=4326;POINT (1 2)\n")
 	for _, call := range []string{

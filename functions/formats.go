@@ -16,7 +16,7 @@ func formatsFamily() []registry.Function {
 	return registry.Family("formats", registry.Presto,
 		registry.Function{
 			Name: "ST_GeometryFromText", KnownAs: []string{"ST_GeomFromText"}, Parameters: "wkt",
-			Coordinates: registry.CarriesCRS,
+			Coordinates: registry.CarriesCRS, OfStored: shortcut.AlreadyParsed,
 			Description: "The geometry that well-known text describes, without Z and M.",
 			Example:     "ST_GeometryFromText('point z (1 2 3)')", Result: "POINT (1 2)",
 			Impl: registry.Unary(func(env *registry.Env, text string) (types.Geometry, error) {
@@ -49,7 +49,7 @@ func formatsFamily() []registry.Function {
 		},
 		registry.Function{
 			Name: "ST_GeomFromBinary", KnownAs: []string{"ST_GeomFromWKB", "ST_GeomFromEWKB"}, Parameters: "wkb",
-			Coordinates: registry.CarriesCRS,
+			Coordinates: registry.CarriesCRS, OfStored: shortcut.AlreadyParsed,
 			Description: "The geometry in ISO or extended well-known binary, without Z, M and SRID.",
 			Example:     "ST_GeomFromBinary(from_hex('0101000000000000000000F03F0000000000000040'))",
 			Result:      "POINT (1 2)",

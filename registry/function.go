@@ -38,6 +38,9 @@ type Function struct {
 	// of its signature show, as "array(T), bigint -> T" does. They then keep the Arrow types that they came in.
 	// Any function with Passes keeps Z and M.
 	Passes bool
+	// OfStored is for a function that parses a geometry from its one argument. A file's geometry column has been
+	// parsed when it is read, so for a call on such a column a planner takes what OfStored returns.
+	OfStored func(r *Registry, column *Expr) (*Expr, error)
 	// Replaces lets the function take the place of an earlier one with the same name and argument
 	// types, as one that accepts more values does. Without it, that is a function declared twice.
 	Replaces bool

@@ -44,7 +44,7 @@ func withSRID(f registry.Function) registry.Function {
 	f.Parameters, f.Example = f.Parameters+", srid", strings.TrimSuffix(f.Example, ")")+", 4326)"
 	f.Description = "Short for ST_SetSRID of " + f.Name + "."
 	f.Impl = registry.Columnar(append(slices.Clone(impl.Parameters()), types.Bigint), impl.Returns(), func() registry.Kernel { return newKernel(impl) })
-	f.BindCRS = projection.Labelling(f.Impl)
+	f.BindCRS, f.OfStored = projection.Labelling(f.Impl), nil
 	return f
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
+	"github.com/rhumb-geo/rhumb/internal/spatial/shortcut"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/serde"
 	"github.com/rhumb-geo/rhumb/types"
@@ -25,7 +26,7 @@ func formatsFamily() []registry.Function {
 			Name: "ST_GeomFromEWKT", Parameters: "ewkt",
 			Description: "The geometry that extended well-known text describes, without Z and M. The SRID of a constant is the result's CRS.",
 			Example:     "ST_GeomFromEWKT('SRID=4326;POINT (1 2)')", Result: "POINT (1 2)",
-			Impl: registry.Unary(fromEWKT), BindCRS: bindEWKT,
+			Impl: registry.Unary(fromEWKT), BindCRS: bindEWKT, OfStored: shortcut.AlreadyParsed,
 		},
 		registry.Function{
 			Name: "from_geojson_geometry", Parameters: "geojson", Coordinates: registry.GivesDegrees,

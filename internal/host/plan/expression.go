@@ -72,7 +72,7 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return b.window(e, n)
 	case e.Kind == sql.Call && b.functions.IsAggregate(e.Text):
 		return b.aggregate(e, n)
-	case isUnaryCall(e, "ST_GeomFromBinary", "ST_GeomFromWKB", "ST_GeometryFromText", "ST_GeomFromText", "ST_GeomFromEWKT"):
+	case b.parser(e) != nil:
 		return b.parse(e, n)
 	}
 	args, err := b.expressions(e.Args, n)

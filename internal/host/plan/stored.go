@@ -9,11 +9,24 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// parse binds a call that reads WKB, hex WKB or WKT. Presto sees a file's geometry column as bytes or
+// parser returns the declaration of the function with which e parses a geometry, or nil.
+func (b *binder) parser(e *sql.Expr) *registry.Function {
+	if !isUnaryCall(e, e.Text) {
+		return nil
+	}
+	for _, f := range b.functions.Overloads(e.Text) {
+		if f.OfStored != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// parse binds such a call, of bytes, their hex digits or text. Presto sees a file's geometry column as bytes or
 // text, so its users' statements convert it; here it is geometry already, and the call is that column.
 func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
-	steps := []*sql.Expr{e}
-	if isUnaryCall(e, "ST_GeomFromBinary", "ST_GeomFromWKB") && isUnaryCall(e.Args[0], "from_hex") {
+	parser, steps := b.parser(e), []*sql.Expr{e}
+	if slices.Contains(parser.Impl.Parameters(), types.Varbinary) && isUnaryCall(e.Args[0], "from_hex") {
 		steps = []*sql.Expr{e.Args[0], e}
 	}
 	bound, err := b.expression(steps[0].Args[0], n)
@@ -21,9 +34,7 @@ func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
 		return nil, err
 	}
 	if isStoredShape(bound) {
-		if bound.Type == types.SphericalGeographyType {
-			bound, err = b.functions.Call("to_geometry", bound)
-		}
+		bound, err = parser.OfStored(b.functions, bound)
 		return bound, e.Locate(err)
 	}
 	for _, step := range steps {
@@ -35,10 +46,10 @@ func (b *binder) parse(e *sql.Expr, n *names) (*registry.Expr, error) {
 	return bound, e.Locate(err)
 }
 
-// isUnaryCall reports whether e calls one of the functions with one argument and nothing more.
-func isUnaryCall(e *sql.Expr, functions ...string) bool {
+// isUnaryCall reports whether e calls the function with one argument and nothing more.
+func isUnaryCall(e *sql.Expr, function string) bool {
 	return e.Kind == sql.Call && len(e.Args) == 1 && !e.Distinct && e.OrderBy == nil && e.Filter == nil && e.Over == nil &&
-		slices.ContainsFunc(functions, func(name string) bool { return strings.EqualFold(name, e.Text) })
+		strings.EqualFold(function, e.Text)
 }
 
 // isStoredShape reports whether e is a spatial column, or a choice among such columns.
