@@ -28,8 +28,13 @@ func (r *Registry) unknownFunction(name string) error {
 	return types.Errorf(types.SyntaxError, "function %s is not registered%s", name, hint)
 }
 
+// lookalikes are other engines' functions that are a letter from one of ours, and do something else.
+const lookalikes = `
+	acosh asinh atanh sinh array_avg last mode
+	ST_Force3D ST_Force4D ST_MakePointM ST_MMax ST_MMin ST_PointM ST_PointZ ST_PointZM ST_ZMax ST_ZMin`
+
 // slipHint suggests the function of which name is a slip of the fingers, or another engine's name. It is empty if
-// there is none, or a function of Presto's that is not registered is nearer.
+// there is none, or a known function that is not registered is nearer.
 func (r *Registry) slipHint(name string) string {
 	var spellings, meanings []string
 	for _, f := range r.functions {
@@ -37,10 +42,10 @@ func (r *Registry) slipHint(name string) string {
 			spellings, meanings = append(spellings, spelling), append(meanings, f.Name)
 		}
 	}
-	windows := strings.Fields(prestoWindowFunctions)
-	spellings, meanings = append(spellings, windows...), append(meanings, windows...)
-	spellings = append(spellings, strings.Fields(prestoLambdaFunctions+prestoJSONFunctions+prestoOtherFunctions)...)
-	if meant := suggest.Slip(name, spellings); 0 <= meant && meant < len(meanings) {
+	forms := strings.Fields(prestoWindowFunctions + " coalesce try_cast")
+	spellings, meanings = append(spellings, forms...), append(meanings, forms...)
+	spellings = append(spellings, strings.Fields(prestoLambdaFunctions+prestoJSONFunctions+prestoOtherFunctions+lookalikes)...)
+	if meant := suggest.Slip(name, spellings); 0 <= meant && meant < len(meanings) && !strings.EqualFold(meanings[meant], name) {
 		return suggest.Hint(meanings[meant])
 	}
 	return ""

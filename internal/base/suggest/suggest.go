@@ -31,7 +31,7 @@ func Nearest(name string, candidates []string, maxEdits int) int {
 // come in families, such as those of functions, where a near name is more often another member than a mistake.
 //
 // Letter case and underscores do not count, nor does a prefix "st" that both have. Two neighbours swapped are a
-// slip. Else a name needs four letters for one to be wrong, and twelve for two.
+// slip, and so is a letter typed twice. Else a name needs four letters for one to be wrong, and twelve for two.
 func Slip(name string, candidates []string) int {
 	if len(name) > longestName {
 		return -1
@@ -45,7 +45,7 @@ func Slip(name string, candidates []string) int {
 			written, meant = written[2:], meant[2:]
 		}
 		edits, allowed := levenshtein.ComputeDistance(written, meant), (len(written)+4)/8
-		if edits == 2 && isSwap(written, meant) {
+		if edits == 2 && isSwap(written, meant) || edits == 1 && isStutter(written, meant) {
 			edits, allowed = 1, 1
 		}
 		if edits <= allowed && edits < fewest {
@@ -59,6 +59,15 @@ func isSwap(a, b string) bool {
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
 		if a[i] != b[i] {
 			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
+}
+
+func isStutter(written, meant string) bool {
+	for i := 1; i < len(written); i++ {
+		if written[i] == written[i-1] && written[:i]+written[i+1:] == meant {
+			return true
 		}
 	}
 	return false

@@ -51,6 +51,7 @@ func TestAnUnknownNameLeadsToTheOneMeant(t *testing.T) {
 		"ST_GeomFromText": "ST_GeometryFromText", "st_geomfromwkb": "ST_GeomFromBinary", "ST_MakePoint": "ST_Point",
 		"ST_AsGeoJSON": "geometry_as_geojson", "ST_GeomFromGeoJSON": "geometry_from_geojson", "ST_Bufer": "ST_Buffer",
 		"bing_tiles_arround": "bing_tiles_around", "cuont": "count", "rownumber": "row_number", "STContains": "ST_Contains", "mxa": "max",
+		"coalese": "coalesce",
 	} {
 		_, err := prestoOnly.Resolve(written)
 		assert.ErrorContains(t, err, "did you mean "+meant+"?")
@@ -60,6 +61,7 @@ func TestAnUnknownNameLeadsToTheOneMeant(t *testing.T) {
 func TestANameThatIsNoSlipLeadsToNoOther(t *testing.T) {
 	for written, rest := range map[string]string{
 		"to_base64": ", though Presto has it", "COSH": ", though Presto has it", "cossh": "", "ST_Q": "", "ST_Snap2": "", "mad": "", "median": "",
+		"ST_ZMax": "", "ST_Force3D": "", "array_avg": "", "last": "",
 		"transform":    ", since lambdas are not supported; " + suggest.WithoutLambdas,
 		"json_extract": ", since JSON functions are not supported; " + suggest.WithoutJSON,
 	} {

@@ -46,13 +46,13 @@ func (s columnSet) covers(e *registry.Expr) bool {
 	return e.Op != registry.OpColumn || s[e.Column]
 }
 
-// split returns the conditions that pass a test, and the others.
-func split(conditions []*registry.Expr, test func(*registry.Expr) bool) (passed, others []*registry.Expr) {
-	for _, condition := range conditions {
-		if test(condition) {
-			passed = append(passed, condition)
+// split returns the items that pass a test, and the others.
+func split[T any](all []T, test func(T) bool) (passed, others []T) {
+	for _, item := range all {
+		if test(item) {
+			passed = append(passed, item)
 		} else {
-			others = append(others, condition)
+			others = append(others, item)
 		}
 	}
 	return passed, others

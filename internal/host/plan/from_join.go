@@ -72,7 +72,8 @@ func (b *binder) joinUnnest(r *sql.Relation, left relation, outer *names) (relat
 	case !isLateral && r.On != nil:
 		return relation{joined(joinKinds[r.Join], left.node, above(oneRow(), unnest, unnest.IDs...), conditions), both}, nil
 	case r.Join != sql.Inner:
-		return relation{}, r.Errorf("an outer join with an UNNEST of the other side's columns is not supported")
+		return relation{}, r.Errorf("an outer join with an UNNEST of the other side's columns is not supported; " +
+			"use CROSS JOIN, and keep a row without elements by UNNEST(if(cardinality(a) > 0, a, ARRAY[NULL]))")
 	default:
 		return relation{filtered(right.node, conditions), both}, nil
 	}

@@ -81,7 +81,9 @@ func (s *scope) resolve(parts []string) (found []scopeColumn, fields []string) {
 // unknown returns the error for a name that resolve did not find.
 func (s *scope) unknown(at sql.Position, parts []string) error {
 	var candidates []string
-	for _, c := range s.columns {
+	// The columns of the table that was named come first, so that one of theirs is suggested before another's.
+	named, others := split(s.columns, func(c scopeColumn) bool { return c.isIn(strings.Join(parts[:len(parts)-1], ".")) })
+	for _, c := range append(named, others...) {
 		if len(parts) > 1 && c.table != "" {
 			candidates = append(candidates, c.table+"."+c.name)
 		} else if c.name != "" {
@@ -92,11 +94,29 @@ func (s *scope) unknown(at sql.Position, parts []string) error {
 	return at.Errorf("column %s cannot be resolved%s", name, hint(name, candidates))
 }
 
+// meantBy returns the index of the candidate that a name, which may be dotted, probably stands for, or -1. Its last
+// part is that candidate's, a slip of it, or the start of it alone, as geom is of geometry.
+func meantBy(name string, candidates []string) int {
+	lastPart := func(name string) string { return strings.ToLower(name[strings.LastIndex(name, ".")+1:]) }
+	name, lasts := lastPart(name), make([]string, len(candidates))
+	for i, candidate := range candidates {
+		lasts[i] = lastPart(candidate)
+	}
+	if meant := suggest.Slip(name, lasts); meant >= 0 {
+		return meant
+	}
+	const fewestLetters = 3
+	starts := func(last string) bool { return len(name) >= fewestLetters && strings.HasPrefix(last, name) }
+	if first := slices.IndexFunc(lasts, starts); first >= 0 && !slices.ContainsFunc(lasts[first+1:], starts) {
+		return first
+	}
+	return -1
+}
+
 // hint ends an error about a name with the candidate that was probably meant, or else with the first few.
 func hint(name string, candidates []string) string {
 	const mostListed = 12
-	// One edit more than a third of the letters, so that short names such as x and y get a suggestion too.
-	switch meant := suggest.Nearest(name, candidates, len(name)/3+1); {
+	switch meant := meantBy(name, candidates); {
 	case meant >= 0:
 		return suggest.Hint(candidates[meant])
 	case len(candidates) == 0:

@@ -34,6 +34,7 @@ var reserved = map[string]int{
 
 const (
 	groupingSetsWay = "write a GROUP BY for each set of keys, and put UNION ALL between them"
+	quantifiedWay   = "use [NOT] IN, or compare with the subquery's min or max"
 	looseInterval   = "this form of INTERVAL"
 )
 
@@ -47,8 +48,10 @@ var waysAround = map[string]string{
 	"CURRENT_TIME":          "use localtime or current_timestamp, since a time of day has no zone here",
 	looseInterval:           "put the number in quotes and the unit after it, as in INTERVAL '90' MINUTE",
 	"LATERAL":               "use a join, with row_number() to keep the first few matches of each row",
-	"QUALIFY":               "select the window function in a subquery, and filter that",
-	"a named window":        "write the window out in each OVER (…)",
+	"ANY (subquery)":        quantifiedWay, "SOME (subquery)": quantifiedWay,
+	"WITHIN GROUP":   "put ORDER BY inside the call, as in array_join(array_agg(x ORDER BY y), ',')",
+	"QUALIFY":        "select the window function in a subquery, and filter that",
+	"a named window": "write the window out in each OVER (…)",
 }
 
 var otherStatements = map[string]bool{
@@ -80,7 +83,7 @@ var phrases = map[string][]phrase{
 	"OFFSET":    {{then: []string{"0"}, kind: tOffset}},
 	"OVER":      {{then: []string{"("}, kind: tOver}, unsupported("a named window", "a")},
 	"PARTITION": {{then: []string{"BY"}, kind: tPartition}},
-	"WITH":      {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}},
+	"WITH":      {{then: []string{"ORDINALITY"}, kind: tWithOrdinality, swallows: true}, unsupported("ROLLUP", "ROLLUP"), unsupported("CUBE", "CUBE")},
 	"INTERVAL": {
 		{then: []string{"'", "a"}, kind: tInterval}, {then: []string{"-", "'"}, kind: tInterval}, {then: []string{"+", "'"}, kind: tInterval},
 		unsupported(looseInterval, "'"), unsupported(looseInterval, "0"),
@@ -90,6 +93,8 @@ var phrases = map[string][]phrase{
 		{then: []string{"HOUR"}, kind: tTo}, {then: []string{"MINUTE"}, kind: tTo}, {then: []string{"SECOND"}, kind: tTo},
 	},
 	"ANY":       {unsupported("ANY (subquery)", "(", "SELECT")},
+	"SOME":      {unsupported("SOME (subquery)", "(", "SELECT")},
+	"WITHIN":    {unsupported("WITHIN GROUP", "GROUP", "(")},
 	"AT":        {{then: []string{"TIME", "ZONE"}, kind: tAtTimeZone, swallows: true}},
 	"EXPLAIN":   {unsupported("EXPLAIN ANALYZE", "ANALYZE"), unsupported("EXPLAIN with options", "(", "a")},
 	"EXCEPT":    {unsupported("EXCEPT ALL", "ALL")},
@@ -97,7 +102,7 @@ var phrases = map[string][]phrase{
 	"INTERSECT": {unsupported("INTERSECT ALL", "ALL")},
 	"ILIKE":     {unsupported("ILIKE", "'")},
 	"LATERAL":   {unsupported("LATERAL", "(")},
-	"QUALIFY":   {unsupported("QUALIFY", "a", "(")},
+	"QUALIFY":   {unsupported("QUALIFY", "a", "("), unsupported("QUALIFY", "a", "="), unsupported("QUALIFY", "a", "<="), unsupported("QUALIFY", "a", "<")},
 	"U":         {unsupported("U&'…' (write the characters themselves)", "&", "'")},
 	"WINDOW":    {unsupported("a named window", "a", "AS")},
 }

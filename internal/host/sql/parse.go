@@ -8,6 +8,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
 	"github.com/rhumb-geo/rhumb/internal/base/secrets"
+	"github.com/rhumb-geo/rhumb/internal/base/suggest"
 )
 
 //go:generate go run golang.org/x/tools/cmd/goyacc@v0.54.0 -l -v "" -o grammar.go grammar.y
@@ -29,11 +30,15 @@ type parser struct {
 	lexer      lexer
 	goal       int // the token that tells the grammar what to expect; 0 once it is sent
 	last       token
-	beforeLast int // the kind of the token before it
+	beforeLast int    // the kind of the token before it
+	jsonCall   string // the last of jsonForms that was called
 	err        error
 	statement  *Statement
 	expression *Expr
 }
+
+// jsonForms are Trino's JSON functions with a syntax of their own, which fails before their names are looked up.
+var jsonForms = strings.Fields("json_array json_exists json_object json_query json_table json_value")
 
 func parse(text string, goal int) (*parser, error) {
 	p := &parser{lexer: newLexer(text), goal: goal}
@@ -50,8 +55,12 @@ func (p *parser) Lex(value *yySymType) int {
 		return goal
 	}
 	if p.err == nil {
-		p.beforeLast = p.last.kind
+		before := p.last
+		p.beforeLast = before.kind
 		p.last, p.err = p.lexer.next()
+		if p.last.kind == '(' && slices.Contains(jsonForms, strings.ToLower(before.source)) {
+			p.jsonCall = before.source
+		}
 	}
 	if p.err != nil {
 		return tUnsupported
@@ -69,13 +78,17 @@ func (p *parser) Error(string) {
 	case t.kind == tUnsupported && waysAround[t.text] != "":
 		p.fail(t.Errorf("%s is not supported; %s", t.text, waysAround[t.text]))
 	case t.kind == tAll && (p.beforeLast == tComparison || p.beforeLast == '<' || p.beforeLast == '>'):
-		p.fail(t.Errorf("ALL (subquery) is not supported"))
+		p.fail(t.Errorf("ALL (subquery) is not supported; %s", quantifiedWay))
 	case t.kind == tOffset:
 		p.fail(t.Errorf("unexpected OFFSET; it stands after ORDER BY and before LIMIT"))
 	case t.kind == tUnsupported:
 		p.fail(t.Errorf("%s is not supported", t.text))
 	case t.kind == tName && otherStatements[strings.ToUpper(t.text)] && p.lexer.count == 1:
 		p.fail(t.Errorf("%s is not supported; only queries are", strings.ToUpper(t.text)))
+	case t.kind == tWith && p.beforeLast == tRow, t.kind == tWith && p.beforeLast == tRows:
+		p.fail(t.Errorf("WITH TIES is not supported; select rank() in a subquery, and filter that"))
+	case p.jsonCall != "":
+		p.fail(t.Errorf("unexpected %s; JSON functions such as %s are not supported; %s", abbreviate(t.source), p.jsonCall, suggest.WithoutJSON))
 	default:
 		p.fail(t.Errorf("unexpected %s", abbreviate(t.source)))
 	}

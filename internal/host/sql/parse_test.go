@@ -65,7 +65,7 @@ var mistakes = map[string]string{
 	"SELECT 2nd":                           "line 1:8: '2nd' is not a number; a name that starts with a digit needs double quotes",
 	"SELECT 1 except all SELECT 2":         "line 1:10: EXCEPT ALL is not supported; use EXCEPT, or NOT EXISTS to keep repeated rows",
 	"SELECT 1 LIMIT 1 UNION SELECT 2":      "line 1:18: unexpected 'UNION'",
-	"SELECT 1 > ALL (SELECT 2)":            "line 1:12: ALL (subquery) is not supported",
+	"SELECT 1 > ALL (SELECT 2)":            "line 1:12: ALL (subquery) is not supported; " + quantifiedWay,
 	"SELECT rank() OVER w FROM t":          "line 1:15: a named window is not supported; write the window out in each OVER (…)",
 	"SELECT f() OVER (ROWS 1 FOLLOWING)":   "line 1:18: a frame cannot run from FOLLOWING to CURRENT ROW",
 	"SELECT f() OVER (GROUPS 1 PRECEDING)": "line 1:18: a GROUPS frame is not supported; use ROWS",
