@@ -57,7 +57,7 @@ type intake struct {
 	own        *groups
 	rows, size int64 // of own
 	// waiting has the rows set aside for each bucket. It is nil while own takes them all.
-	waiting []*types.BatchBuilder
+	waiting []aside
 
 	hasher  *keys.Hasher
 	buckets []uint8
@@ -137,7 +137,7 @@ func (w *grouper) take(ctx context.Context, in *intake, batch types.Batch) error
 	}
 	in.rows, in.size = in.rows+int64(batch.Rows), size
 	if size > w.threadBytes() || isFirst && !w.shrinks(in.rows, count) {
-		in.waiting = make([]*types.BatchBuilder, bucketCount)
+		in.waiting = make([]aside, bucketCount)
 	}
 	return nil
 }
@@ -170,26 +170,17 @@ func (w *grouper) setAside(ctx context.Context, in *intake, batch types.Batch) e
 	most := max(min(w.threadBytes(), bytesInAll/int64(w.x.Threads))/bucketCount, fewestBytes)
 	for i := range in.waiting {
 		rows := in.sorted.in(i)
-		if len(rows) == 0 {
+		if len(rows) == 0 || in.waiting[i].add(w.fields, batch, rows) <= most {
 			continue
 		}
-		if in.waiting[i] == nil {
-			in.waiting[i] = types.NewBatchBuilder(w.fields)
-		}
-		waiting := in.waiting[i]
-		waiting.Append(batch, rows)
-		if waiting.Size() <= most {
-			continue
-		}
-		if err := w.passOn(ctx, in.level, i, waiting.Batch()); err != nil {
+		if err := w.passOn(ctx, in.level, i, &in.waiting[i]); err != nil {
 			return err
 		}
-		in.waiting[i] = nil
 	}
 	return nil
 }
 
-func (w *grouper) passOn(ctx context.Context, l *level, index int, batch types.Batch) (err error) {
+func (w *grouper) passOn(ctx context.Context, l *level, index int, rows *aside) (err error) {
 	b := &l.buckets[index]
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -200,7 +191,8 @@ func (w *grouper) passOn(ctx context.Context, l *level, index int, batch types.B
 		}
 	}
 	if b.spilled != nil {
-		if err := appendRows(ctx, b.spilled, batch, types.AllRows(batch.Rows)); err != nil {
+		err := rows.drain(func(batch types.Batch) error { return appendRows(ctx, b.spilled, batch, types.AllRows(batch.Rows)) })
+		if err != nil {
 			return err
 		}
 		return b.spilled.Flush()
@@ -208,7 +200,7 @@ func (w *grouper) passOn(ctx context.Context, l *level, index int, batch types.B
 	if b.groups == nil {
 		b.groups = w.newGroups()
 	}
-	err = w.aggregate(ctx, b.groups, batch)
+	err = rows.drain(func(batch types.Batch) error { return w.aggregate(ctx, b.groups, batch) })
 	size := b.groups.size()
 	w.held.Add(size - b.size)
 	b.size = size
@@ -252,7 +244,7 @@ func (in *intake) divide(ctx context.Context, isAlone bool) error {
 func (w *grouper) finishBucket(ctx context.Context, l *level, intakes []*intake, index int, out sink) error {
 	b := &l.buckets[index]
 	hasRows := func(in *intake) bool {
-		return len(in.own.buckets.in(index)) > 0 || in.waiting != nil && in.waiting[index] != nil
+		return len(in.own.buckets.in(index)) > 0 || in.waiting != nil && len(in.waiting[index].chunks) > 0
 	}
 	if b.groups == nil && b.spilled == nil && !slices.ContainsFunc(intakes, hasRows) {
 		return nil
@@ -275,13 +267,12 @@ func (w *grouper) finishBucket(ctx context.Context, l *level, intakes []*intake,
 		}
 	}
 	for _, in := range intakes {
-		if in.waiting == nil || in.waiting[index] == nil {
+		if in.waiting == nil {
 			continue
 		}
-		if err := take(in.waiting[index].Batch()); err != nil {
+		if err := in.waiting[index].drain(take); err != nil {
 			return err
 		}
-		in.waiting[index] = nil
 	}
 	if next.waiting == nil {
 		defer w.lone[w.thread].release()
