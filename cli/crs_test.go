@@ -26,3 +26,33 @@ func TestGeoJSONIsNotTakenForDegreesAgainstItsWord(t *testing.T) {
 	}
 	assert.Contains(t, refusalOf(t, "info", "mixed.geojsonl"), "line 2, column 1: this feature's CRS is EPSG:3857, and an earlier one's is OGC:CRS84")
 }
+
+func TestEveryWayToNameACRSInGeoJSON(t *testing.T) {
+	for _, member := range []string{
+		`{"type":"EPSG","properties":{"code":27700}}`, `{"type":"EPSG","properties":{"code":"27700"}}`,
+		`{"type":"OGC","properties":{"urn":"urn:ogc:def:crs:EPSG::27700"}}`,
+	} {
+		workIn(t, "a.geojson", `{"type":"FeatureCollection","crs":`+member+`,"features":[]}`)
+		assert.Regexp(t, "CRS +EPSG:27700", outputOf(t, "info", "a.geojson"), member)
+	}
+}
+
+func TestDegreesWithHeightsAreGeoJSONsOwnCRS(t *testing.T) {
+	workIn(t, "a.csv", "g\nSRID=4979;POINT Z (1 2 3)\n")
+	for _, name := range []string{"a.geojson", "a.geojsonl"} {
+		assert.Equal(t, ending{}, invoke(t, "", "convert", "a.csv", name))
+		assert.Contains(t, contentOf(t, name), "[1,2,3]")
+	}
+	assert.Regexp(t, "CRS +EPSG:4979", outputOf(t, "info", "a.geojson"))
+}
+
+func TestLongitudeAndLatitudeAreFoundWithinNames(t *testing.T) {
+	workIn(t, "zones.csv", "g\nSRID=2263;POINT (1 2)\n", "trips.csv", "pickup_longitude,pickup_latitude,Lon DD,Lat DD,long_side,lat_side2\n1,2,1,2,1,2\n")
+	join := func(ordinates string) string {
+		return "SELECT count(*) FROM 'zones.csv' JOIN 'trips.csv' ON ST_Intersects(g, ST_Point(" + ordinates + "))"
+	}
+	for _, ordinates := range []string{"pickup_longitude, pickup_latitude", `"Lon DD", "Lat DD"`} {
+		assert.Contains(t, refusalOf(t, "query", join(ordinates)), "EPSG:2263 and OGC:CRS84")
+	}
+	assert.Equal(t, [][]any{{1.0}}, replyTo(t, join("long_side, lat_side2")).Rows)
+}

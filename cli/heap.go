@@ -45,7 +45,7 @@ func limitHeap(bytes int64) (restore func()) {
 // large buffers of plain bytes, which cost little to mark.
 func spareHeap() (restore func()) {
 	expectFiles()
-	const garbagePercent = 25
+	const garbagePercent = 20
 	before := debug.SetGCPercent(garbagePercent)
 	return func() { debug.SetGCPercent(before) }
 }

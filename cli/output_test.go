@@ -149,3 +149,13 @@ func TestTheProgressBarShowsRowsAndIsErased(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `(^|\r) {40,}\r$`, string(rest))
 }
+
+func TestStandardInputIsNotReplacedByAccident(t *testing.T) {
+	workIn(t, "a.csv", "n\n1\n")
+	redirected, err := os.Open("a.csv")
+	require.NoError(t, err)
+	defer redirected.Close()
+	var messages strings.Builder
+	assert.Equal(t, 1, run(t.Context(), prestoFunctions(), []string{"query", "-o", "a.csv", "SELECT 2 FROM '-'"}, redirected, &messages, &messages))
+	assert.Contains(t, messages.String(), "--overwrite")
+}

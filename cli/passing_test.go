@@ -171,7 +171,7 @@ func TestGeometryPassesThroughWithZMAndWinding(t *testing.T) {
 	workIn(t)
 	outputs := [][]string{
 		{"out.parquet"}, {"out.parquet", "--geoparquet=2.0"}, {"out.parquet", "--encoding=native"},
-		{"out.arrow"}, {"out.arrow", "--encoding=native"}, {"out.csv"},
+		{"out.arrow"}, {"out.arrow", "--encoding=native"}, {"out.arrows"}, {"out.csv"}, {"out.tsv"}, {"out.parquet", "--geoparquet=1.0"},
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		first := types.Kind(rapid.IntRange(0, 5).Draw(r, "kind"))

@@ -71,6 +71,42 @@ def test_the_metadata_of_pandas_is_kept_only_for_the_same_columns(tmp_path):
     assert (other["key"][0], other["n"][0]) == ("a", 0.5)
 
 
+@pytest.mark.parametrize("name", ["id", None])
+def test_an_index_that_pandas_stores_as_a_range(name, tmp_path):
+    frame = geopandas.GeoDataFrame(
+        {"n": pandas.array([1, None, 3], "Int64")},
+        geometry=shapely.points([0, 90, 1], 0),
+        index=pandas.RangeIndex(5, 8, name=name),
+    )
+    frame.to_parquet(tmp_path / "in.parquet")
+    rhumb("convert", tmp_path / "in.parquet", tmp_path / "kept.parquet", "--no-sort")
+    pandas.testing.assert_frame_equal(geopandas.read_parquet(tmp_path / "kept.parquet"), frame)
+    rhumb("convert", tmp_path / "in.parquet", tmp_path / "sorted.parquet")
+    rhumb("query", "-o", tmp_path / "ordered.parquet", f"SELECT * FROM '{tmp_path}/in.parquet' ORDER BY n")
+    relabelled = frame.iloc[[0, 2, 1]].reset_index(drop=True)
+    for path, want in ("sorted.parquet", frame if name else relabelled), ("ordered.parquet", relabelled):
+        pandas.testing.assert_frame_equal(geopandas.read_parquet(tmp_path / path), want)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_second_geometry_column_brings_no_other(way, tmp_path):
+    points = geopandas.GeoSeries(shapely.points([1, 2], 3), crs=3857)
+    frame = geopandas.GeoDataFrame({"label": points, "geometry": points.to_crs(4326)})
+    frame.to_parquet(tmp_path / "in.parquet")
+    rhumb("convert", tmp_path / "in.parquet", tmp_path / "out.parquet", "--no-sort", *WAYS[way])
+    pandas.testing.assert_frame_equal(geopandas.read_parquet(tmp_path / "out.parquet"), frame)
+
+
+def test_an_epoch_goes_with_the_coordinates(tmp_path):
+    for name, epoch in ("a", 2020.5), ("b", 2010):
+        pq.write_table(described({"g": [TRIANGLE]}, epoch=epoch), tmp_path / f"{name}.parquet")
+    other = f"(SELECT g FROM '{tmp_path}/b.parquet')"
+    epochs = {"ST_Centroid(g)": 2020.5, "ST_Union(g, ST_Point(1, 9))": 2020.5, f"ST_Union(g, {other})": None}
+    for shape, epoch in (epochs | {"ST_Transform(g, 3857)": None}).items():
+        out = select(f"{shape} AS g", tmp_path / "a.parquet", tmp_path / "out.parquet")
+        assert geo_of(out)["columns"]["g"].get("epoch") == epoch
+
+
 def test_edges_on_the_ellipsoid_keep_their_name(tmp_path):
     pq.write_table(described({"g": [TRIANGLE]}, {"version": "2.0.0"}, edges="karney"), tmp_path / "in.parquet")
     newer = select("*", tmp_path / "in.parquet", tmp_path / "2.parquet", *WAYS["2.0"])
@@ -225,7 +261,7 @@ def test_repeated_names_are_numbered_in_every_format(tmp_path):
     for extension, read in readers.items():
         rhumb("query", "-o", tmp_path / f"out.{extension}", sql)
         frame = read(tmp_path / f"out.{extension}")
-        assert sorted(set(frame.columns) - {"geometry_2_bbox"}) == ["geometry", "geometry_2", "n", "n_2", "n_3"]
+        assert sorted(frame.columns) == ["geometry", "geometry_2", "n", "n_2", "n_3"]
         assert frame["n_2"][0] == 3
     for extension in "gpkg", "fgb":
         rhumb("query", "-o", tmp_path / f"out.{extension}", "SELECT 1 AS N, 2 AS n, ST_Point(1, 2) AS geometry")

@@ -107,6 +107,16 @@ def test_categories_of_several_files_and_row_groups_are_all_kept(tmp_path):
             assert values.to_pylist() == [f"{prefix}{i}" for prefix in "abc" for i in range(100)]
 
 
+def test_a_far_int96_date_is_converted_wherever_it_comes(tmp_path):
+    times = [datetime.datetime(2024, 3, 1, 8, 0, 0, 1)] * 5000 + [datetime.datetime(9999, 12, 31)]
+    (tmp_path / "parts").mkdir()
+    for name, part in {"whole": times, "parts/a": times[:-1], "parts/b": times[-1:]}.items():
+        pq.write_table(pa.table({"t": part}), tmp_path / f"{name}.parquet", use_deprecated_int96_timestamps=True)
+    for source in "whole.parquet", "parts":
+        out = passed("convert", tmp_path / source, tmp_path / "out.parquet", "--overwrite")
+        assert pq.read_table(out)["t"].to_pylist() == times
+
+
 def test_a_computed_zoned_timestamp_is_a_timestamp(tmp_path):
     rhumb(
         "query",

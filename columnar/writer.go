@@ -48,7 +48,7 @@ type Sink interface {
 // NewWriter returns a sink that writes batches with these fields to w.
 //
 // With Native or Sort nothing can be written until all rows are seen. They wait in memory, and past
-// 256 MB in unnamed files in the temporary directory.
+// 64 MB in unnamed files in the temporary directory.
 func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (Sink, error) {
 	return columnfile.NewWriter(w, fields, columnfile.WriterOptions{
 		Format: columnfile.Format(options.Format), Version: options.Version, Native: options.Native, Sort: options.Sort,

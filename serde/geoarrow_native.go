@@ -24,6 +24,35 @@ type nativeReader struct {
 	// So are its Z and M, in each of extra.
 	dimensions types.Dimensions
 	extra      [][]float64
+	// gappy has the inner lists, the vertices and the ordinates, as far as they have NULLs. GeoArrow allows none
+	// there, but plain lists and structs, as SQL engines make them, do.
+	gappy []innerSpan
+}
+
+// innerSpan has width slots for each element of the list at level.
+type innerSpan struct {
+	arrowbridge.Span
+	level, width int
+}
+
+var errNullPart = types.Errorf(types.InvalidFunctionArgument, "a part, a vertex or an ordinate of the geometry is NULL")
+
+func (r *nativeReader) watch(s arrowbridge.Span, level, width int) {
+	if s.Data.NullN() != 0 {
+		r.gappy = append(r.gappy, innerSpan{s, level, width})
+	}
+}
+
+// checkElements refuses a NULL in the elements from start up to end of the list at level.
+func (r *nativeReader) checkElements(level, start, end int) error {
+	for _, s := range r.gappy {
+		for slot := start * s.width; s.level == level && slot < end*s.width; slot++ {
+			if s.IsNull(slot) {
+				return errNullPart
+			}
+		}
+	}
+	return nil
 }
 
 func (d *geoArrowReader) nativeReader(kind types.Kind, s arrowbridge.Span) *nativeReader {
@@ -31,10 +60,14 @@ func (d *geoArrowReader) nativeReader(kind types.Kind, s arrowbridge.Span) *nati
 	for depth := range listNames[kind] {
 		r.lists[depth], s = s.Offsets(), arrowbridge.SpanOf(s.Data.Children()[0])
 		r.counts[depth] = s.Length
+		r.watch(s, depth, 1)
 	}
 	ordinates := func(child int) []float64 {
 		start, end := s.Offset*r.stride, (s.Offset+s.Length)*r.stride
-		all := arrowbridge.Slots[float64](arrowbridge.SpanOf(s.Data.Children()[child]), 1)
+		values := arrowbridge.SpanOf(s.Data.Children()[child])
+		all := arrowbridge.Slots[float64](values, 1)
+		values.Offset += start
+		r.watch(values, len(listNames[kind])-1, r.stride)
 		return all[:len(all):len(all)][start:end]
 	}
 	var axis func(place int) []float64
@@ -78,6 +111,9 @@ func (r *nativeReader) vertices(start, end int) []float64 {
 
 func (r *nativeReader) read(slot int) (types.Geometry, error) {
 	if r.kind == types.Point {
+		if r.gappy != nil && r.checkElements(-1, slot, slot+1) != nil {
+			return types.Geometry{}, r.whyNoPoint(slot)
+		}
 		g := types.PointAt(r.vertices(slot, slot+1))
 		if r.extra != nil {
 			g = r.withZM(g, slot)
@@ -87,8 +123,10 @@ func (r *nativeReader) read(slot int) (types.Geometry, error) {
 	start, end, err := r.lists[0].Within(slot, r.counts[0])
 	var ends [3][]int32
 	depth := len(listNames[r.kind])
-	for level := 1; level < depth && err == nil; level++ {
-		ends[level], start, end, err = r.descend(level, start, end)
+	for level := 1; level <= depth && err == nil; level++ {
+		if err = r.checkElements(level-1, start, end); err == nil && level < depth {
+			ends[level], start, end, err = r.descend(level, start, end)
+		}
 	}
 	if err != nil {
 		return types.Geometry{}, err
@@ -109,6 +147,22 @@ func (r *nativeReader) read(slot int) (types.Geometry, error) {
 		return new(Decoder).ReadWKB(r.arena, AppendExactWKB(nil, g))
 	}
 	return g, nil
+}
+
+// whyNoPoint is for a point that lacks an ordinate. One that lacks them all is NULL.
+func (r *nativeReader) whyNoPoint(slot int) error {
+	lacking := 0
+	for _, s := range r.gappy {
+		for at := slot * s.width; at < (slot+1)*s.width; at++ {
+			if s.IsNull(at) {
+				lacking++
+			}
+		}
+	}
+	if lacking == 2+len(r.extra) {
+		return arrowbridge.ErrNullSlot
+	}
+	return errNullPart
 }
 
 // descend returns the range of elements in the slots from start up to end of a list, and where each

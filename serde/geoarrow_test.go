@@ -108,3 +108,37 @@ func TestArraysOfOtherWritersAreRead(t *testing.T) {
 		require.Equal(t, []string{c.want, c.want}, columnTexts(read, exactText))
 	}
 }
+
+func TestANullInsideNativeGeometryIsNeverReadAsZero(t *testing.T) {
+	number := arrow.PrimitiveTypes.Float64
+	separate := arrow.StructOf(arrow.Field{Name: "x", Type: number, Nullable: true}, arrow.Field{Name: "y", Type: number, Nullable: true})
+	interleaved := arrow.FixedSizeListOf(2, number)
+	for _, c := range []struct {
+		kind      string
+		typ       arrow.DataType
+		good, odd string
+		isBad     bool
+	}{
+		{"point", separate, `{"x":1,"y":2}`, `{"x":null,"y":null}`, false},
+		{"point", interleaved, `[1,2]`, `[null,null]`, false},
+		{"point", separate, `{"x":1,"y":2}`, `{"x":1,"y":null}`, true},
+		{"linestring", arrow.ListOf(separate), `[{"x":1,"y":2},{"x":3,"y":4}]`, `[{"x":1,"y":2},null]`, true},
+		{"multipoint", arrow.ListOf(interleaved), `[[1,2]]`, `[[1,2],[3,null]]`, true},
+		{"multilinestring", arrow.ListOf(arrow.ListOf(interleaved)), `[[[1,2],[3,4]]]`, `[[[1,2],[3,4]],null]`, true},
+	} {
+		values, _, err := array.FromJSON(memory.DefaultAllocator, c.typ, strings.NewReader("["+c.good+","+c.odd+",null,"+c.good+"]"))
+		require.NoError(t, err)
+		field := arrow.Field{Name: "g", Type: c.typ, Metadata: arrow.NewMetadata([]string{"ARROW:extension:name"}, []string{"geoarrow." + c.kind})}
+		fields, err := serde.FieldsFromArrow(arrow.NewSchema([]arrow.Field{field}, nil), nil)
+		require.NoError(t, err)
+		reader := serde.NewArrowReader(fields)
+		read, err := reader.ReadColumn(0, field, array.NewSlice(values, 1, 4), nil)
+		if c.isBad {
+			require.ErrorContains(t, err, "is NULL", c.odd)
+			read, err = reader.ReadColumn(0, field, array.NewSlice(values, 2, 4), nil)
+		}
+		require.NoError(t, err, c.odd)
+		require.True(t, read.IsNull(0), c.odd)
+		require.False(t, read.IsNull(int32(read.Len()-1)), c.odd)
+	}
+}

@@ -13,7 +13,10 @@ import (
 )
 
 // heldBytes is how much of a table a writer keeps in memory.
-const heldBytes = 128 << 20
+const heldBytes = 64 << 20
+
+// mostBuckets bounds a sort's buckets. Each gathers a chunk in memory, and all those have to fit too.
+const mostBuckets = 4096
 
 // deferredWriter holds rows back until their kinds, which decide a native layout, their order and
 // their dictionaries are known.
@@ -154,7 +157,7 @@ func (w *deferredWriter) sortExternally(order []int32, write func(types.Batch) e
 	ranges := w.bucketRanges(order)
 	buckets, bucketOf := make([]*spill.Run, len(ranges)), make([]uint16, len(order))
 	for i, rows := range ranges {
-		buckets[i] = file.NewRun(int(min(batchBytes, w.budget/int64(2*len(buckets)))))
+		buckets[i] = file.NewRun(int(min(batchBytes, w.budget/int64(min(8*len(buckets), 2*mostBuckets)))))
 		for _, row := range rows {
 			bucketOf[row] = uint16(i)
 		}
@@ -187,13 +190,11 @@ func (w *deferredWriter) sortExternally(order []int32, write func(types.Batch) e
 
 // bucketRanges cuts the order by the rows' sizes. A bucket leaves most of the budget to the row group that is being written.
 func (w *deferredWriter) bucketRanges(order []int32) (ranges [][]int32) {
-	// Each bucket gathers a chunk in memory, and all those have to fit too.
-	const mostBuckets = 4096
 	var total, size int64
 	for _, rowSize := range w.sizes {
 		total += int64(rowSize)
 	}
-	start, most := 0, max(w.budget/4, total/mostBuckets)
+	start, most := 0, max(w.budget/8, total/mostBuckets)
 	for i, row := range order {
 		if size += int64(w.sizes[row]); size >= most || i == len(order)-1 {
 			ranges, start, size = append(ranges, order[start:i+1]), i+1, 0

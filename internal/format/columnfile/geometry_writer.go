@@ -40,7 +40,7 @@ type geometryWriter struct {
 // newGeometryWriter sets field index of the stored fields, and appends the one that it derives.
 // With options.Native, the field's kinds are exact. boxes is the field that seems to hold its boxes, or -1.
 func newGeometryWriter(
-	index, boxes int, field types.Field, stored []arrow.Field, options WriterOptions,
+	index, boxes int, isPrimary bool, field types.Field, stored []arrow.Field, options WriterOptions,
 ) (*geometryWriter, []arrow.Field) {
 	g := &geometryWriter{index: index, field: field, geo: describeGeometry(field, options.Version, options.Warn), derived: -1}
 	g.extent, g.lowZM, g.highZM = types.EmptyBox(), [2]float64{math.Inf(1), math.Inf(1)}, [2]float64{math.Inf(-1), math.Inf(-1)}
@@ -60,7 +60,7 @@ func newGeometryWriter(
 	case options.Version == "1.0" || g.geo.Edges != "":
 	case boxes >= 0:
 		g.geo.Covering, g.derived, g.isCoveringGiven = newCovering(stored[boxes].Name), boxes, true
-	default:
+	case isPrimary: // GeoPandas shows any other's as one more column
 		name := freeName(stored, "bbox", field.Name+"_bbox")
 		g.geo.Covering, g.derived = newCovering(name), len(stored)
 		stored = append(stored, arrow.Field{Name: name, Type: coveringType(), Nullable: stored[index].Nullable})

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -47,7 +48,38 @@ func (s *parquetScan) startsWithFarDate(leaf int) (isFar bool) {
 		if t.Truncate(types.Microseconds) != t {
 			return false
 		}
-		isFar = isFar || t.Time().Before(time.Unix(0, math.MinInt64)) || t.Time().After(time.Unix(0, math.MaxInt64))
+		isFar = isFar || isFarDate(t)
 	}
 	return isFar
+}
+
+// farTimestamp has the range for any date.
+var farTimestamp = &arrow.TimestampType{Unit: arrow.Microsecond}
+
+func isFarDate(t types.PreciseTimestamp) bool {
+	return t.Time().Before(time.Unix(0, math.MinInt64)) || t.Time().After(time.Unix(0, math.MaxInt64))
+}
+
+// FitInt96 returns a field of a table that is about to be copied whole. A column of INT96 timestamps that was taken for
+// nanoseconds is read through first, and is written in microseconds if any row of any file has a far date and none a finer time.
+func FitInt96(ctx context.Context, source table.Source, column int) (types.Field, error) {
+	field := source.Fields()[column]
+	facts := provenance.Of(field)
+	if !facts.IsInt96 || field.Type != types.TimestampType.WithPrecision(types.Nanoseconds) {
+		return field, nil
+	}
+	isFar, isFine := false, false
+	err := table.EachBatch(ctx, source, table.Request{Columns: []int{column}}, func(batch types.Batch) error {
+		for row := range int32(batch.Rows) {
+			if values := batch.Columns[0]; !values.IsNull(row) {
+				t := types.At[types.PreciseTimestamp](values, row)
+				isFar, isFine = isFar || isFarDate(t), isFine || t.Truncate(types.Microseconds) != t
+			}
+		}
+		return nil
+	})
+	if isFar && !isFine {
+		facts.Arrow.Type = farTimestamp
+	}
+	return provenance.With(field, facts), err
 }

@@ -6,19 +6,17 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// pageSize is the least that a page holds: so many rows or so many vertices. Most hold less than twice that.
-type pageSize struct{ rows, vertices int }
+// pageSize is the least that a page holds: so many rows, so many vertices, or with the other columns' pages so many bytes.
+// Most hold less than twice that. The bytes count since writers and readers hold many copies of a page.
+type pageSize struct{ rows, vertices, bytes int }
 
 // A page is the least that a box filter can skip, and all that the compressor sees at once. Coordinate
 // columns are chosen for their size, so they get larger pages. docs/files.md has what these sizes
 // cost and skip.
 var (
-	wkbPage    = pageSize{rows: 2048, vertices: 32 << 10}
-	nativePage = pageSize{rows: 5120, vertices: 64 << 10}
+	wkbPage    = pageSize{rows: 2048, vertices: 32 << 10, bytes: 512 << 10}
+	nativePage = pageSize{rows: 5120, vertices: 64 << 10, bytes: 2 << 20}
 )
-
-// pageBytes makes pages of large rows shorter, since writers and readers hold several copies of a page.
-const pageBytes = 2 << 20
 
 // pageBreaker chooses where the pages of a row group end. Sorted rows jump wherever the curve leaves
 // the data, and a page across a jump has a box that most box filters meet. So pages end at the jumps.
@@ -35,7 +33,7 @@ func newPageBreaker(size pageSize) *pageBreaker {
 
 // add takes in rows whose columns have so many bytes in all.
 func (c *pageBreaker) add(column *types.Column, bytes int) {
-	least := max(1/float64(c.size.rows), float64(bytes)/float64(column.Len())/pageBytes)
+	least := max(1/float64(c.size.rows), float64(bytes)/float64(column.Len())/float64(c.size.bytes))
 	values := types.Values[types.Geometry](column)
 	for row, position := range column.Positions() {
 		box, share := types.EmptyBox(), least

@@ -234,9 +234,10 @@ func (f *parquetFile) coveringColumn(c *parquetColumn) *parquetColumn {
 	return nil
 }
 
-// IsDerived implements [table.Deriver].
+// IsDerived implements [table.Deriver], for the covering that a writer would make again.
 func (f *parquetFile) IsDerived(field int) bool {
-	return slices.ContainsFunc(f.columns, func(c *parquetColumn) bool { return f.coveringColumn(c) == f.columns[field] })
+	primary := provenance.PrimaryGeometry(f.fields)
+	return primary >= 0 && f.coveringColumn(f.columns[primary]) == f.columns[field]
 }
 
 func (f *parquetFile) column(name string) *parquetColumn {

@@ -186,6 +186,7 @@ func (f *parquetFile) addLeafFacts(facts *provenance.Facts, leaves []int) []int 
 	if len(facts.Parts) > 0 {
 		return leaves
 	}
+	_, facts.IsInt96 = f.int96[leaves[0]]
 	switch logical := f.footer.Schema.Column(leaves[0]).LogicalType().(type) {
 	case schema.BSONLogicalType, schema.EnumLogicalType, schema.IntervalLogicalType, schema.TimeLogicalType:
 		facts.Parquet = logical

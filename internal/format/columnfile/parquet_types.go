@@ -73,6 +73,9 @@ func parquetType(t arrow.DataType) arrow.DataType {
 	if id := storage.ID(); arrow.IsUnsignedInteger(id) || id == arrow.FLOAT16 || id == arrow.FIXED_SIZE_BINARY {
 		return storage
 	}
+	if arrow.TypeEqual(storage, farTimestamp) {
+		return storage
+	}
 	return nil
 }
 

@@ -15,8 +15,9 @@ import (
 	"github.com/rhumb-geo/rhumb/types"
 )
 
-// rowGroupBytes ends a row group of large rows early, since a writer holds a whole one in memory.
-const rowGroupBytes = 64 << 20
+// rowGroupBytes ends a row group of large rows early, since a writer holds a whole one in memory,
+// and arrow-go's pool of buffers grows to twice as much.
+const rowGroupBytes = 24 << 20
 
 // parquetWriter writes GeoParquet. The columns that it derives from geometry follow the table's own.
 type parquetWriter struct {
@@ -59,7 +60,7 @@ func (w *parquetWriter) chooseSchema(first types.Batch) {
 		}
 		var g *geometryWriter
 		boxes := findBoxes(fields, first, i, func(field int) bool { return w.geometryAt(field) == nil })
-		g, stored = newGeometryWriter(i, boxes, field, stored, options)
+		g, stored = newGeometryWriter(i, boxes, i == w.primary, field, stored, options)
 		w.geometries, w.origin[i] = append(w.geometries, g), stored[i]
 	}
 	w.origin = append(w.origin, stored[len(fields):]...)

@@ -268,7 +268,7 @@ func TestPagesEndWhereRowsJump(t *testing.T) {
 			points = append(points, arena.Point(float64(1000*town+i), 0))
 		}
 	}
-	cutter := newPageBreaker(pageSize{rows: 10, vertices: 100})
+	cutter := newPageBreaker(pageSize{rows: 10, vertices: 100, bytes: 1 << 20})
 	for range 2 {
 		cutter.add(types.NewColumn(types.GeometryType, points, nil), 0)
 		assert.Equal(t, []int{13, 30, 41}, cutter.endGroup())

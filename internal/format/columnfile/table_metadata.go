@@ -1,7 +1,6 @@
 package columnfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -93,30 +92,17 @@ func keptMetadata(fields []types.Field) (arrow.Metadata, provenance.Members) {
 		return arrow.Metadata{}, nil
 	}
 	isUnchanged = isUnchanged && whole.Columns != nil && !slices.ContainsFunc(whole.Columns, func(name string) bool { return !names[name] })
-	return provenance.FilterMetadata(whole.Metadata, func(key, value string) bool {
-		return !describesColumns(key) || isUnchanged && (key != "pandas" || !labelsRowsByPlace(value))
-	}), whole.Geo
+	kept := provenance.FilterMetadata(whole.Metadata, func(key, _ string) bool { return !describesColumns(key) || isUnchanged })
+	if i := kept.FindKey(pandasKey); i >= 0 && !provenance.Of(fields[0]).InOrder {
+		kept.Values()[i] = withoutLabelsByPlace(kept.Values()[i])
+	}
+	return kept, whole.Geo
 }
 
 // describesColumns knows the schemas of pandas, R, Spark and Hugging Face, and such as Avro's, Iceberg's and GDAL's.
 func describesColumns(key string) bool {
-	return slices.Contains([]string{"pandas", "r", "org.apache.spark.sql.parquet.row.metadata", "huggingface"}, key) ||
+	return slices.Contains([]string{pandasKey, "r", "org.apache.spark.sql.parquet.row.metadata", "huggingface"}, key) ||
 		strings.HasSuffix(key, "schema")
-}
-
-// labelsRowsByPlace reports whether pandas would give rows labels other than 0, 1, 2 and so on, by an order that may have changed.
-func labelsRowsByPlace(pandas string) bool {
-	var described struct {
-		Indexes []json.RawMessage `json:"index_columns"`
-	}
-	_ = json.Unmarshal([]byte(pandas), &described) // what is not JSON labels nothing
-	return slices.ContainsFunc(described.Indexes, func(index json.RawMessage) bool {
-		numbers := decodeOrZero[struct {
-			Name        *string
-			Start, Step int64
-		}](index)
-		return bytes.HasPrefix(index, []byte("{")) && (numbers.Name != nil || numbers.Start != 0 || numbers.Step != 1)
-	})
 }
 
 // fileMetadata returns the metadata to write for the fields, with GeoParquet's if any has an entry in columns.

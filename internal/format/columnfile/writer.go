@@ -55,6 +55,15 @@ func NewWriter(w io.Writer, fields []types.Field, options WriterOptions) (table.
 	if err := options.check(fields); err != nil {
 		return nil, err
 	}
+	switch {
+	case !options.Sort || !slices.ContainsFunc(fields, types.Field.IsSpatial):
+		options.Sort = false
+	case keepsOrder(fields):
+		options.Sort = false
+		options.Warn("the rows are not sorted, since pandas finds its named index by their order; save the frame after reset_index to have them sorted")
+	default:
+		fields = outOfOrder(fields)
+	}
 	w = watchedWriter{options.Context, w}
 	open := func(fields []types.Field) table.Sink {
 		if options.Format == Parquet {

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 
+	"github.com/rhumb-geo/rhumb/internal/format/columnfile"
 	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
@@ -12,10 +13,17 @@ import (
 func Copy(ctx context.Context, source table.Source, path string, options WriteOptions, stats *table.Stats) error {
 	request := table.Request{Stats: stats}
 	var fields []types.Field
-	for i, field := range source.Fields() {
-		if !isDerived(source, i) {
-			request.Columns, fields = append(request.Columns, i), append(fields, provenance.KeepRequired(field))
+	for i := range source.Fields() {
+		if isDerived(source, i) {
+			continue
 		}
+		field, err := columnfile.FitInt96(ctx, source, i)
+		if err != nil {
+			return err
+		}
+		facts := provenance.Of(provenance.KeepRequired(field))
+		facts.InOrder = true
+		request.Columns, fields = append(request.Columns, i), append(fields, provenance.With(field, facts))
 	}
 	output, err := Create(path, fields, options)
 	if err != nil {

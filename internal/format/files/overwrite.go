@@ -28,6 +28,9 @@ func (o Opener) CheckInput(path string) error {
 	}
 	path, _ = cutLayer(path)
 	input, err := os.Stat(path)
+	if redirected, ok := o.standardFile(); ok && isStandardInput(path) {
+		input, err = redirected.Stat()
+	}
 	switch {
 	case err == nil && input.Mode().IsRegular() && isFile(o.Output, input):
 		return userError("the output %s is the input %s; %w", o.Output, path, ErrOutputIsInput)
@@ -37,6 +40,14 @@ func (o Opener) CheckInput(path string) error {
 			o.Output, path, ErrOutputIsInput)
 	}
 	return nil
+}
+
+func (o Opener) standardFile() (*os.File, bool) {
+	if o.Inputs == nil {
+		return nil, false
+	}
+	file, ok := o.Inputs.Standard.(*os.File)
+	return file, ok
 }
 
 func isFile(path string, file os.FileInfo) bool {

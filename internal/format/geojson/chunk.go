@@ -58,8 +58,8 @@ func (t *source) newChunker(text io.Reader, maxFeatures int) *chunker {
 		text = transform.NewReader(text, &nonfinite.Quoter{Quoted: func(end int64) { c.quotes = append(c.quotes, end) }})
 	}
 	c.text = &featureText{text: text}
-	// Duplicate names are left to the goroutines that parse features.
-	c.json = jsontext.NewDecoder(c.text, jsontext.AllowDuplicateNames(true))
+	// Duplicate names and bad text are left to the goroutines that parse features.
+	c.json = jsontext.NewDecoder(c.text, jsontext.AllowDuplicateNames(true), anyText)
 	return c
 }
 
@@ -227,8 +227,6 @@ func syntaxError(err error, inFile func(offset int64) int64) error {
 		return textfile.ErrorAt(offset, "the JSON ends too early; was the file cut short?")
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return textfile.ErrorAt(offset, "an object has two members named %s", textfile.Quote(syntax.JSONPointer.LastToken()))
-	case strings.Contains(syntax.Err.Error(), "UTF-8"):
-		return textfile.ErrorAt(offset, "the text is not UTF-8; save the file as UTF-8")
 	}
 	return textfile.ErrorAt(offset, "this is not JSON: %v", syntax.Err)
 }

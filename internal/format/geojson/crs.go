@@ -23,15 +23,29 @@ const (
 	sphericalEdges = `"edges":"spherical",`
 )
 
-type crsMember struct{ Properties struct{ Name string } }
+// withHeights names GeoJSON's own CRS with its third axis, which is what GDAL reports for a file that has Z.
+var withHeights = []string{"EPSG:4979", "OGC:CRS84H"}
+
+// crsMember has a name, or in the drafts before GeoJSON 1.0 a URN or one of EPSG's codes.
+type crsMember struct {
+	Type       string
+	Properties struct {
+		Name, URN string
+		Code      json.Number
+	}
+}
 
 // name is empty for a member that gives none.
 func (m crsMember) name() string {
-	if urn, ok := strings.CutPrefix(m.Properties.Name, crsURN); ok && strings.Count(urn, ":") == 2 {
+	if strings.EqualFold(m.Type, "EPSG") && m.Properties.Code != "" {
+		return "EPSG:" + m.Properties.Code.String()
+	}
+	name := cmp.Or(m.Properties.Name, m.Properties.URN)
+	if urn, ok := strings.CutPrefix(name, crsURN); ok && strings.Count(urn, ":") == 2 {
 		parts := strings.Split(urn, ":") // authority, version, code
 		return parts[0] + ":" + parts[2]
 	}
-	return m.Properties.Name
+	return name
 }
 
 // crsMemberOf names a CRS by its identifier, or else by its whole definition.

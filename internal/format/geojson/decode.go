@@ -16,12 +16,13 @@ type decoder struct {
 	parser   featureParser
 	geometry serde.Decoder
 	byField  []*types.Column // nil where the field is not wanted
+	wanted   []int
 	columns  []*types.Column
-	marks    []badvalue.Mark // of the geometry
+	marks    map[int][]badvalue.Mark // by field
 }
 
 func (t *source) newDecoder(wanted []int) textfile.Decoder[block] {
-	d := &decoder{source: t, byField: make([]*types.Column, len(t.Columns))}
+	d := &decoder{source: t, wanted: wanted, marks: map[int][]badvalue.Mark{}, byField: make([]*types.Column, len(t.Columns))}
 	for _, field := range wanted {
 		if d.byField[field] == nil {
 			d.byField[field] = types.NewBuffer(t.Columns[field].Type)
@@ -42,27 +43,26 @@ func (d *decoder) Decode(b *block) (types.Batch, error) {
 			column.SetNull(row)
 		}
 	}
-	d.marks = d.marks[:0]
+	clear(d.marks)
 	err := d.parser.each(b, d.decodeFeature)
 	batch.Columns = slices.Clone(d.columns)
 	for i, column := range batch.Columns {
-		if column.Type().Physical() == types.GeometryType {
-			batch.Columns[i] = badvalue.With(column, d.marks)
-		}
+		batch.Columns[i] = badvalue.With(column, d.marks[d.wanted[i]])
 	}
 	return batch, err
 }
 
 func (d *decoder) decodeFeature(row int32, f *feature) error {
-	if d.hasID && !d.set(0, row, f.id) {
+	if d.hasID && !d.set(0, row, f.offset, f.id) {
 		return textfile.ChangedAt(f.offset)
 	}
 	for _, p := range f.properties {
-		if field, ok := d.properties[p.name]; !ok || !d.set(field, row, p.value) {
+		if field, ok := d.properties[p.name]; !ok || !d.set(field, row, f.offset, p.value) {
 			return textfile.ChangedAt(f.offset)
 		}
 	}
-	column := d.byField[len(d.byField)-1]
+	field := len(d.byField) - 1
+	column := d.byField[field]
 	if column == nil || f.geometry == "" {
 		return nil
 	}
@@ -70,15 +70,20 @@ func (d *decoder) decodeFeature(row int32, f *feature) error {
 	if err == nil {
 		types.Values[types.Geometry](column)[row], column.Nulls()[row] = g, false
 	} else if !isUnlocated(f.geometry) {
-		d.marks = append(d.marks, d.BadValueAt(row, f.offset, "the feature's geometry cannot be read: %w", err))
+		d.marks[field] = append(d.marks[field], d.BadValueAt(row, f.offset, "the feature's geometry cannot be read: %w", err))
 	}
 	return nil
 }
 
 // set reports whether the value fits the field's column, if that is wanted.
-func (d *decoder) set(field int, row int32, value string) (ok bool) {
+func (d *decoder) set(field int, row int32, offset int64, value string) (ok bool) {
 	column := d.byField[field]
 	if column == nil || value == "" {
+		return true
+	}
+	if column.Type() == types.Varchar && hasHalfPair(value) {
+		d.marks[field] = append(d.marks[field], d.BadValueAt(row, offset,
+			"%s holds %s, in which an escape is half of a character", textfile.Quote(d.Columns[field].Name), textfile.Quote(value)))
 		return true
 	}
 	column.Nulls()[row] = false

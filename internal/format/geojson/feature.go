@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -57,8 +58,11 @@ func (p *featureParser) parse(text []byte) error {
 	if text[0] != '{' {
 		return textfile.ErrorAt(f.offset, "%s is not a GeoJSON feature", textfile.Quote(unsafetext.String(text)))
 	}
+	if !utf8.Valid(text) {
+		return textfile.ErrorAt(f.offset+int64(firstNonUTF8(text)), "the text is not UTF-8; save the file as UTF-8")
+	}
 	p.text, p.input = text, *bytes.NewBuffer(text)
-	p.json.Reset(&p.input)
+	p.json.Reset(&p.input, anyText)
 	var kind, oddProperties string
 	err := p.members(func(name string) (err error) {
 		switch name {
@@ -90,6 +94,24 @@ func (p *featureParser) parse(text []byte) error {
 		return textfile.ErrorAt(f.offset, `the feature's "properties" are %s, not an object`, textfile.Quote(oddProperties))
 	}
 	return p.checkKind(p.plain(kind))
+}
+
+// anyText lets a decoder pass a string with half of a surrogate pair, as JavaScript leaves when it cuts text.
+// That is one bad value, while bytes that are not UTF-8 are the whole file's fault.
+var anyText = jsontext.AllowInvalidUTF8(true)
+
+func hasHalfPair(value string) bool {
+	return (strings.Contains(value, `\ud`) || strings.Contains(value, `\uD`)) && !jsontext.Value(unsafetext.Bytes(value)).IsValid()
+}
+
+func firstNonUTF8(text []byte) (at int) {
+	for {
+		r, size := utf8.DecodeRune(text[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return at
+		}
+		at += size
+	}
 }
 
 func (p *featureParser) checkKind(kind string) error {
@@ -147,7 +169,7 @@ func (p *featureParser) plain(value string) string {
 	if strings.IndexByte(value, '\\') < 0 {
 		return value[1 : len(value)-1]
 	}
-	content, _ := jsontext.AppendUnquote(p.arena.Bytes(len(value))[:0], value) // the decoder has checked it
+	content, _ := jsontext.AppendUnquote(p.arena.Bytes(len(value))[:0], value) // it fails only for what hasHalfPair finds
 	return unsafetext.String(content)
 }
 

@@ -17,6 +17,11 @@ const (
 	idKey = "rhumb:feature_id"
 	// mixedKey marks text that is JSON wherever it can be read as a number, a boolean, an array or an object.
 	mixedKey = "rhumb:json_or_text"
+	// sparseKey marks a property that features without a value leave out.
+	sparseKey = "rhumb:omit_null"
+	// renamedKey begins the key that holds a property's name, where its column needed another. The column's name ends the key,
+	// so that a column which is renamed again keeps its newest name.
+	renamedKey = "rhumb:property:"
 )
 
 // The names that the features' ids get, by preference.
@@ -25,6 +30,20 @@ const idName, otherIDName = "id", "feature_id"
 // isID leaves out a column that has been renamed, whose name would be lost.
 func isID(field types.Field) bool {
 	return provenance.Mark(field, idKey) != "" && (field.Name == idName || field.Name == otherIDName)
+}
+
+// propertyNames returns the name of each column among a feature's properties.
+func propertyNames(fields []types.Field, isProperty func(field int) bool) []string {
+	names, taken := make([]string, len(fields)), map[string]bool{}
+	for i, field := range fields {
+		names[i], taken[field.Name] = field.Name, isProperty(i)
+	}
+	for i, field := range fields {
+		if own, ok := provenance.Of(field).Arrow.Metadata.GetValue(renamedKey + field.Name); ok && !taken[own] {
+			names[i], taken[own] = own, true
+		}
+	}
+	return names
 }
 
 // forms says which kinds of JSON a column has.

@@ -87,6 +87,8 @@ type propertyTally struct {
 	infer.Tally
 	forms forms
 	name  string
+	// hasNull says that a feature spells out that it has no value.
+	hasNull bool
 	// order sorts properties as they first appear: their feature's offset plus their place in it.
 	order int64
 }
@@ -108,6 +110,7 @@ func (s *survey) Add(b *block) error {
 				s.properties[found.name] = found
 			}
 			s.addValue(found, p.value, f.offset)
+			found.hasNull = found.hasNull || p.value == ""
 		}
 		return nil
 	})
@@ -122,7 +125,7 @@ func (s *survey) addValue(t *propertyTally, value string, offset int64) {
 
 func (t *propertyTally) merge(other *propertyTally) {
 	t.Merge(&other.Tally)
-	t.forms, t.order = t.forms|other.forms, min(t.order, other.order)
+	t.forms, t.order, t.hasNull = t.forms|other.forms, min(t.order, other.order), t.hasNull || other.hasNull
 }
 
 func (s *survey) Merge(other *survey) {
@@ -171,6 +174,13 @@ func (t *source) chooseFields(found *survey, geometry types.Field) {
 	for _, p := range properties {
 		t.properties[p.name] = len(t.Columns)
 		add(cmp.Or(p.name, fmt.Sprintf("_col%d", len(t.Columns))), p)
+		field := &t.Columns[len(t.Columns)-1]
+		if field.Name != p.name {
+			*field = provenance.WithMark(*field, renamedKey+field.Name, p.name)
+		}
+		if !p.hasNull && p.Count(infer.All) < found.rowCount {
+			*field = provenance.WithMark(*field, sparseKey, "true")
+		}
 	}
 	t.Columns = append(t.Columns, geometry)
 	infer.WarnOfConflicts(t.File, conflicts)

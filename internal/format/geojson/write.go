@@ -37,7 +37,8 @@ type writer struct {
 
 // member is how a column is written.
 type member struct {
-	key []byte // `"name":`
+	key       []byte // `"name":`
+	omitsNull bool
 	// isVerbatim, unless nil, tells the text that is JSON already.
 	isVerbatim func(text string) bool
 }
@@ -51,8 +52,8 @@ func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.War
 		id: slices.IndexFunc(fields, isID), start: `{"type":"Feature",`,
 		warnOfM: sync.OnceFunc(func() { warn("M is dropped, since GeoJSON has no place for it") }),
 	}
-	for _, field := range fields {
-		g.members = append(g.members, memberOf(field))
+	for i, name := range propertyNames(fields, func(i int) bool { return i != g.geometry && i != g.id }) {
+		g.members = append(g.members, memberOf(name, fields[i]))
 	}
 	var geometry types.Field
 	if g.geometry < 0 {
@@ -62,7 +63,13 @@ func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.War
 	}
 	g.isSpherical, g.lacksCRS = geometry.Type == types.SphericalGeographyType, geometry.CRS == ""
 	about := ""
-	if !g.lacksCRS && !crs.Same(geometry.CRS, types.CRS84) {
+	switch {
+	case g.lacksCRS, crs.Same(geometry.CRS, types.CRS84):
+	case slices.Contains(withHeights, crs.ID(geometry.CRS)):
+		if !delimited {
+			about = crsMemberOf(geometry.CRS)
+		}
+	default:
 		if delimited {
 			return nil, types.Errorf(types.GenericUserError, "column %s is in %s, and line-delimited GeoJSON holds only longitude and "+
 				"latitude: select ST_Transform(%[1]s, 4326), or write .geojson, which can name a CRS", geometry.Name, crs.Name(geometry.CRS))
@@ -81,8 +88,8 @@ func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.War
 	return g, nil
 }
 
-func memberOf(field types.Field) member {
-	m := member{key: append(render.AppendQuoted(nil, field.Name), ':')}
+func memberOf(name string, field types.Field) member {
+	m := member{key: append(render.AppendQuoted(nil, name), ':'), omitsNull: provenance.Mark(field, sparseKey) != ""}
 	if isJSON(field) {
 		m.isVerbatim = func(text string) bool { return jsontext.Value(text).IsValid() }
 	} else if field.Type == types.Varchar && provenance.Mark(field, mixedKey) != "" {
@@ -141,7 +148,7 @@ func (g *writer) appendMembers(line []byte, batch types.Batch, row int32) []byte
 	}
 	line = append(line, `"properties":{`...)
 	for i, column := range batch.Columns {
-		if i != g.geometry && i != g.id {
+		if isOmitted := g.members[i].omitsNull && column.IsNull(row); i != g.geometry && i != g.id && !isOmitted {
 			line = append(g.members[i].appendValue(append(line, g.members[i].key...), column, row), ',')
 		}
 	}

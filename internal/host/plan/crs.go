@@ -7,6 +7,7 @@ import (
 
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
 	"github.com/rhumb-geo/rhumb/internal/rows/crs"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/registry"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -17,9 +18,11 @@ type origin struct {
 	name, crs string
 	// anyDatum marks longitude and latitude that nothing ties to WGS 84, so that they also fit NAD83, say.
 	anyDatum bool
+	// epoch is GeoParquet's date of coordinates in a CRS that moves, as JSON.
+	epoch string
 }
 
-func degreesOf(name string) origin { return origin{name, types.CRS84, true} }
+func degreesOf(name string) origin { return origin{name: name, crs: types.CRS84, anyDatum: true} }
 
 // meet returns the origin of values that come from both, and fails if their CRSs differ.
 func (o origin) meet(other origin) (origin, error) {
@@ -30,6 +33,8 @@ func (o origin) meet(other origin) (origin, error) {
 		return other, nil
 	case other.anyDatum && crs.IsDegrees(o.crs):
 		return o, nil
+	case o.epoch != other.epoch:
+		o.epoch = ""
 	}
 	return o, crs.Check(types.Field{Name: o.name, CRS: o.crs}, types.Field{Name: other.name, CRS: other.crs})
 }
@@ -39,6 +44,7 @@ func (b *binder) place(id int, o origin) {
 	b.origins[id] = o
 	if field := &b.plan.columns[id]; holdsGeometry(field.Type) {
 		field.CRS = o.crs
+		*field = provenance.WithEpoch(*field, o.epoch)
 	}
 }
 
@@ -51,16 +57,27 @@ func (b *binder) addPlaced(fields []types.Field, origins []origin) []int {
 	return ids
 }
 
-// placeDegrees finds a table's columns of longitude and latitude, by their names.
+// placeDegrees finds a table's columns of longitude and latitude, by names that differ only in those words,
+// such as lon and lat, or pickup_longitude and pickup_latitude.
 func (b *binder) placeDegrees(ids []int) {
-	named := func(names []string) []int {
-		return slices.DeleteFunc(slices.Clone(ids), func(id int) bool {
+	byRest := func(words []string) map[string][]int {
+		found := map[string][]int{}
+		for _, id := range ids {
 			field := b.plan.columns[id]
-			return holdsGeometry(field.Type) || !slices.Contains(names, strings.ToLower(field.Name))
-		})
+			parts := strings.FieldsFunc(strings.ToLower(field.Name), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
+			if at := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(words, part) }); at >= 0 && !holdsGeometry(field.Type) {
+				rest := strings.Join(slices.Delete(parts, at, at+1), " ")
+				found[rest] = append(found[rest], id)
+			}
+		}
+		return found
 	}
-	if longitudes, latitudes := named(crs.LongitudeNames), named(crs.LatitudeNames); len(longitudes) > 0 && len(latitudes) > 0 {
-		for _, id := range append(longitudes, latitudes...) {
+	latitudes := byRest(crs.LatitudeNames)
+	for rest, longitudes := range byRest(crs.LongitudeNames) {
+		if latitudes[rest] == nil {
+			continue
+		}
+		for _, id := range append(longitudes, latitudes[rest]...) {
 			b.place(id, degreesOf(b.plan.columns[id].Name))
 		}
 	}
@@ -70,7 +87,8 @@ func (b *binder) columnOrigin(id int) origin {
 	if o, ok := b.origins[id]; ok {
 		return o
 	}
-	return origin{name: b.plan.columns[id].Name, crs: b.plan.columns[id].CRS}
+	field := b.plan.columns[id]
+	return origin{name: field.Name, crs: field.CRS, epoch: provenance.Epoch(field)}
 }
 
 // checked binds a whole expression, and fails if a part of it mixes CRSs.

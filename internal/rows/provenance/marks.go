@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -33,4 +34,20 @@ func PrimaryGeometry(fields []types.Field) int {
 		return i
 	}
 	return slices.IndexFunc(fields, types.Field.IsSpatial)
+}
+
+const epochMember = "epoch"
+
+// Epoch returns, as JSON, the date that GeoParquet gives to a column's coordinates, or "".
+func Epoch(field types.Field) string { return string(Of(field).Geo[epochMember]) }
+
+// WithEpoch returns a column of coordinates that date from an epoch. If that is empty, the field is as it was.
+func WithEpoch(field types.Field, epoch string) types.Field {
+	if epoch == "" {
+		return field
+	}
+	facts, members := Of(field), Members{}
+	maps.Copy(members, facts.Geo)
+	facts.Geo, members[epochMember] = members, []byte(epoch)
+	return With(field, facts)
 }

@@ -18,7 +18,7 @@ func Merge(a, b Facts, t *types.Type) Facts {
 	case b.SQL == types.Unknown:
 		return a.Optional()
 	}
-	merged := Facts{SQL: t, Required: a.Required && b.Required, Times: a.Times.Union(b.Times)}
+	merged := Facts{SQL: t, Required: a.Required && b.Required, Times: a.Times.Union(b.Times), IsInt96: a.IsInt96 || b.IsInt96}
 	merged.Arrow = arrow.Field{Name: a.Arrow.Name, Nullable: a.Arrow.Nullable || b.Arrow.Nullable || a.SQL == nil || b.SQL == nil}
 	for i, part := range t.Parts() {
 		merged.Parts = append(merged.Parts, Merge(a.Part(i), b.Part(i), part))

@@ -32,6 +32,10 @@ type Facts struct {
 	Dictionaries []Dictionary
 	// Parquet is a logical type that Arrow cannot tell from the way that it is stored, such as INTERVAL, or nil.
 	Parquet schema.LogicalType
+	// IsInt96 says that the values are Parquet's INT96 timestamps, which may be beyond the range of Arrow's type.
+	IsInt96 bool
+	// InOrder says that the column has all the rows of its table, as they were.
+	InOrder bool
 	// Times has the parts of the dates or times that a text file's values spell. It is 0 unless they all spell one.
 	Times calendar.Form
 	// Geo is what GeoParquet's metadata says of a geometry column that no writer could find out, such as its epoch,
