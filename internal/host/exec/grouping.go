@@ -165,8 +165,8 @@ func (w *grouper) setAside(ctx context.Context, in *intake, batch types.Batch) e
 	in.bucketsOf(pick(batch, w.places).Columns, types.AllRows(batch.Rows), reuse.Sized(&in.buckets, batch.Rows))
 	in.sorted.fill(in.buckets)
 	// Rows wait until there are enough to repay bringing their bucket's groups into the cache.
-	// Those that wait to the end need no table of their own, so all threads together may keep half a gigabyte.
-	const fewestBytes, bytesInAll = 1 << 10, 512 << 20
+	// Those that wait to the end need no table of their own, so all threads together may keep a gigabyte.
+	const fewestBytes, bytesInAll = 1 << 10, 1 << 30
 	most := max(min(w.threadBytes(), bytesInAll/int64(w.x.Threads))/bucketCount, fewestBytes)
 	for i := range in.waiting {
 		rows := in.sorted.in(i)
