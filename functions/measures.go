@@ -18,7 +18,7 @@ func measuresFamily() []registry.Function {
 			Name: "ST_Area", Parameters: "geometry",
 			Description: "The planar area, in the square of the coordinates' unit. Members add up even where they overlap.",
 			Example:     "ST_Area(" + examplePolygon + ")", Result: "23.5",
-			Impl: geometryProperty(planarArea),
+			Impl: geometryProperty(measure.AreaOf),
 		},
 		registry.Function{
 			Name: "ST_Length", Parameters: "lines",
@@ -48,26 +48,6 @@ func measuresFamily() []registry.Function {
 			Impl: registry.Binary(interpolatePoint),
 		},
 	)
-}
-
-func planarArea(g types.Geometry) float64 {
-	total := 0.0
-	for polygon := range g.NumPolygons() {
-		area := 0.0
-		shell, end := g.Rings(polygon)
-		for ring := shell; ring < end; ring++ {
-			if ring == shell {
-				area = measure.Area(g.Path(ring), true)
-			} else {
-				area -= measure.Area(g.Path(ring), false)
-			}
-		}
-		total += area
-	}
-	for _, member := range g.Members() {
-		total += planarArea(member)
-	}
-	return total
 }
 
 func planarLength(lines types.Geometry) float64 {

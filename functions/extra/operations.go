@@ -115,7 +115,17 @@ func makeValid(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 	if !g.IsEnvelope() && overlay.IsPlainlyValid(env, g) {
 		return g, nil
 	}
-	return compute(env, geos.MakeValid, g, 0)
+	if members := g.Members(); len(members) > 0 {
+		valid := env.Arena().Geometries(len(members))
+		for i, member := range members {
+			var err error
+			if valid[i], err = makeValid(env, member); err != nil {
+				return g, err
+			}
+		}
+		return env.Arena().Collection(valid), nil
+	}
+	return overlay.MakeValid(env, g, byGEOS(env, geos.MakeValid, g, 0))
 }
 
 func lineMerge(env *registry.Env, g types.Geometry) (types.Geometry, error) {

@@ -45,6 +45,8 @@ type arrangement struct {
 	vertices []vertex
 	halves   []halfEdge // two for each edge: along it, and back
 	faces    []windings // the first is the unbounded one
+	// isDoubled is set if edges ran along each other before any was cut.
+	isDoubled bool
 
 	meetings meetings
 	slots    []int32
@@ -79,6 +81,20 @@ func AreEqual(ctx context.Context, a, b types.Geometry) (equal, decided bool) {
 	}
 	equal = r.hasNothingUnshared()
 	return equal, !equal || !r.meetings.isSnapped
+}
+
+// OddArea returns the MultiPolygon that an odd number of g's rings go around. They are closed and finite, and may
+// cross. isDoubled reports edges that run exactly along each other, which it counts as often as they come.
+func OddArea(ctx context.Context, arena *types.Arena, g types.Geometry) (area types.Geometry, isDoubled bool, err error) {
+	r := arrangements.Get().(*arrangement)
+	defer arrangements.Put(r)
+	if err := r.arrange(ctx, g, types.Geometry{}); err != nil {
+		return area, false, err
+	}
+	for i := range r.faces {
+		r.faces[i][0] &= 1
+	}
+	return selection{r, Union}.area(arena), r.isDoubled, nil
 }
 
 func (r *arrangement) arrange(ctx context.Context, a, b types.Geometry) error {

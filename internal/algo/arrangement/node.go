@@ -48,7 +48,11 @@ func (r *arrangement) node() error {
 		r.indexEdges()
 		m := &r.meetings
 		m.cuts, m.crossings, m.overlap = m.cuts[:0], m.crossings[:0], false
-		if err := r.findMeetings(m); err != nil || len(m.cuts)+len(m.crossings) == 0 {
+		err := r.findMeetings(m)
+		if round == 0 {
+			r.isDoubled = m.overlap || slices.ContainsFunc(r.edges, func(e edge) bool { return e.isMerged })
+		}
+		if err != nil || len(m.cuts)+len(m.crossings) == 0 {
 			return err
 		}
 		for i, pair := range m.crossings {

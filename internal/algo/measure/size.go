@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/rhumb-geo/rhumb/internal/base/orientation"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 // Area returns the area that a closed ring encloses. Its digits are the same for either winding,
@@ -35,6 +36,27 @@ func Area(ring []float64, isShell bool) float64 {
 		}
 	}
 	return math.Abs(sum / 2)
+}
+
+// AreaOf returns the area of g's polygons, less that of their holes.
+func AreaOf(g types.Geometry) float64 {
+	total := 0.0
+	for polygon := range g.NumPolygons() {
+		area := 0.0
+		shell, end := g.Rings(polygon)
+		for ring := shell; ring < end; ring++ {
+			if ring == shell {
+				area = Area(g.Path(ring), true)
+			} else {
+				area -= Area(g.Path(ring), false)
+			}
+		}
+		total += area
+	}
+	for _, member := range g.Members() {
+		total += AreaOf(member)
+	}
+	return total
 }
 
 // Length returns the length of a line.

@@ -121,7 +121,7 @@ func (d *drawer) polygon(rings ...[]point) types.Geometry {
 	return d.arena.Polygon(xy, ends)
 }
 
-// passes asks GEOS whether g is valid or simple, for which it has exact predicates.
+// passes asks GEOS whether g is valid or simple, which it decides with 106 bits.
 func (d *drawer) passes(g types.Geometry, test func(geos.Geom) (bool, geos.Flaw, error)) bool {
 	geom, err := d.engine.Import(g)
 	require.NoError(d.t, err)
@@ -133,7 +133,8 @@ func (d *drawer) passes(g types.Geometry, test func(geos.Geom) (bool, geos.Flaw,
 
 func (d *drawer) valid(draw func() types.Geometry) types.Geometry {
 	for {
-		if g := draw(); d.passes(g, geos.Geom.IsValid) {
+		// GEOS can miss that a vertex is exactly on an edge, in one of the two windings.
+		if g := draw(); d.passes(g, geos.Geom.IsValid) && d.passes(d.arena.Oriented(g), geos.Geom.IsValid) {
 			return g
 		}
 	}

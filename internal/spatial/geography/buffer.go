@@ -49,7 +49,7 @@ func Buffer(env *registry.Env, g types.Geometry, metres float64) (types.Geometry
 	}
 	radius := metres / sphere.RadiusMetres
 	c, reach := s.chart()
-	var result areaBuilder
+	result := areaBuilder{leastStep: min(touchMetres, detail*metres)}
 	switch {
 	case radius >= math.Pi:
 		for _, face := range cubeFaces() {
@@ -75,6 +75,7 @@ func Buffer(env *registry.Env, g types.Geometry, metres float64) (types.Geometry
 		}
 		return Buffer(env, g, metres-firstStep)
 	default:
+		result.leastStep = 0 // the faces must keep the vertices at which they meet
 		for _, face := range cubeFaces() {
 			if err := s.bufferOn(env, &result, face, true, radius); err != nil {
 				return g, err

@@ -6,6 +6,7 @@ import (
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
 
+	"github.com/rhumb-geo/rhumb/internal/algo/planar"
 	"github.com/rhumb-geo/rhumb/internal/algo/sphere"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -92,6 +93,9 @@ func (c chart) clip(ring []s2.Point) []s2.Point {
 type areaBuilder struct {
 	xy                    []float64
 	pathEnds, polygonEnds []int32
+	// leastStep is how far on its chart a vertex must be from the one before. Rounding to degrees can swap nearer
+	// ones, and make the ring cross itself.
+	leastStep float64
 }
 
 func (b *areaBuilder) add(c chart, area types.Geometry) {
@@ -110,8 +114,15 @@ func (b *areaBuilder) add(c chart, area types.Geometry) {
 // addRing drops vertices that round to the one before, which ST_Area refuses, and rings that collapse.
 func (b *areaBuilder) addRing(c chart, xy []float64) bool {
 	start := len(b.xy)
-	for i := 0; i < len(xy); i += 2 {
-		longitude, latitude := degreesOf(c.pointAt(xy[i], xy[i+1]).Vector)
+	ring := planar.Points(xy)
+	var kept planar.Point
+	areNear := func(p, q planar.Point) bool { return max(math.Abs(p.X-q.X), math.Abs(p.Y-q.Y)) < b.leastStep }
+	for i, p := range ring {
+		if 0 < i && i < len(ring)-1 && (areNear(p, kept) || areNear(p, ring[0])) {
+			continue
+		}
+		kept = p
+		longitude, latitude := degreesOf(c.pointAt(p.X, p.Y).Vector)
 		if n := len(b.xy); n == start || b.xy[n-2] != longitude || b.xy[n-1] != latitude {
 			b.xy = append(b.xy, longitude, latitude)
 		}

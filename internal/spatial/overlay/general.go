@@ -61,7 +61,7 @@ func repaired(env *registry.Env, g types.Geometry) (types.Geometry, error) {
 	if valid, err := IsValid(env, g); valid || err != nil {
 		return g, err
 	}
-	valid, err := apply(env, geos.MakeValid, g)
+	valid, err := MakeValid(env, g, func() (types.Geometry, error) { return apply(env, geos.MakeValid, g) })
 	return env.Arena().Oriented(valid), err
 }
 
