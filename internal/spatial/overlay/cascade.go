@@ -12,6 +12,9 @@ const (
 	// bufferedVertices is how much input a cascade holds however small its union is: a megabyte
 	// of coordinates, which is enough for neighbours to cancel their shared edges.
 	bufferedVertices = 1 << 16
+	// patientVertices takes its place after a union that kept most of its input, as that of scattered shapes does.
+	// Merging such unions with each other takes more memory than these 64 MB.
+	patientVertices = 1 << 22
 	// memberCost stands for the fixed size of a geometry, in vertices: 128 bytes for its view, box and ends.
 	memberCost = 8
 	// growth is how many times the union so far the input that waits may be. Each time, all of that union is traced
@@ -29,6 +32,7 @@ type Cascade struct {
 	// dissolved counts the unions of earlier geometries that held starts with.
 	dissolved       int
 	weight, settled int   // of held, and of those unions
+	buffer          int   // in vertices, if it is more than the usual
 	absorbed        int64 // the bytes of other cascades' arenas that held points into
 }
 
@@ -41,16 +45,20 @@ func (c *Cascade) Add(env *registry.Env, g types.Geometry) error {
 		c.restart()
 	}
 	c.hold(g)
-	if len(c.held) < 2 || c.weight-c.settled < max(bufferedVertices, growth*c.settled) {
+	if len(c.held) < 2 || c.weight-c.settled < max(bufferedVertices, c.buffer, growth*c.settled) {
 		return nil
 	}
 	union, err := dissolve(env, c.held, c.dissolved)
 	if err != nil {
 		return err
 	}
+	before := c.weight
 	c.restart()
 	c.hold(union)
 	c.dissolved, c.settled = 1, c.weight
+	if 2*c.weight > before {
+		c.buffer = patientVertices
+	}
 	return nil
 }
 
