@@ -178,7 +178,7 @@ func BenchmarkCancel(b *testing.B) {
 		g    types.Geometry
 	}{
 		{"ST_Equals(a, ST_Normalize(b))", few}, {"ST_Relate(a, b, '2FFF1FFF2')", lines(tangle)}, {"ST_Union(a, b)", lines(squares(20_000))},
-		{"ST_SymDifference(a, b)", squares(20_000)}, {"ST_Buffer(a, 0.1)", lines(tangle)}, {"ST_MakeValid(a)", arena.Polygon(append(xy[:120:120], xy[:2]...), []int32{61})},
+		{"ST_SymDifference(a, b)", squares(20_000)}, {"ST_Buffer(a, 0.1)", arena.LineString(xy[:500])}, {"ST_MakeValid(a)", arena.Polygon(append(xy[:120:120], xy[:2]...), []int32{61})},
 		{"ST_IsValid(a)", many}, {"ST_IsSimple(a)", lines(many)}, {"simplify_geometry(a, 1e-5)", wavyDisc(200_000, 0, 1)},
 		{"ST_LineMerge(a)", lines(many)}, {"ST_Polygonize(ARRAY[a])", lines(squares(50_000))},
 		{"ST_ReducePrecision(a, 1e-4)", squares(20_000)}, {"ST_VoronoiPolygons(a)", scattered(50_000, 1)},
