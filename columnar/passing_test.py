@@ -68,6 +68,24 @@ def test_duckdb_finds_its_own_types(way, tmp_path):
     assert as_duckdb_reads(passed(way, source, tmp_path / "out.parquet")) == as_duckdb_reads(source)
 
 
+@pytest.mark.parametrize("nullable", [False, True])
+def test_every_type_within_structs_that_are_null(nullable, tmp_path):
+    columns, missing = {}, pa.array([True, False, False, True, False, False])
+    for name, values in every_type.in_parquet().items():
+        if name != "null":
+            parts = pa.concat_arrays([values[:3]] * 2)
+            inner = pa.StructArray.from_arrays([parts], fields=[pa.field("v", parts.type, nullable)])
+            outer = pa.StructArray.from_arrays([inner], fields=[pa.field("s", inner.type, nullable)], mask=missing)
+            columns |= {name: outer[:3], f"{name}_list": pa.ListArray.from_arrays([0, 2, 4, 6], outer)}
+    pyarrow.feather.write_feather(pa.table(columns), tmp_path / "in.arrow")
+    beyond_pyarrow = "fixed_list", "tensor", "ordered", "unordered", "string_view", "binary_view"  # under a NULL
+    kept = [name for name in columns if not name.startswith(beyond_pyarrow)]
+    pq.write_table(pa.table(columns).select(kept), tmp_path / "theirs.parquet")
+    ours = pq.read_table(passed("convert", tmp_path / "in.arrow", tmp_path / "out.parquet"), columns=kept)
+    theirs = pq.read_table(tmp_path / "theirs.parquet")
+    assert [name for name in kept if not ours[name].equals(theirs[name])] == []
+
+
 def test_a_variant_stays_one_or_keeps_its_bytes(tmp_path):
     source = tmp_path / "in.parquet"
     duckdb.sql(

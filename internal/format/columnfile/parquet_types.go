@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/rhumb-geo/rhumb/internal/rows/arrowbridge"
@@ -146,4 +147,25 @@ func (t *logicalType) ExtensionEquals(other arrow.ExtensionType) bool {
 
 func (t *logicalType) Deserialize(arrow.DataType, string) (arrow.ExtensionType, error) {
 	return t, nil
+}
+
+// withStructsNulls makes a leaf of long decimals or half floats NULL where a struct around it is. arrow-go takes
+// such a leaf that has no NULL to have no slot for a missing struct either, and so shifts the values that follow.
+// outer is the nearest struct that has NULLs, or nil. The arrays are an encoder's, and so have no offset.
+func withStructsNulls(data, outer arrow.ArrayData) arrow.ArrayData {
+	switch id := data.DataType().ID(); {
+	case outer != nil && data.NullN() == 0 && (arrow.IsDecimal(id) || id == arrow.FLOAT16):
+		return array.NewData(data.DataType(), data.Len(), []*memory.Buffer{outer.Buffers()[0], data.Buffers()[1]}, nil, outer.NullN(), 0)
+	case len(data.Children()) == 0:
+		return data
+	case id != arrow.STRUCT:
+		outer = nil
+	case data.NullN() > 0:
+		outer = data
+	}
+	children := slices.Clone(data.Children())
+	for i, child := range children {
+		children[i] = withStructsNulls(child, outer)
+	}
+	return array.NewData(data.DataType(), data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }

@@ -107,7 +107,7 @@ func (w *parquetWriter) add(batch types.Batch) (err error) {
 				return err
 			}
 		}
-		arrays[i] = array.MakeFromData(retyped(arrays[i].Data(), w.schema.Field(i).Type))
+		arrays[i] = array.MakeFromData(retyped(withStructsNulls(arrays[i].Data(), nil), w.schema.Field(i).Type))
 		w.chunks[i], w.bytes = append(w.chunks[i], arrays[i]), w.bytes+int(arrays[i].Data().SizeInBytes())
 	}
 	w.rows += batch.Rows
