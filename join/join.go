@@ -101,7 +101,9 @@ func (j *Join) Seal(ctx context.Context) (err error) {
 	})
 	j.order = make([]int32, 0, j.stored.Len())
 	for _, a := range j.arrivals {
-		j.order = append(j.order, types.AllRows(a.end)[a.start:]...)
+		for row := a.start; row < a.end; row++ {
+			j.order = append(j.order, int32(row))
+		}
 	}
 	j.matched.bits = newBits(int64(len(j.order)))
 	j.block, err = j.plan.newBlock(share.WithThreads(ctx, j.plan.spec.Threads), j.stored.Batch(), j.order, j.plan.cell)
