@@ -16,17 +16,21 @@ text rhumbnative_gdal_symbol(int number, void **pointer) {
   return symbols[number].name;
 }
 
-static __thread report latest;
+// This is only a pointer, since dlopen has under 2 KB for all the thread-local variables of Go's libraries.
+static __thread report *latest;
 
-report *rhumbnative_gdal_report(void) { return &latest; }
+void rhumbnative_gdal_report_to(report *next) { latest = next; }
 
 static void note(int level, int number, text message) {
   enum { warning = 2 };
-  const size_t longest = sizeof latest.failure, used = strlen(latest.warnings);
-  if (level == warning && used + longest < sizeof latest.warnings && strstr(latest.warnings, message) == NULL) {
-    snprintf(latest.warnings + used, longest, "%.500s\n", message);
-  } else if (level > warning && latest.failure[0] == 0) {
-    snprintf(latest.failure, longest, "%s", message);
+  if (latest == NULL) {
+    return;
+  }
+  const size_t longest = sizeof latest->failure, used = strlen(latest->warnings);
+  if (level == warning && used + longest < sizeof latest->warnings && strstr(latest->warnings, message) == NULL) {
+    snprintf(latest->warnings + used, longest, "%.500s\n", message);
+  } else if (level > warning && latest->failure[0] == 0) {
+    snprintf(latest->failure, longest, "%s", message);
   }
 }
 

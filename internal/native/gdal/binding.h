@@ -67,12 +67,13 @@ GDAL_FUNCTIONS(DECLARE)
 // rhumbnative_gdal_symbol gives the name of a function and the place of its pointer, and NULL after the last.
 text rhumbnative_gdal_symbol(int number, void **pointer);
 
-// A report has this thread's first failure since it was cleared, and its first warnings, each on a line.
+// A report has the first failure, and the first warnings, each on a line.
 typedef struct {
   char failure[512], warnings[2048];
 } report;
 
-report *rhumbnative_gdal_report(void);
+// rhumbnative_gdal_report_to names the report for this thread's messages. With NULL they are dropped.
+void rhumbnative_gdal_report_to(report *next);
 void rhumbnative_gdal_take_reports(void);
 
 // Arrow's C stream interface.

@@ -101,8 +101,12 @@ func (d *Dataset) call(work func(t *texts) (succeeded bool)) error {
 	defer runtime.UnlockOSThread()
 	var t texts
 	defer t.free()
-	report := C.rhumbnative_gdal_report()
-	report.failure[0], report.warnings[0] = 0, 0
+	report := new(C.report)
+	var pinner runtime.Pinner
+	pinner.Pin(report)
+	defer pinner.Unpin()
+	C.rhumbnative_gdal_report_to(report)
+	defer C.rhumbnative_gdal_report_to(nil)
 	succeeded := work(&t)
 	tidy := func(message string) string { return strings.TrimRight(strings.ToValidUTF8(message, "?"), ". \n") }
 	failure := tidy(C.GoString(&report.failure[0]))
