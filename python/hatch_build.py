@@ -16,7 +16,7 @@ def least_glibc(folder: Path) -> int:
         headers = subprocess.check_output(["objdump", "--private-headers", *folder.glob(pattern)], text=True)
         return max(map(int, re.findall(rf"\b{re.escape(prefix)}(\d+)", headers)), default=0)
 
-    # GEOS uses the system's libstdc++, of which manylinux_2_34 promises 3.4.29. For a newer one, only this machine vouches.
+    # GEOS uses the system's libstdc++, of which manylinux_2_34 promises 3.4.29. Only the builder vouches for a newer.
     if newest("GLIBCXX_3.4.", "*.so*") > 29:
         return int(platform.libc_ver()[1].split(".")[1])
     return max(34, newest("GLIBC_2.", "**/*.so*"))

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 COUNTRIES = ROOT / "examples/countries_small.geojson"
 MILLIMETRE, MILLIMETRE_IN_DEGREES = 1e-3, 1e-8
 
-# Each has a box of longitudes and latitudes. Among them are shifts of datum, feet, and axes that are declared north first.
+# Each has a box of longitudes and latitudes. Among them are shifts of datum, feet, and axes declared north first.
 TARGETS = {
     "EPSG:3857": (-180, -85, 180, 85),
     "EPSG:27700": (-6, 50.5, 1, 58),
@@ -60,7 +60,7 @@ def test_points_go_where_pyproj_puts_them_and_back(target: str, tmp_path: Path) 
     sql = f"SELECT ST_Transform(geometry, 4326) AS geometry FROM '{tmp_path}/there.parquet'"
     back = geopandas.read_parquet(query(sql, tmp_path / "back.parquet"))
     assert back.crs.to_epsg() == 4326
-    # The PROJ in pyproj's wheel is older, and its inverse of an equal-area projection misses the start by over a millimetre.
+    # The PROJ in pyproj's wheel is older, and its inverse of an equal-area projection is off by over a millimetre.
     expected = source if "laea" in target else ours.to_crs(4326)
     assert distance(back.geometry, expected.geometry) < MILLIMETRE_IN_DEGREES
 
@@ -75,7 +75,9 @@ def test_every_kind_keeps_its_form_and_the_crs_is_projjson(tmp_path: Path) -> No
     ]
     source = geopandas.GeoDataFrame(geometry=[*shapely.from_wkt(texts), None], crs=4326)
     source.to_parquet(tmp_path / "in.parquet")
-    path = query(f"SELECT ST_Transform(geometry, 3857) AS geometry FROM '{tmp_path}/in.parquet'", tmp_path / "o.parquet")
+    path = query(
+        f"SELECT ST_Transform(geometry, 3857) AS geometry FROM '{tmp_path}/in.parquet'", tmp_path / "o.parquet"
+    )
     ours, theirs = geopandas.read_parquet(path).geometry, source.to_crs(3857).geometry
     assert ours.normalize().geom_equals_exact(theirs.normalize(), MILLIMETRE).tolist() == [True] * len(texts) + [False]
     assert ours.iloc[-1] is None

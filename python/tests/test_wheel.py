@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import h3.api.basic_int as h3
+
 import rhumb
 
 PACKAGE = Path(rhumb.__file__).parent
@@ -36,6 +37,8 @@ def test_projections_and_h3_come_from_the_wheel(tmp_path: Path) -> None:
 def test_auditwheel_agrees_with_the_tag() -> None:
     (wheel,) = (Path(__file__).parents[2] / "dist").glob("rhumb-*.whl")
     report = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", "--json", wheel], text=True)
-    audited, claimed = (re.search(r"manylinux_2_(\d+)_", text) for text in (json.loads(report)["overall_tag"], wheel.name))
+    audited, claimed = (
+        re.search(r"manylinux_2_(\d+)_", text) for text in (json.loads(report)["overall_tag"], wheel.name)
+    )
     assert audited and claimed, report
     assert int(audited[1]) <= int(claimed[1])
