@@ -159,3 +159,13 @@ func TestStandardInputIsNotReplacedByAccident(t *testing.T) {
 	assert.Equal(t, 1, run(t.Context(), prestoFunctions(), []string{"query", "-o", "a.csv", "SELECT 2 FROM '-'"}, redirected, &messages, &messages))
 	assert.Contains(t, messages.String(), "--overwrite")
 }
+
+// Such a NULL has no slot among its column's values.
+func TestAGeometryThatAWindowLeavesNullIsWrittenInEveryFormat(t *testing.T) {
+	workIn(t)
+	const sql = "SELECT i, lag(ST_Point(i, 2)) OVER (ORDER BY i) AS geometry FROM UNNEST(ARRAY[1, 2]) u(i)"
+	for _, path := range []string{"a.parquet", "a.arrow", "a.csv", "a.geojson"} {
+		outputOf(t, "query", "-o", path, sql)
+		assert.Equal(t, [][]any{{nil}, {"POINT (1 2)"}}, replyTo(t, "SELECT geometry FROM '"+path+"' ORDER BY i").Rows, path)
+	}
+}

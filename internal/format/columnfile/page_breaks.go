@@ -37,7 +37,8 @@ func (c *pageBreaker) add(column *types.Column, bytes int) {
 	values := types.Values[types.Geometry](column)
 	for row, position := range column.Positions() {
 		box, share := types.EmptyBox(), least
-		if g := values[position]; !column.IsNull(int32(row)) && !g.IsEmpty() {
+		if !column.IsNull(int32(row)) && !values[position].IsEmpty() {
+			g := values[position]
 			box, share = g.Box(), max(share, float64(g.NumVertices())/float64(c.size.vertices))
 		}
 		c.filled = append(c.filled, c.filled[len(c.boxes)]+share)
