@@ -189,6 +189,31 @@ func TestABadValueThatIsNeededIsAnErrorThatNamesItsPlace(t *testing.T) {
 	}
 }
 
+func TestABadValueMovesWithTheWindowFunctionThatPicksIt(t *testing.T) {
+	bad := tablesWithBadValue(t)["WKB.parquet"]
+	options := checked(t, map[string]rhumb.Table{"t": bad.Table})
+	for call, badRow := range map[string]string{
+		"lag(geometry) OVER (ORDER BY id)":                                 "5001",
+		"lag(ST_Area(geometry), 2, 0) OVER (ORDER BY id)":                  "5002",
+		"lead(geometry) IGNORE NULLS OVER (ORDER BY id)":                   "4999",
+		"lead(geometry, 1, geometry) OVER (ORDER BY id)":                   "4999",
+		"lead(geometry, 9000, geometry) OVER (ORDER BY id)":                "5000",
+		"first_value(geometry) OVER (ORDER BY id ROWS 3 PRECEDING)":        "5003",
+		"nth_value(geometry, 2) OVER (ORDER BY id DESC ROWS 10 PRECEDING)": "4991",
+	} {
+		from := " FROM (SELECT id, " + call + " AS v FROM t)"
+		for _, options.MemoryLimit = range []int64{0, spillingBytes} {
+			got, err := firstValue(t, "SELECT array_join(array_agg(id), ',')"+from+" WHERE try(v IS NULL) IS NULL", options)
+			require.NoError(t, err, call)
+			assert.Equal(t, badRow, got, call)
+			_, err = firstValue(t, "SELECT count(v)"+from+" WHERE id <> "+badRow, options)
+			require.NoError(t, err, call)
+			_, err = firstValue(t, "SELECT count(v)"+from, options)
+			require.ErrorContains(t, err, bad.place, call)
+		}
+	}
+}
+
 func memoryLimitsFor(sql string) []int64 {
 	if strings.Contains(sql, "ON id = i") || strings.Contains(sql, "OVER (ORDER BY id)") && strings.Contains(sql, "rank()") ||
 		strings.HasSuffix(sql, "ORDER BY id DESC") {

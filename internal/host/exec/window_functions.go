@@ -3,10 +3,12 @@ package exec
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/base/branchless"
 	"github.com/rhumb-geo/rhumb/internal/base/reuse"
 	"github.com/rhumb-geo/rhumb/internal/host/plan"
+	"github.com/rhumb-geo/rhumb/internal/rows/badvalue"
 	"github.com/rhumb-geo/rhumb/types"
 )
 
@@ -116,6 +118,7 @@ func (f *fractioner) compute(_ context.Context, at *stretch) (*types.Column, err
 	return types.ColumnOf(fractions...), nil
 }
 
+// markPresent marks the rows that are not NULL. A bad value is not: skipping it would hide it.
 func (w *windowing) markPresent(ctx context.Context, values *series) (*marks, error) {
 	present := newMarks(w.rows)
 	defer present.seal()
@@ -124,7 +127,7 @@ func (w *windowing) markPresent(ctx context.Context, values *series) (*marks, er
 		return func(_ context.Context, rows span) error {
 			column, err := reader.within(rows)
 			for i := int32(0); err == nil && int(i) < rows.len(); i++ {
-				present.set(rows.start+i, branchless.Bit(!column.IsNull(i)))
+				present.set(rows.start+i, branchless.Bit(!column.IsNull(i) || badvalue.At(column, i) != nil))
 			}
 			return err
 		}
@@ -181,7 +184,13 @@ func (p *picker) compute(_ context.Context, at *stretch) (*types.Column, error) 
 	p.merged.Reset(at.len())
 	p.merged.Assign(values, p.found)
 	p.merged.Assign(others[1], p.missing)
-	return p.merged, nil
+	bad := slices.Clone(badvalue.Marks(values))
+	for _, mark := range badvalue.Marks(others[1]) {
+		if p.picked[mark.Row] == outside {
+			bad = append(bad, mark)
+		}
+	}
+	return badvalue.With(p.merged, bad), nil
 }
 
 // pick finds the row that each takes its value from.

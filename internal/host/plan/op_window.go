@@ -98,10 +98,18 @@ func (op *Window) Results() []int {
 	return ids
 }
 
-// Reads returns the columns that are keys, arguments or offsets.
+// Reads returns the columns that are keys, arguments or offsets, but not those that lag and its like only move to another row.
 func (op *Window) Reads() (ids []int) {
-	for _, e := range op.expressions() {
-		ids = append(ids, e.Columns()...)
+	moved := map[**registry.Expr]bool{}
+	for _, c := range op.Calls {
+		for i := range c.Args {
+			moved[&c.Args[i]] = i != 1 && slices.Contains([]WindowFunction{Lag, Lead, FirstValue, LastValue, NthValue}, c.Function)
+		}
+	}
+	for _, place := range op.places() {
+		if !moved[place] {
+			ids = append(ids, (*place).Columns()...)
+		}
 	}
 	return ids
 }
