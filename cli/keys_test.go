@@ -37,6 +37,18 @@ func TestAFilterOnFoldersOpensNoOtherFile(t *testing.T) {
 	}
 }
 
+func TestFoldersNamedByDatesServeAsDates(t *testing.T) {
+	workIn(t, "t/d=2024-01-31/a.csv", "n\n1\n", "t/d=2024-02-01/a.csv", "n\n2\n", "t/d=__HIVE_DEFAULT_PARTITION__/a.csv", "n\n3\n",
+		"mixed/d=2024-01-31/a.csv", "n\n1\n", "mixed/d=latest/a.csv", "n\n2\n")
+	for _, condition := range []string{"d > DATE '2024-01-31'", "month(d) = 2", "d = '2024-02-01'", "d >= TIMESTAMP '2024-01-31 10:00'"} {
+		got := replyTo(t, "SELECT n, d, day(d) FROM 't' WHERE "+condition)
+		assert.Equal(t, [][]any{{2.0, "2024-02-01", 1.0}}, got.Rows, condition)
+		assert.Equal(t, 2, got.Stats["files_skipped"], condition)
+	}
+	assert.Equal(t, [][]any{{31.0}, {1.0}, {nil}}, replyTo(t, "SELECT day(d) FROM 't' ORDER BY n").Rows)
+	assert.Contains(t, refusalOf(t, "query", "SELECT day(d) FROM 'mixed'"), "day cannot be applied to (varchar)")
+}
+
 // The same rows in one file give the reference.
 func TestLeavingFilesUnopenedNeverChangesAnAnswer(t *testing.T) {
 	workIn(t, "t/k=1/a.csv", "n\n1\n2\n", "t/k=2/a.csv", "n,extra\n2,x\n3,y\n", "t/k=__HIVE_DEFAULT_PARTITION__/a.csv", "n\n4\n", "t/a.csv", "n\n5\n",

@@ -1,11 +1,14 @@
 package files
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rhumb-geo/rhumb/internal/base/calendar"
+	"github.com/rhumb-geo/rhumb/internal/rows/provenance"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -53,7 +56,28 @@ func (l *listing) keys() folderKeys {
 			}
 		}
 	}
+	for i := range k.fields {
+		k.markTimes(i)
+	}
 	return k
+}
+
+// markTimes lets a key serve as a date or a time if all its values spell one, as a column of CSV does.
+func (k *folderKeys) markTimes(key int) {
+	if k.fields[key].Type != types.Varchar {
+		return
+	}
+	var times calendar.Form
+	for _, values := range k.values {
+		if values[key] == nil || values[key].IsNull(0) {
+			continue
+		}
+		stamp, ok := calendar.ReadStamp(types.At[string](values[key], 0))
+		if times = cmp.Or(times, stamp.Form).Union(stamp.Form); !ok || times == 0 {
+			return
+		}
+	}
+	k.fields[key] = provenance.With(k.fields[key], provenance.Facts{SQL: types.Varchar, Times: times}.Optional())
 }
 
 // field returns the number of the field of a name, in any letter case, and adds it if it is new.
@@ -115,7 +139,11 @@ func (u *union) addFolderKeys(keys folderKeys) error {
 			if _, isOwn := m.own[u.byName[name]]; isOwn || value == nil {
 				continue
 			}
-			i, err := u.merge(types.Field{Name: field.Name, Type: value.Type()}, m.path)
+			ofFile := field
+			if value.IsNull(0) {
+				ofFile = types.Field{Name: field.Name, Type: types.Unknown}
+			}
+			i, err := u.merge(ofFile, m.path)
 			if err != nil {
 				return err
 			}
