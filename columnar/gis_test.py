@@ -5,6 +5,7 @@ import decimal
 import json
 import shutil
 import sqlite3
+import struct
 import subprocess
 import zipfile
 from pathlib import Path
@@ -308,6 +309,72 @@ def test_a_shapefiles_long_integers_keep_their_digits():
     patch("a.dbf", b"-9007199254740993", b"              1.5")
     end = run("query", "-f", "csv", "SELECT min(id) AS id FROM 'a.shp'")
     assert (end.stdout, "column id is read as double" in end.stderr) == ("id\n1.5\n", True)
+
+
+def shapefile_with(column, text):
+    """Makes a.shp, whose last row has the text in one of the columns."""
+    last = {"whole": 67890, "real": 1.25, "day": datetime.date(2024, 2, 29), "flag": True}
+    first = {"whole": 1, "real": 2.0, "day": datetime.date(2000, 1, 1), "flag": False}
+    columns = {name: [first[name]] * 2999 + [last[name]] for name in last}
+    given = with_geometry({"name": ["a"] * 3000, **columns}, [f"POINT ({i} 2)" for i in range(3000)])
+    pyogrio.write_arrow(given, "a.shp", geometry_type="Point", crs="EPSG:27700")
+    old = {"whole": b"67890", "real": b"1.250000000000000", "day": b"20240229", "flag": b"0229T"}[column]
+    patch("a.dbf", old, b"0229" + text.encode() if column == "flag" else text.encode().rjust(len(old)))
+
+
+@pytest.mark.parametrize(
+    ("column", "text"),
+    [("whole", text) for text in ("67x90", "1,5", "1.5", "1e3", "1 2", "-")]
+    + [("real", text) for text in ("1,5", "67x90", "n/a", "0x1p2", "1e999")]
+    + [("day", "20240230"), ("day", "2024-2-1"), ("flag", "x")],
+)
+def test_junk_in_a_dbf_is_an_error(column, text):
+    shapefile_with(column, text)
+    for where in "true", "ST_Intersects(geometry, ST_Point(2999, 2))":
+        message = refusal("query", f"SELECT max({column}) FROM 'a.shp' WHERE {where}")
+        assert f'a.shp: row 3000, column {column} has "{text}", which is no ' in message
+    assert answer("SELECT count(name), max(row) FROM 'a.shp'")["rows"] == [[3000, 2999]]
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "value"),
+    [
+        ("whole", "+12.0", 12),
+        ("whole", "", None),
+        ("real", "*" * 17, None),
+        ("real", "-.5E+01\0\0", -5),
+        ("real", "-1.#INF00", "-Infinity"),
+        ("day", "00000000", None),
+        ("day", "", None),
+        ("flag", "y", True),
+        ("flag", "?", None),
+        ("flag", " ", None),
+    ],
+)
+def test_a_dbfs_values_are_read_as_programs_write_them(column, text, value):
+    shapefile_with(column, text)
+    if column == "real" and len(text) == 17:
+        patch("a.dbf", b" " * 7 + text.encode(), b"*" * 24)
+    end = run("query", "-f", "json", f"SELECT {column} FROM 'a.shp' WHERE row = 2999")
+    assert json.loads(end.stdout)["rows"] == [[value]]
+
+
+@pytest.mark.parametrize(("extension", "place"), [("shp", "row 3"), ("fgb", "row 3"), ("gpkg", "fid 30")])
+def test_a_bad_geometry_is_named_alike_under_a_box(extension, place):
+    shapes = ["POINT (0 0)", "POINT (1 1)", "POINT (50 50)"]
+    table = with_geometry({"fid": [10, 20, 30]}, shapes).drop_columns("geometry")
+    bad = struct.pack("<BII6d", 1, 8, 3, 50, 50, 51, 51, 52, 50)  # a CircularString
+    good = [shapely.from_wkt(shape).wkb for shape in shapes[:2]]
+    if extension == "shp":  # which has no curves, but has a TIN
+        corners = [[x, x, 0, x + 1, x, 0, x, x + 1, 0, x, x, 0] for x in (0, 1, 50)]
+        *good, bad = [struct.pack("<BIIBIII12d", 1, 1016, 1, 1, 1017, 1, 4, *ring) for ring in corners]
+    table = table.append_column("geometry", pyarrow.array([*good, bad]))
+    options = {"spatial_index": False} if extension == "fgb" else {}
+    path = f"a.{extension}"
+    pyogrio.write_arrow(table, path, geometry_name="geometry", geometry_type="Unknown", crs="EPSG:27700", **options)
+    near = "ST_Intersects(geometry, ST_MakeEnvelope(49, 49, 53, 53))"
+    for where in "fid = 30", near:
+        assert f"{path}: {place}, " in refusal("query", f"SELECT geometry FROM '{path}' WHERE {where}")
 
 
 @pytest.mark.parametrize("second", [b"aa", b"AA"])

@@ -13,10 +13,17 @@ import (
 
 // This file lends the scan and the deferred writer to other formats that come and go as Arrow.
 
+// Record is a batch of a pass.
+type Record struct {
+	Batch arrow.RecordBatch
+	// NameRow words the place in the file of one of the batch's rows. If it is nil, the pass's rows are counted.
+	NameRow func(row int64) string
+}
+
 // Records is a pass over a file.
 type Records interface {
 	// Read returns a batch in Go's memory, for keeps, or io.EOF.
-	Read() (arrow.RecordBatch, error)
+	Read() (Record, error)
 	io.Closer
 }
 
@@ -24,7 +31,19 @@ type Records interface {
 func ScanRecords(
 	ctx context.Context, request table.Request, name string, warn table.Warn, schema *arrow.Schema, fields []types.Field, records Records,
 ) table.Scan {
-	plan := planRecords(schema, fields, request.Columns, records.Read)
+	var latest Record
+	plan := planRecords(schema, fields, request.Columns, func() (_ arrow.RecordBatch, err error) {
+		latest, err = records.Read()
+		return latest.Batch, err
+	})
+	unnamed := plan.nextPart
+	plan.nextPart = func() (*part, error) {
+		next, err := unnamed()
+		if err == nil {
+			next.ownNames = latest.NameRow
+		}
+		return next, err
+	}
 	plan.name, plan.warn, plan.file = name, warnOnce(name, warn), records
 	return newScan(ctx, request, plan)
 }

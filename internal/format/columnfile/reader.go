@@ -56,7 +56,6 @@ func (r *reader) load(seg *segment) (err error) {
 func (r *reader) decode(part *part, rows rowRange) (err error) {
 	defer explain(r.scan.name, &err)
 	r.arena.Reset()
-	firstRow := part.firstRow + rows.start
 	for i, seg := range r.held {
 		r.failures = r.failures[:0]
 		if r.columns[i], err = seg.content.column(r, i, int(rows.start-seg.start), int(rows.end-seg.start)); err != nil {
@@ -66,13 +65,13 @@ func (r *reader) decode(part *part, rows rowRange) (err error) {
 			r.failures = findInsideOut(r.failures, field.Name, r.columns[i])
 			slices.SortStableFunc(r.failures, func(a, b serde.ArrowRowError) int { return int(a.Row - b.Row) })
 		}
-		if err := r.markFailures(i, firstRow); err != nil {
+		if err := r.markFailures(i, part, rows.start); err != nil {
 			return err
 		}
 	}
 	for i, kinds := range r.scan.kinds {
 		r.failures = restoreKinds(&r.arena, r.columns[i], r.columns[kinds])
-		if err := r.markFailures(i, firstRow); err != nil {
+		if err := r.markFailures(i, part, rows.start); err != nil {
 			return err
 		}
 	}
@@ -81,17 +80,17 @@ func (r *reader) decode(part *part, rows rowRange) (err error) {
 
 // markFailures makes bad values of the failures in column i. A row that shows its array to be damaged
 // fails the scan instead, since the rows beside it cannot be trusted either.
-func (r *reader) markFailures(i int, firstRow int64) error {
+func (r *reader) markFailures(i int, part *part, start int64) error {
 	if len(r.failures) == 0 {
 		return nil
 	}
 	marks, name := slices.Clone(badvalue.Marks(r.columns[i])), r.scan.name
 	for _, failure := range r.failures {
-		row := firstRow + int64(failure.Row) + 1
+		row := part.nameRow(start + int64(failure.Row))
 		if types.CodeOf(failure.Err, types.InvalidFunctionArgument) == types.GenericUserError {
-			return fmt.Errorf("row %d, %w", row, failure.Err)
+			return fmt.Errorf("%s, %w", row, failure.Err)
 		}
-		place := func() string { return fmt.Sprintf("%s: row %d, ", name, row) }
+		place := func() string { return fmt.Sprintf("%s: %s, ", name, row) }
 		marks = append(marks, badvalue.Mark{Row: failure.Row, Err: badvalue.New(place, failure.Err)})
 	}
 	r.columns[i] = badvalue.With(r.columns[i], marks)

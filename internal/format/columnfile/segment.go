@@ -1,6 +1,7 @@
 package columnfile
 
 import (
+	"fmt"
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )
@@ -15,6 +16,16 @@ type part struct {
 	rows     []rowRange   // ascending, apart and not empty
 	columns  [][]*segment // for each column, in order, the segments that hold these rows
 	release  func()       // if not nil, is called once they are all loaded
+	// ownNames, if not nil, takes the place of firstRow.
+	ownNames func(row int64) string
+}
+
+// nameRow words the place of one of the part's rows for a message.
+func (p *part) nameRow(row int64) string {
+	if p.ownNames != nil {
+		return p.ownNames(row)
+	}
+	return fmt.Sprintf("row %d", p.firstRow+row+1)
 }
 
 // segment is some rows of one column, such as a page. One thread loads it, and then all read it.

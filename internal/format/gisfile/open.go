@@ -62,6 +62,7 @@ type source struct {
 	openOptions []string
 	layer       int
 	rows        int64
+	dbf         dbfLayout // zero without a .dbf
 	// columns, schema and fields are in one order.
 	columns []column
 	schema  *arrow.Schema

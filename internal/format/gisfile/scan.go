@@ -24,13 +24,13 @@ type pass struct {
 	*source
 	// read lists the columns that GDAL gives, which ascend.
 	read    []int
-	records chan arrow.RecordBatch
+	records chan columnfile.Record
 	err     error // set before records is closed
 	stop    context.CancelFunc
 }
 
 func (s *source) Scan(ctx context.Context, request table.Request) (table.Scan, error) {
-	p := &pass{source: s, read: slices.Clone(request.Columns), records: make(chan arrow.RecordBatch, 1)}
+	p := &pass{source: s, read: slices.Clone(request.Columns), records: make(chan columnfile.Record, 1)}
 	box := narrowest(request.BoxFilters)
 	if box != nil {
 		p.read = append(p.read, len(s.columns)-1) // GDAL cannot filter on what it ignores
@@ -113,23 +113,38 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 	}
 	defer dataset.Close()
 	layer, selection := dataset.Layers()[p.layer], p.selection(p.read)
+	selection.Key = true // by which messages name rows
+	key := layer.KeyColumn()
 	switch extent, isKnown := layer.Extent(); {
 	case box == nil || isKnown && box.Contains(extent):
-	case p.Format == GeoPackage && layer.Can(hasIndex) && layer.KeyColumn() != "":
+	case p.Format == GeoPackage && key == "": // a view, whose rows can only be counted
+	case p.Format == GeoPackage && layer.Can(hasIndex):
 		selection.Condition = indexCondition(layer, *box)
 	default:
 		selection.Box = box
 	}
 	numbers := p.guardNumbers(layer, &selection)
+	dbf, err := p.guardDBF(ctx)
+	if err != nil {
+		return err
+	}
+	defer dbf.close()
 	var rows int64
 	err = eachRecord(ctx, layer, selection, func(record arrow.RecordBatch) (bool, error) {
+		keys, ok := record.Column(0).(*array.Int64)
+		if !ok {
+			return false, fmt.Errorf("GDAL gives %s for the features' numbers", record.Column(0).DataType())
+		}
+		if err := dbf.check(keys.Int64Values()); err != nil {
+			return false, err
+		}
 		own, err := p.copyRecord(schema, record)
 		if err != nil {
 			return false, err
 		}
 		rows += record.NumRows()
 		select {
-		case p.records <- own:
+		case p.records <- columnfile.Record{Batch: own, NameRow: p.rowNamer(key, keys)}:
 		case <-ctx.Done():
 		}
 		return true, nil
@@ -144,14 +159,30 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 	return cmp.Or(p.checkParts(), err)
 }
 
+// rowNamer names a batch's rows by their place in the file, or in a GeoPackage by the key column, whatever a filter has skipped.
+func (p *pass) rowNamer(key string, keys *array.Int64) func(row int64) string {
+	numbers := slices.Clone(keys.Int64Values())
+	switch {
+	case p.Format != GeoPackage:
+		return func(row int64) string { return fmt.Sprintf("row %d", numbers[row]+1) }
+	case key != "":
+		return func(row int64) string { return fmt.Sprintf("%s %d", key, numbers[row]) }
+	}
+	return nil
+}
+
 // copyRecord moves a batch into Go's memory, since a scan leaves its batches to the garbage collector.
 func (p *pass) copyRecord(schema *arrow.Schema, record arrow.RecordBatch) (_ arrow.RecordBatch, err error) {
 	columns := make([]arrow.Array, len(p.read))
-	if len(columns) > 0 && len(columns) != int(record.NumCols()) {
-		return nil, fmt.Errorf("GDAL gives %d columns for %d", record.NumCols(), len(columns))
+	given := record.Columns()
+	if len(p.read) == 0 || !p.columns[p.read[0]].isKey {
+		given = given[1:]
+	}
+	if len(columns) > 0 && len(columns) != len(given) {
+		return nil, fmt.Errorf("GDAL gives %d columns for %d", len(given), len(columns))
 	}
 	for i, field := range p.read {
-		values := record.Column(i)
+		values := given[i]
 		if coded, ok := values.(*array.Dictionary); ok { // GDAL's way to add a field domain's descriptions to the stored codes
 			values = coded.Indices()
 		}
@@ -171,14 +202,14 @@ func (p *pass) copyRecord(schema *arrow.Schema, record arrow.RecordBatch) (_ arr
 }
 
 // Read implements [columnfile.Records].
-func (p *pass) Read() (arrow.RecordBatch, error) {
+func (p *pass) Read() (columnfile.Record, error) {
 	if record, ok := <-p.records; ok {
 		return record, nil
 	}
 	if p.err != nil {
-		return nil, fmt.Errorf("%s", p.withOwnName(p.err.Error()))
+		return columnfile.Record{}, fmt.Errorf("%s", p.withOwnName(p.err.Error()))
 	}
-	return nil, io.EOF
+	return columnfile.Record{}, io.EOF
 }
 
 // Close waits for GDAL to close the file.

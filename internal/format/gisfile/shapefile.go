@@ -24,19 +24,24 @@ func (s *source) prepareShapefile(ctx context.Context) error {
 		s.warn("its .dbf is missing, so it has only geometry")
 		return nil
 	}
-	records, fields, err := readDBFHeader(ctx, s.Parts[".dbf"])
-	if err != nil {
+	var err error
+	if s.dbf, err = readDBFHeader(ctx, s.Parts[".dbf"]); err != nil {
 		return err
 	}
 	// GDAL would stop at the end of the shorter.
 	const indexHeaderBytes, indexRecordBytes = 100, 8
-	if shapes := (s.Parts[".shx"].Size() - indexHeaderBytes) / indexRecordBytes; shapes != records {
-		return fmt.Errorf("its .shx lists %d shapes, but its .dbf has %d rows", max(shapes, 0), records)
+	if shapes := (s.Parts[".shx"].Size() - indexHeaderBytes) / indexRecordBytes; shapes != s.dbf.records {
+		return fmt.Errorf("its .shx lists %d shapes, but its .dbf has %d rows", max(shapes, 0), s.dbf.records)
 	}
-	if err := s.chooseCodePage(ctx); err != nil || !slices.ContainsFunc(fields, dbfField.isLongInteger) {
+	if err := s.chooseCodePage(ctx); err != nil || !slices.ContainsFunc(s.dbf.fields, dbfField.isLongInteger) {
 		return err
 	}
-	return s.keepLongIntegers(ctx, fields)
+	return s.keepLongIntegers(ctx, s.dbf.fields)
+}
+
+type dbfLayout struct {
+	records, headerBytes, recordBytes int64
+	fields                            []dbfField
 }
 
 type dbfField struct {
@@ -52,7 +57,7 @@ func (f dbfField) isLongInteger() bool {
 	return (f.Type == 'N' || f.Type == 'F') && f.Width > 18 && f.Decimals == 0
 }
 
-func readDBFHeader(ctx context.Context, dbf *storage.Local) (records int64, fields []dbfField, err error) {
+func readDBFHeader(ctx context.Context, dbf *storage.Local) (dbfLayout, error) {
 	var header struct {
 		_                        [4]byte
 		Records                  uint32
@@ -61,15 +66,15 @@ func readDBFHeader(ctx context.Context, dbf *storage.Local) (records int64, fiel
 	}
 	head, err := storage.Head(ctx, dbf, math.MaxUint16)
 	if err != nil {
-		return 0, nil, err
+		return dbfLayout{}, err
 	}
 	start, err := binary.Decode(head, binary.LittleEndian, &header)
 	if err != nil || int(header.HeaderBytes) < start || dbf.Size() < int64(header.HeaderBytes)+int64(header.Records)*int64(header.RecordBytes) {
-		return 0, nil, errors.New("its .dbf is damaged or cut short")
+		return dbfLayout{}, errors.New("its .dbf is damaged or cut short")
 	}
-	fields = make([]dbfField, (int(header.HeaderBytes)-start)/binary.Size(dbfField{}))
+	fields := make([]dbfField, (int(header.HeaderBytes)-start)/binary.Size(dbfField{}))
 	_, err = binary.Decode(head[start:], binary.LittleEndian, fields)
-	return int64(header.Records), fields, err
+	return dbfLayout{int64(header.Records), int64(header.HeaderBytes), int64(header.RecordBytes), fields}, err
 }
 
 // keepLongIntegers has GDAL choose integers' types by their values if doubles would round some.
