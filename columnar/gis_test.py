@@ -318,7 +318,7 @@ def shapefile_with(column, text):
     columns = {name: [first[name]] * 2999 + [last[name]] for name in last}
     given = with_geometry({"name": ["a"] * 3000, **columns}, [f"POINT ({i} 2)" for i in range(3000)])
     pyogrio.write_arrow(given, "a.shp", geometry_type="Point", crs="EPSG:27700")
-    old = {"whole": b"67890", "real": b"1.250000000000000", "day": b"20240229", "flag": b"0229T"}[column]
+    old = {"whole": b"67890", "real": b"1.250000000000000".rjust(24), "day": b"20240229", "flag": b"0229T"}[column]
     patch("a.dbf", old, b"0229" + text.encode() if column == "flag" else text.encode().rjust(len(old)))
 
 
@@ -341,7 +341,7 @@ def test_junk_in_a_dbf_is_an_error(column, text):
     [
         ("whole", "+12.0", 12),
         ("whole", "", None),
-        ("real", "*" * 17, None),
+        ("real", "*" * 24, None),
         ("real", "-.5E+01\0\0", -5),
         ("real", "-1.#INF00", "-Infinity"),
         ("day", "00000000", None),
@@ -353,8 +353,6 @@ def test_junk_in_a_dbf_is_an_error(column, text):
 )
 def test_a_dbfs_values_are_read_as_programs_write_them(column, text, value):
     shapefile_with(column, text)
-    if column == "real" and len(text) == 17:
-        patch("a.dbf", b" " * 7 + text.encode(), b"*" * 24)
     end = run("query", "-f", "json", f"SELECT {column} FROM 'a.shp' WHERE row = 2999")
     assert json.loads(end.stdout)["rows"] == [[value]]
 

@@ -11,6 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
 	"github.com/rhumb-geo/rhumb/internal/base/unsafetext"
 	"github.com/rhumb-geo/rhumb/internal/format/storage"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
@@ -32,6 +36,13 @@ type dbfGuard struct {
 type dbfCell struct {
 	field      types.Field
 	start, end int
+	column     int // in the pass's batches
+}
+
+// in returns the cell's text, which shares the record's memory.
+func (c dbfCell) in(record []byte) string {
+	padded, _, _ := bytes.Cut(record[c.start:c.end], []byte{0})
+	return unsafetext.String(bytes.Trim(padded, " "))
 }
 
 // guardDBF returns a guard for the columns that a pass reads, which must be closed.
@@ -44,8 +55,8 @@ func (p *pass) guardDBF(ctx context.Context) (_ *dbfGuard, err error) {
 		}
 		start := end
 		end += int(stored.Width)
-		if slices.Contains(p.read, i) && p.fields[i].Type != types.Varchar && int64(end) <= p.dbf.recordBytes {
-			g.cells = append(g.cells, dbfCell{p.fields[i], start, end})
+		if column := slices.Index(p.read, i); column >= 0 && p.fields[i].Type != types.Varchar && int64(end) <= p.dbf.recordBytes {
+			g.cells = append(g.cells, dbfCell{p.fields[i], start, end, column})
 		}
 	}
 	if len(g.cells) > 0 {
@@ -71,13 +82,39 @@ func (g *dbfGuard) check(rows []int64) error {
 			return damaged(err)
 		}
 		for _, cell := range g.cells {
-			padded, _, _ := bytes.Cut(record[cell.start:cell.end], []byte{0})
-			if value := unsafetext.String(bytes.Trim(padded, " ")); !dbfValueFits(value, cell.field.Type) {
+			if value := cell.in(record); !dbfValueFits(value, cell.field.Type) {
 				return fmt.Errorf("row %d, column %s has %s, which is no %s", row+1, cell.field.Name, textfile.Quote(value), cell.field.Type)
 			}
 		}
 	}
 	return nil
+}
+
+// mendBlanks makes NULL of a batch's blank booleans, which GDAL gives as false.
+func (g *dbfGuard) mendBlanks(batch arrow.RecordBatch, rows []int64) (arrow.RecordBatch, error) {
+	for _, cell := range g.cells {
+		given, ok := batch.Column(cell.column).(*array.Boolean)
+		if !ok {
+			continue
+		}
+		mended := array.NewBooleanBuilder(memory.NewGoAllocator())
+		for i, row := range rows {
+			record, err := g.record(row)
+			switch {
+			case err != nil:
+				return nil, damaged(err)
+			case given.IsNull(i) || cell.in(record) == "":
+				mended.AppendNull()
+			default:
+				mended.Append(given.Value(i))
+			}
+		}
+		var err error
+		if batch, err = batch.SetColumn(cell.column, mended.NewArray()); err != nil {
+			return nil, err
+		}
+	}
+	return batch, nil
 }
 
 func (g *dbfGuard) record(row int64) ([]byte, error) {

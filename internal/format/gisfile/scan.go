@@ -139,6 +139,9 @@ func (p *pass) run(ctx context.Context, schema *arrow.Schema, box *types.Box) er
 			return false, err
 		}
 		own, err := p.copyRecord(schema, record)
+		if err == nil {
+			own, err = dbf.mendBlanks(own, keys.Int64Values())
+		}
 		if err != nil {
 			return false, err
 		}
