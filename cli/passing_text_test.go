@@ -159,6 +159,19 @@ func parseAnyYear(text string) time.Time {
 	return time.Date(n[1], time.Month(n[2]), n[3], n[4]-n[8], n[5]-n[9], n[6], n[7], time.UTC)
 }
 
+func TestIDsAndTheCollectionsNameComeBack(t *testing.T) {
+	const text = `{"type":"FeatureCollection","name":"a \"b\"","features":[
+		{"type":"Feature","id":8,"properties":{},"geometry":null},
+		{"type":"Feature","id":"7","properties":{},"geometry":{"type":"Point","coordinates":[1,2]}}]}`
+	workIn(t, "in.geojson", text, "two.geojson", text+strings.Replace(text, "a ", "c ", 1))
+	for _, stay := range []string{"t.geojson", "t.parquet", "t.arrow"} {
+		outputOf(t, "convert", "--no-sort", "in.geojson", stay)
+		assert.JSONEq(t, text, outputOf(t, "query", "--format=geojson", "SELECT id, geometry FROM '"+stay+"'"))
+	}
+	assert.NotContains(t, outputOf(t, "query", "--format=geojson", "SELECT * FROM 'two.geojson'"), `"name"`)
+	assert.Equal(t, "v\n8\n7\n", outputOf(t, "query", "--format=csv", `SELECT replace(id, '"', '') AS v FROM 'in.geojson'`))
+}
+
 func TestFeaturesComeBackAsTheyWere(t *testing.T) {
 	workIn(t)
 	// A property's values come from one of these lists.
@@ -181,7 +194,7 @@ func TestFeaturesComeBackAsTheyWere(t *testing.T) {
 		}
 		var lines []string
 		for _, own := range features {
-			id := rapid.SampledFrom([]string{"", `"id":7,`, `"id":"way/7",`}).Draw(r, "id")
+			id := rapid.SampledFrom([]string{"", `"id":7,`, `"id":"7",`, `"id":"true",`, `"id":"way/7",`}).Draw(r, "id")
 			lines = append(lines, `{"type":"Feature",`+id+`"properties":{`+strings.Join(own, ",")+`},"geometry":{"type":"Point","coordinates":[1,2,3]}}`)
 		}
 		require.NoError(r, os.WriteFile("in.geojsonl", []byte(strings.Join(lines, "\n")), 0o600))

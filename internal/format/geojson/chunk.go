@@ -43,6 +43,7 @@ type chunker struct {
 	inArray      bool
 	crs          string // as the collections so far declare it
 	hasCRS       bool
+	name         string // if all the collections so far have the same
 	isSpherical  bool
 	started      bool
 	// quotes says where the text has gained two quotes, from the last feature on, and earlierQuotes how often before.
@@ -188,6 +189,7 @@ func (c *chunker) endCollection() error {
 		Type  string
 		CRS   *crsMember
 		Edges any
+		Name  any
 	}
 	if err := json.Unmarshal(c.object, &collection); err != nil {
 		return textfile.ErrorAt(c.objectOffset, `the collection's "type" or "crs" is not as GeoJSON has them`)
@@ -202,6 +204,11 @@ func (c *chunker) endCollection() error {
 	}
 	if c.hasCRS && !crs.Same(c.crs, declared) {
 		return textfile.ErrorAt(c.objectOffset, "this collection's CRS is %s, and an earlier one's is %s", textfile.Quote(declared), textfile.Quote(c.crs))
+	}
+	if name, _ := collection.Name.(string); !c.hasCRS {
+		c.name = name
+	} else if name != c.name {
+		c.name = ""
 	}
 	c.crs, c.hasCRS, c.isSpherical = declared, true, c.isSpherical || collection.Edges == "spherical"
 	return nil

@@ -19,6 +19,8 @@ const (
 	mixedKey = "rhumb:json_or_text"
 	// sparseKey marks a property that features without a value leave out.
 	sparseKey = "rhumb:omit_null"
+	// collectionKey, on the geometry, holds its collection's name.
+	collectionKey = "rhumb:collection_name"
 	// renamedKey begins the key that holds a property's name, where its column needed another. The column's name ends the key,
 	// so that a column which is renamed again keeps its newest name.
 	renamedKey = "rhumb:property:"
@@ -81,12 +83,12 @@ func isUnquotedJSON(text string) bool {
 }
 
 // mark says how a column of text is written back. Where only quotes tell strings from arrays and objects, they keep them.
-// Numbers among strings of digits, as postal codes often are, become such strings.
-func (f forms) mark(field types.Field) types.Field {
+// A property's numbers among strings of digits, as postal codes often are, become such strings. But the ids 7 and "7" are two features'.
+func (f forms) mark(field types.Field, isID bool) types.Field {
 	switch {
 	case field.Type != types.Varchar || f&(hasScalars|hasNested) == 0:
 		return field
-	case f&hasStrings == 0, f&hasLookalikes != 0 && f&hasNested != 0:
+	case f&hasStrings == 0, f&hasLookalikes != 0 && (isID || f&hasNested != 0):
 		return provenance.WithMark(provenance.WithMark(field, provenance.ExtensionNameKey, provenance.JSONExtension), provenance.ExtensionMetadataKey, "")
 	case f&hasLookalikes == 0:
 		return provenance.WithMark(field, mixedKey, "true")

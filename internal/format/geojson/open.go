@@ -63,6 +63,9 @@ func Open(ctx context.Context, file textfile.File) (table.Source, error) {
 	if surveyed.isSpherical || found.isSpherical {
 		geometry.Type = types.SphericalGeographyType
 	}
+	if surveyed.name != "" {
+		geometry = provenance.WithMark(geometry, collectionKey, surveyed.name)
+	}
 	t.chooseFields(found, geometry)
 	t.NewChunker = func(text io.Reader) textfile.Chunker[block] {
 		return t.newChunker(text, min(table.BatchRows, blockCells/len(t.Columns)))
@@ -152,9 +155,12 @@ func (t *source) chooseFields(found *survey, geometry types.Field) {
 		if words := values.Counts[infer.NonFinite]; t.hasBareWords && words > 0 && words == values.Count(infer.All) {
 			fieldType = types.Double
 		}
-		field := values.forms.mark(values.WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType}))
+		field := values.forms.mark(values.WithTimes(types.Field{Name: t.Claim(taken, name), Type: fieldType}), values == &found.id)
 		t.Columns, t.keepsQuotes = append(t.Columns, field), append(t.keepsQuotes, isJSON(field))
-		if conflict != nil {
+		if values == &found.id && isJSON(field) && values.forms&hasStrings != 0 {
+			t.Warn(fmt.Sprintf(`%s: only quotes tell some ids from numbers, so %s is JSON text, in which strings keep them; `+
+				`to compare without them, use replace(%[2]s, '"', '')`, t.Path, field.Name))
+		} else if conflict != nil {
 			conflict.Column, conflict.Reason = name, "is not a JSON number; mend it, or use try(CAST(… AS double))"
 			conflicts = append(conflicts, *conflict)
 		}

@@ -83,6 +83,9 @@ func NewWriter(w io.Writer, fields []types.Field, delimited bool, warn table.War
 	if delimited {
 		g.start, g.after = g.start+about, "\n"
 	} else {
+		if name := provenance.Mark(geometry, collectionKey); name != "" {
+			about = `"name":` + string(render.AppendQuoted(nil, name)) + "," + about
+		}
 		g.before, g.between, g.end = `{"type":"FeatureCollection",`+about+`"features":[`+"\n", ",\n", "\n]}\n"
 	}
 	return g, nil
