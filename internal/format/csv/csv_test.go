@@ -71,6 +71,19 @@ func TestEverySpellingOfATableReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestCoordinatesThatAreTextAreNamedAsWhyThereAreNoPoints(t *testing.T) {
+	for _, word := range []string{"N/A", "NA", "null", "NULL", "-", "007"} {
+		for _, numbers := range []int{0, 1, 5} {
+			got := format.Read(t, "k,Lon,lat\n"+strings.Repeat("a,1.5,2\n", numbers)+strings.Repeat("b,"+word+",3\n", 3))
+			assert.Equal(t, "k varchar, Lon varchar, lat bigint", got.Fields)
+			got.AssertWarning(t, `column 3: "Lon" is read as text, because "`+word+`" is not a`)
+			got.AssertWarning(t, "no points in a column geometry")
+		}
+	}
+	format.Read(t, "k,long\na,yes\nb,no\n").AssertWarning(t, "")
+	format.Read(t, "lon,lat,shape\nNA,NA,POINT (1 2)\n").AssertWarning(t, "")
+}
+
 func TestAColumnsTypeHoldsAllItsValues(t *testing.T) {
 	for _, c := range []struct{ cells, typ, values, warning string }{
 		{"1;-2;", "bigint", `1 -2 null`, ""},

@@ -87,8 +87,10 @@ func (t *source) chooseFields(tallies []columnTally) error {
 		}
 		t.Columns, t.cells = append(t.Columns, field), append(t.cells, int32(cell))
 	}
+	for _, field := range t.addPoint(taken) {
+		conflicts = withLostPoint(conflicts, t.Columns[field].Name, &tallies[t.cells[field]].Tally, decimalComma)
+	}
 	infer.WarnOfConflicts(t.File, conflicts)
-	t.addPoint(taken)
 	return nil
 }
 
@@ -121,15 +123,47 @@ func (t *source) usesDecimalCommas(tallies []columnTally) bool {
 }
 
 // addPoint offers longitude and latitude as a geometry too, if the file has no other.
-func (t *source) addPoint(taken table.Names) {
+// It returns the fields that prevent that by being text.
+func (t *source) addPoint(taken table.Names) (texts []int) {
 	hasGeometry := slices.ContainsFunc(t.Columns, types.Field.IsSpatial)
 	if hasGeometry || taken.Has("geometry") {
-		return
+		return nil
 	}
 	t.longitude, t.latitude = t.numberCell(crs.LongitudeNames), t.numberCell(crs.LatitudeNames)
 	if t.longitude >= 0 && t.latitude >= 0 {
 		t.Columns = append(t.Columns, types.Field{Name: "geometry", Type: types.GeometryType, CRS: types.CRS84})
+		return nil
 	}
+	for axis, spellings := range [][]string{crs.LongitudeNames, crs.LatitudeNames} {
+		if []int32{t.longitude, t.latitude}[axis] >= 0 {
+			continue
+		}
+		text := slices.IndexFunc(t.Columns, func(f types.Field) bool {
+			return f.Type == types.Varchar && slices.Contains(spellings, strings.ToLower(f.Name))
+		})
+		if text < 0 {
+			return nil
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// withLostPoint has a column of coordinates that is text warned of, however few of its values are numbers.
+func withLostPoint(conflicts []infer.Conflict, name string, values *infer.Tally, decimalComma bool) []infer.Conflict {
+	const outcome = "; while the column is text, the file has no points in a column geometry"
+	if i := slices.IndexFunc(conflicts, func(c infer.Conflict) bool { return c.Column == name }); i >= 0 {
+		conflicts[i].Reason += outcome
+		return conflicts
+	}
+	odd := infer.All &^ infer.Numbers
+	if decimalComma {
+		odd &^= infer.Commas
+	}
+	if values.Count(odd) == 0 {
+		odd = infer.All
+	}
+	return append(conflicts, infer.Conflict{Example: values.First(odd), Column: name, Reason: "is not a plain number; mend or empty it" + outcome})
 }
 
 // ReadAsText makes a field of numbers or booleans text, before any scan, and reports whether it did.
