@@ -4,6 +4,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+
+	"github.com/rhumb-geo/rhumb/internal/rows/table"
+	"github.com/rhumb-geo/rhumb/types"
 )
 
 const (
@@ -48,4 +51,33 @@ func spareHeap() (restore func()) {
 	const garbagePercent = 20
 	before := debug.SetGCPercent(garbagePercent)
 	return func() { debug.SetGCPercent(before) }
+}
+
+// sparingSink calls [spareHeap] once it meets a batch of large rows. Other statements keep the collector's
+// usual pace, which suits joins and aggregations.
+type sparingSink struct {
+	table.Sink
+	sizes   []int64
+	restore func() // nil until then
+}
+
+func (s *sparingSink) Write(batch types.Batch) error {
+	const largeRowBytes, sampledRows = 1 << 10, 64
+	if s.restore == nil {
+		s.sizes = table.RowSizes(s.sizes, types.Batch{Columns: batch.Columns, Rows: min(batch.Rows, sampledRows)})
+		var bytes int64
+		for _, size := range s.sizes {
+			bytes += size
+		}
+		if bytes > largeRowBytes*int64(len(s.sizes)) {
+			s.restore = spareHeap()
+		}
+	}
+	return s.Sink.Write(batch)
+}
+
+func (s *sparingSink) close() {
+	if s.restore != nil {
+		s.restore()
+	}
 }

@@ -97,7 +97,9 @@ func (q *query) runOne(ctx context.Context, sql string, in io.Reader) error {
 		sink = file
 	}
 	if err == nil {
-		err = drain(ctx, statement, sink)
+		sparing := &sparingSink{Sink: sink}
+		defer sparing.close()
+		err = drain(ctx, statement, sparing)
 	}
 	if err == nil && q.stats && options.Format != files.JSON {
 		q.console.println(render.StatsText(stats))
