@@ -231,6 +231,20 @@ func TestColumnsThatDifferInScaleOrUnitMakeOneTable(t *testing.T) {
 	}
 }
 
+func TestDurationsOfDifferentUnitsDoNotMeetAsNumbers(t *testing.T) {
+	workIn(t)
+	saveArrow(t, "s.arrows", arrayOf(t, arrow.FixedWidthTypes.Duration_s, `[1]`))
+	saveArrow(t, "ms.arrows", arrayOf(t, arrow.FixedWidthTypes.Duration_ms, `[1, 1000]`))
+	const from = " FROM 's.arrows' a JOIN 'ms.arrows' b "
+	for _, sql := range []string{
+		"SELECT 1" + from + "ON a.c = b.c", "SELECT 1" + from + "USING (c)", "SELECT a.c + b.c" + from + "ON true",
+		"SELECT 1 FROM 's.arrows' WHERE c IN (SELECT c FROM 'ms.arrows')",
+	} {
+		assert.Contains(t, refusalOf(t, "query", sql), "c is a duration[s] and c is a duration[ms]; multiply the coarser by 1000")
+	}
+	assert.Equal(t, "c\n1000\n", outputOf(t, "query", "-f", "csv", "SELECT ROW(a.c, b.c)[2] AS c"+from+"ON a.c * 1000 = b.c"))
+}
+
 func TestEveryDigitCountsInAKey(t *testing.T) {
 	workIn(t)
 	saveArrow(t, "ms.arrows", arrayOf(t, &arrow.TimestampType{Unit: arrow.Millisecond}, `[1, 9223372036854775807]`))

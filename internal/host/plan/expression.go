@@ -83,6 +83,9 @@ func (b *binder) expression(e *sql.Expr, n *names) (*registry.Expr, error) {
 		args = b.allSpelled(args)
 	}
 	bound, err := orAsTimes(b, args, func(args []*registry.Expr) (*registry.Expr, error) { return b.combine(e, args) })
+	if err == nil && bound.Type.Fields() == nil { // a row keeps its fields apart
+		err = b.checkUnits(args)
+	}
 	return bound, e.Locate(err)
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rhumb-geo/rhumb/internal/base/limit"
@@ -96,7 +97,7 @@ func (b *binder) joinUsing(r *sql.Relation, left, right relation) (relation, err
 			copy(sides[:], args)
 			return b.functions.Call("=", args...)
 		})
-		if err != nil {
+		if err = cmp.Or(err, b.checkUnits(sides[:])); err != nil {
 			return relation{}, r.Locate(err)
 		}
 		either, err := b.functions.Coalesce(sides[0], sides[1])

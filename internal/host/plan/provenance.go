@@ -23,6 +23,17 @@ func (b *binder) addComputed(e *registry.Expr) int {
 	return id
 }
 
+// checkUnits fails if values that meet are numbers of different units.
+func (b *binder) checkUnits(values []*registry.Expr) error {
+	var all []provenance.Facts
+	for _, value := range values {
+		if value.Type == types.Bigint && len(values) > 1 {
+			all = append(all, b.factsOf(value))
+		}
+	}
+	return provenance.CheckUnits(all)
+}
+
 // factsOf returns the provenance of e's values, which they have if e only passes them along.
 func (b *binder) factsOf(e *registry.Expr) provenance.Facts {
 	switch e.Op {

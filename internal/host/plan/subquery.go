@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/rhumb-geo/rhumb/internal/host/sql"
@@ -34,7 +35,7 @@ func (b *binder) subquery(e *sql.Expr, n *names) (*registry.Expr, error) {
 		sides, err := orAsTimes(b, append(args, b.plan.column(q.Output[0])), func(sides []*registry.Expr) ([]*registry.Expr, error) {
 			return b.functions.Unify("the two sides of IN", sides...)
 		})
-		if err != nil {
+		if err = cmp.Or(err, b.checkUnits(sides)); err != nil {
 			return nil, e.Locate(err)
 		}
 		if err := checkComparable(e.Position, "IN", sides[0].Type); err != nil {

@@ -139,6 +139,21 @@ func durationOf(f Facts) *arrow.DurationType {
 	return duration
 }
 
+// CheckUnits fails if there are durations of different units, whose numbers cannot be compared or added as they are.
+func CheckUnits(all []Facts) error {
+	var first Facts
+	for _, facts := range all {
+		switch x, y := durationOf(first), durationOf(facts); {
+		case x == nil:
+			first = facts
+		case y != nil && x.Unit != y.Unit:
+			return types.Errorf(types.SyntaxError, "%s is a %s and %s is a %s; multiply the coarser by %d",
+				first.Arrow.Name, x, facts.Arrow.Name, y, max(Factor(first, facts), Factor(facts, first)))
+		}
+	}
+	return nil
+}
+
 func checkNestedDurations(a, b Facts) error {
 	for i, part := range a.Parts {
 		if x, y := durationOf(part), durationOf(b.Part(i)); x != nil && y != nil && x.Unit != y.Unit {
