@@ -2,6 +2,7 @@ package columnfile
 
 import (
 	"fmt"
+
 	"github.com/rhumb-geo/rhumb/internal/rows/table"
 	"github.com/rhumb-geo/rhumb/types"
 )

@@ -139,7 +139,7 @@ func dbfValueFits(value string, t *types.Type) bool {
 	case value == "":
 		return true
 	case t == types.Boolean:
-		return len(value) == 1 && strings.Contains("TtYyFfNn?", value)
+		return len(value) == 1 && strings.ContainsAny(value, "TtYyFfNn?")
 	case t == types.DateType:
 		_, plain := time.Parse("20060102", value)
 		if plain == nil || value == "0" || value == "00000000" {
