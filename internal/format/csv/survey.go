@@ -1,24 +1,15 @@
 package csv
 
 import (
-	"unicode/utf8"
-
 	"github.com/rhumb-geo/rhumb/internal/format/infer"
 	"github.com/rhumb-geo/rhumb/internal/format/textfile"
 )
 
 func checkUTF8(b *block) error {
-	if utf8.Valid(b.data) {
-		return nil
+	if at := textfile.IndexNonUTF8(b.data); at >= 0 {
+		return textfile.ErrorAt(b.offset+int64(at), "the byte 0x%02X is not UTF-8; save the file as UTF-8", b.data[at])
 	}
-	at := 0
-	for {
-		r, size := utf8.DecodeRune(b.data[at:])
-		if r == utf8.RuneError && size == 1 {
-			return textfile.ErrorAt(b.offset+int64(at), "the byte 0x%02X is not UTF-8; save the file as UTF-8", b.data[at])
-		}
-		at += size
-	}
+	return nil
 }
 
 // columnTally is what a column's values are.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -58,8 +57,8 @@ func (p *featureParser) parse(text []byte) error {
 	if text[0] != '{' {
 		return textfile.ErrorAt(f.offset, "%s is not a GeoJSON feature", textfile.Quote(unsafetext.String(text)))
 	}
-	if !utf8.Valid(text) {
-		return textfile.ErrorAt(f.offset+int64(firstNonUTF8(text)), "the text is not UTF-8; save the file as UTF-8")
+	if at := textfile.IndexNonUTF8(text); at >= 0 {
+		return textfile.ErrorAt(f.offset+int64(at), "the text is not UTF-8; save the file as UTF-8")
 	}
 	p.text, p.input = text, *bytes.NewBuffer(text)
 	p.json.Reset(&p.input, anyText)
@@ -102,16 +101,6 @@ var anyText = jsontext.AllowInvalidUTF8(true)
 
 func hasHalfPair(value string) bool {
 	return (strings.Contains(value, `\ud`) || strings.Contains(value, `\uD`)) && !jsontext.Value(unsafetext.Bytes(value)).IsValid()
-}
-
-func firstNonUTF8(text []byte) (at int) {
-	for {
-		r, size := utf8.DecodeRune(text[at:])
-		if r == utf8.RuneError && size <= 1 {
-			return at
-		}
-		at += size
-	}
 }
 
 func (p *featureParser) checkKind(kind string) error {
